@@ -91,6 +91,8 @@ struct UnitIndex {
   std::set<Span> MissingIncludes;
   std::set<std::string> ExpandedMacros;
   std::vector<ParseError> Errors;
+  /// It uses a declaration that only the parser has, such as `texture`, and no compiler.
+  bool UsesStandIns = false;
 
   std::vector<DeviceSymbol> Symbols;
   std::vector<SymbolReference> References;

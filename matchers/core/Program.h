@@ -38,6 +38,8 @@ struct UnitCommand {
   Assumptions Assumed;
   /// A header that no unit includes, parsed by itself.
   bool Standalone = false;
+  /// Only NVRTC compiles it, at run time and without the host's headers.
+  bool ForNvrtc = false;
 
   /// Whether one build could hold both.
   bool fits(const UnitCommand &Other) const;

@@ -40,6 +40,8 @@ struct Rule {
   std::vector<llvm::StringRef> Watched;
   /// Whether it can find something in a C or C++ unit that spells nothing of note.
   bool ReadsHostUnits = false;
+  /// What it finds still compiles, so that its findings explain no error of a compiler.
+  bool FaultCompiles = false;
   /// Runs in a worker, on one AST, and records facts. Rules may share one; it then runs once.
   void (*Collect)(Unit &) = nullptr;
   /// Turns the facts of all units into findings.

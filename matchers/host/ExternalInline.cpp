@@ -30,8 +30,10 @@ void collect(Unit &U) {
 } // namespace
 
 Rule externalInlineRule() {
-  return hostRule("external-inline", "an inline function in a .c file has no definition to link to",
-                  collect);
+  Rule Made = hostRule("external-inline",
+                       "an inline function in a .c file has no definition to link to", collect);
+  Made.FaultCompiles = true;
+  return Made;
 }
 
 } // namespace cuda_migrate

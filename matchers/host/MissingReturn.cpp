@@ -253,8 +253,10 @@ void plan(Planner &Plan) {
 } // namespace
 
 Rule missingReturnRule() {
-  return hostRule("missing-return", "a C++ function that has a result ends without a return",
-                  collect, plan);
+  Rule Made = hostRule("missing-return", "a C++ function that has a result ends without a return",
+                       collect, plan);
+  Made.FaultCompiles = true;
+  return Made;
 }
 
 } // namespace cuda_migrate

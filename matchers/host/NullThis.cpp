@@ -159,9 +159,11 @@ void plan(Planner &Plan) {
 } // namespace
 
 Rule nullThisRule() {
-  return hostRule(
+  Rule Made = hostRule(
       "null-this", "a member function tests whether 'this' is null",
       [](Unit &U) { TestFinder(U).run(); }, plan);
+  Made.FaultCompiles = true;
+  return Made;
 }
 
 } // namespace cuda_migrate

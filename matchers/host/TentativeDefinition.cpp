@@ -200,8 +200,10 @@ void plan(Planner &Plan) { Merger(Plan).run(); }
 } // namespace
 
 Rule tentativeDefinitionRule() {
-  return hostRule("tentative-definition", "a C variable is defined in several files", collect,
-                  plan);
+  Rule Made =
+      hostRule("tentative-definition", "a C variable is defined in several files", collect, plan);
+  Made.FaultCompiles = true;
+  return Made;
 }
 
 } // namespace cuda_migrate

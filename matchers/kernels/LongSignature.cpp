@@ -265,6 +265,7 @@ Rule longSignatureRule() {
   return {.Name = "long-kernel-signature",
           .Summary = "a kernel's mangled name and parameter names overflow the ptxas of CUDA 1.1",
           .Needed = [](const VersionRange &Versions) { return Versions.Oldest < Version(2); },
+          .FaultCompiles = true,
           .Collect = collectSignatures,
           .Plan = plan,
           .Hint = hint};

@@ -325,6 +325,7 @@ Rule namespacedEnumRule() {
           .Summary =
               "a kernel template takes an enum from a namespace or class, which nvcc 4.0 rejects",
           .Needed = [](const VersionRange &Versions) { return Versions.Oldest < Version(5); },
+          .FaultCompiles = true,
           .Collect = collect,
           .Plan = plan,
           .Hint = hint};

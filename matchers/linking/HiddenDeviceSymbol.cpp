@@ -42,6 +42,7 @@ Rule hiddenDeviceSymbolRule() {
   return {.Name = "hidden-device-symbol",
           .Summary = "a kernel or device variable is used from outside its shared library",
           .Needed = from<13000>,
+          .FaultCompiles = true,
           .Collect = collectLinkage,
           .Plan = plan};
 }

@@ -31,6 +31,7 @@ Rule localKernelTemplateRule() {
   return {.Name = "local-kernel-template",
           .Summary = "a kernel template is launched in one file and instantiated in another",
           .Needed = from<13000>,
+          .FaultCompiles = true,
           .Collect = collectLinkage,
           .Plan = plan};
 }

@@ -185,6 +185,7 @@ Rule longAs32BitsRule() {
           .Summary = "memory is read or written as a long that was meant to have 32 bits",
           .Needed = from<7000>,
           .ReadsHostUnits = true,
+          .FaultCompiles = true,
           .Collect = [](Unit &U) { LongFinder(U).run(); },
           .Plan = reportProposals};
 }

@@ -86,6 +86,7 @@ Rule assumedRegistersRule() {
           .Summary = "a block is sized for the registers that an old compiler gave a kernel",
           .Needed = from<7000>,
           .ReadsHostUnits = true,
+          .FaultCompiles = true,
           .Collect = collect,
           .Plan = plan};
 }

@@ -128,6 +128,7 @@ Rule changedErrorCodeRule() {
           .Summary = "a status is compared with a number or a code that has changed",
           .Needed = from<10010>,
           .ReadsHostUnits = true,
+          .FaultCompiles = true,
           .Collect = collect,
           .Plan = reportProposals};
 }

@@ -78,6 +78,7 @@ Rule schedulingFlagsRule() {
           .Summary = "a device is asked both to block and to spin or yield while it waits",
           .Needed = from<7000>,
           .ReadsHostUnits = true,
+          .FaultCompiles = true,
           .Collect = collect,
           .Plan = reportProposals};
 }

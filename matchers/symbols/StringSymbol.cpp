@@ -359,6 +359,7 @@ Rule stringSymbolRule() {
           .Summary = "a device variable or kernel is named by a string, which fails since CUDA 5.0",
           .Needed = [](const VersionRange &Versions) { return Versions.Target >= Version(5); },
           .Watched = symbolApiNames(),
+          .FaultCompiles = true,
           .Collect = collectSymbolFacts,
           .Plan = [](Planner &Plan) { StringSymbolPlanner(Plan).run(); }};
 }

@@ -171,6 +171,7 @@ Rule symbolAddressRule() {
           .Summary = "an address or a host variable is passed where the runtime wants the symbol",
           .Needed = [](const VersionRange &Versions) { return Versions.Target >= Version(5); },
           .Watched = symbolApiNames(),
+          .FaultCompiles = true,
           .Collect = collectSymbolFacts,
           .Plan = plan};
 }

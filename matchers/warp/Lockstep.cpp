@@ -135,6 +135,7 @@ Rule lockstepRule() {
   return {.Name = "lockstep-warp",
           .Summary = "lanes exchange values through shared memory with no barrier",
           .Needed = from<Versions.Ended>,
+          .FaultCompiles = true,
           .Collect = collectWarpCode,
           .Plan = plan};
 }

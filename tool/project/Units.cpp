@@ -2,6 +2,7 @@
 
 #include "matchers/builds/CompilerFlags.h"
 #include "matchers/builds/Readers.h"
+#include "tool/project/Nvrtc.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
@@ -81,6 +82,10 @@ UnitCatalog::UnitCatalog(const Program &Project, const UnitSettings &Given)
   std::erase_if(Units, [&](const PlannedUnit &Unit) {
     return Included.contains(Unit.Command.File) && !Certain.contains(Unit.Command.File);
   });
+  std::set<std::string> Loaded = loadedByNvrtc(P);
+  for (PlannedUnit &Unit : Units)
+    Unit.Command.ForNvrtc =
+        Loaded.contains(Unit.Command.File) && !Certain.contains(Unit.Command.File);
 }
 
 PlannedUnit UnitCatalog::standalone(const std::string &File) {
