@@ -35,6 +35,7 @@ Rule removedLibraryApiRule();
 Rule windowsIncludeRule();
 Rule falseBackslashRule();
 Rule longAs32BitsRule();
+Rule compileErrorRule();
 std::vector<Rule> hostRules();
 std::vector<Rule> buildRules();
 
@@ -70,7 +71,8 @@ llvm::ArrayRef<Rule> allRules() {
                              removedLibraryApiRule()};
     llvm::append_range(All, hostRules());
     llvm::append_range(All, buildRules());
-    All.insert(All.end(), {windowsIncludeRule(), falseBackslashRule(), longAs32BitsRule()});
+    All.insert(All.end(), {windowsIncludeRule(), falseBackslashRule(), longAs32BitsRule(),
+                           compileErrorRule()});
     return All;
   }();
   return Rules;

@@ -1,10 +1,15 @@
 #include "matchers/builds/CMake.h"
 
+#include "matchers/builds/CMakeConditions.h"
+#include "matchers/builds/CMakeFlags.h"
 #include "matchers/builds/Readers.h"
 #include "matchers/builds/Shell.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+#include <deque>
 
 using namespace llvm;
 
@@ -12,34 +17,13 @@ namespace cuda_migrate {
 namespace {
 
 constexpr size_t MaxValueSize = 1 << 20;
-constexpr unsigned MaxGlobDepth = 6;
-
-StringRef skipBlanksAndComments(StringRef Text) {
-  while ((Text = Text.ltrim()).starts_with("#"))
-    Text = Text.split(Text.starts_with("#[[") ? "]]" : "\n").second;
-  return Text;
-}
-
-size_t lengthOfArgument(StringRef Text) {
-  bool Quoted = false;
-  for (size_t Index = 0; Index < Text.size(); ++Index) {
-    if (Text[Index] == '\\')
-      ++Index;
-    else if (Text[Index] == '"')
-      Quoted = !Quoted;
-    else if (!Quoted && (isSpace(Text[Index]) || Text[Index] == '(' || Text[Index] == ')'))
-      return std::max<size_t>(Index, 1);
-  }
-  return Text.size();
-}
-
-bool isOn(StringRef Value) { return is_contained({"ON", "TRUE", "YES", "Y", "1"}, Value.upper()); }
+constexpr unsigned MaxGlobDepth = 6, MaxNesting = 64, MaxCalls = 1'000'000;
 
 /// What one folder's CMakeLists.txt knows, and hands down to those that it adds.
 struct Folder {
   std::string Dir;
   StringMap<std::string> Variables;
-  std::vector<std::string> Flags;
+  std::vector<Word> Flags;
 
   std::string expand(std::string Text) const {
     // Innermost references come last.
@@ -50,12 +34,36 @@ struct Folder {
                      Variables.lookup(StringRef(Text).slice(Start + 2, End)));
     return Text.size() < MaxValueSize ? Text : "";
   }
+
+  std::vector<std::string> argumentsOf(const CMakeCall &Call) const {
+    std::vector<std::string> Given;
+    for (const Word &Argument : Call.Arguments) {
+      std::string Value = expand(Argument.Text);
+      for (StringRef Part : split(Value, ';'))
+        if (!Part.empty())
+          Given.push_back(Part.str());
+    }
+    return Given;
+  }
 };
+
+/// The calls up to the one that ends the first call's block, or starts its next arm.
+ArrayRef<CMakeCall> blockAt(ArrayRef<CMakeCall> Calls, StringRef Kind) {
+  int Depth = 0;
+  return Calls.drop_front().take_until([&](const CMakeCall &Next) {
+    bool Ends = Next.Name == "end" + Kind.str();
+    if (Depth == 0 && (Ends || (Kind == "if" && StringRef(Next.Name).starts_with("else"))))
+      return true;
+    Depth += int(Next.Name == Kind) - int(Ends);
+    return false;
+  });
+}
 
 class CMakeReader {
 public:
-  CMakeReader(const Program &Project, Build &Result, std::set<std::string> &Done)
-      : P(Project), Found(Result), Read(Done) {}
+  CMakeReader(const Program &Project, const BuildSetting *Chosen, Build &Result,
+              std::set<std::string> &Done)
+      : P(Project), Setting(Chosen), Found(Result), Read(Done) {}
 
   void readFolder(Folder Current, const std::string &Dir) {
     std::string Path = Dir + "/CMakeLists.txt";
@@ -68,44 +76,149 @@ public:
     size_t First = Found.Commands.size();
     readFile(Current, Path);
 
-    for (StringRef Name : {"CMAKE_CXX_FLAGS", "CMAKE_CUDA_FLAGS", "CUDA_NVCC_FLAGS"})
-      for (StringRef Part : split(Current.Variables[Name], ';'))
-        append_range(Current.Flags, shellWords(Part));
     Found.Commands.push_back({BuildCommand::Loose, Path, Dir});
     // A folder's flags also apply to the targets above them.
     for (BuildCommand &Command : drop_begin(Found.Commands, First))
       if (Command.Dir == Dir)
-        for (const std::string &Flag : Current.Flags)
-          Command.Words.push_back({Flag});
+        addFolderFlags(Command, Current.Flags, Current.Variables,
+                       /*ByLanguage=*/Setting != nullptr);
   }
 
 private:
   void readFile(Folder &Current, const std::string &Path) {
-    // Conditions cannot be known without configuring, so all branches count but other systems'.
-    std::vector<bool> Skipped;
-    for (const CMakeCall &Call : parseCMake(P.file(Path))) {
-      bool Foreign = Call.Arguments.size() == 1 &&
-                     is_contained({"WIN32", "MSVC", "APPLE", "CYGWIN"}, Call.Arguments[0].Text);
-      if (Call.Name == "if")
-        Skipped.push_back(Foreign);
-      else if (!Skipped.empty() && Call.Name == "endif")
-        Skipped.pop_back();
-      else if (!Skipped.empty() && Call.Name.starts_with("else"))
-        Skipped.back() = Foreign && Call.Name == "elseif";
-      else if (!is_contained(Skipped, true))
-        evaluate(Current, Call);
+    run(Current, Files.emplace_back(parseCMake(P.file(Path))));
+  }
+
+  void run(Folder &Current, ArrayRef<CMakeCall> Calls) {
+    SaveAndRestore Deeper(Nesting, Nesting + 1);
+    while (!Calls.empty() && Nesting < MaxNesting && ++CallCount < MaxCalls) {
+      const CMakeCall &Call = Calls[0];
+      if (Call.Name == "if") {
+        Calls = runArms(Current, Calls);
+      } else if (Setting && is_contained({"foreach", "macro", "function"}, Call.Name)) {
+        ArrayRef<CMakeCall> Body = blockAt(Calls, Call.Name);
+        if (Call.Name == "foreach")
+          runLoop(Current, Current.argumentsOf(Call), Body);
+        else if (!Call.Arguments.empty())
+          Macros[StringRef(Call.Arguments[0].Text).lower()] = {&Call, Body};
+        Calls = Calls.drop_front(Body.size() + 1);
+      } else {
+        if (auto Own = Macros.find(Call.Name); Own != Macros.end())
+          runMacro(Current, Own->second, Current.argumentsOf(Call));
+        else
+          evaluate(Current, Call);
+        Calls = Calls.drop_front();
+      }
     }
   }
 
-  void evaluate(Folder &Current, const CMakeCall &Call) {
-    std::vector<std::string> Given;
-    for (const Word &Argument : Call.Arguments) {
-      std::string Value = Current.expand(Argument.Text);
-      for (StringRef Part : split(Value, ';'))
-        if (!Part.empty())
-          Given.push_back(Part.str());
+  /// Runs each arm of an `if` that may be taken, and returns what follows.
+  ArrayRef<CMakeCall> runArms(Folder &Current, ArrayRef<CMakeCall> Calls) {
+    for (bool Decided = false; !Calls.empty() && Calls[0].Name != "endif";) {
+      ArrayRef<CMakeCall> Body = blockAt(Calls, "if");
+      std::optional<bool> Holds = Calls[0].Name == "else" ? true : holds(Current, Calls[0]);
+      if (!Decided && Holds != false)
+        run(Current, Body);
+      Decided |= Holds == true;
+      Calls = Calls.drop_front(Body.size() + 1);
     }
-    if (Given.empty())
+    return Calls;
+  }
+
+  std::optional<bool> holds(const Folder &Current, const CMakeCall &Test) const {
+    // Without a setting, all branches count but other systems'.
+    if (!Setting)
+      return Test.Arguments.size() == 1 &&
+                     is_contained({"WIN32", "MSVC", "APPLE", "CYGWIN"}, Test.Arguments[0].Text)
+                 ? std::optional(false)
+                 : std::nullopt;
+    std::vector<std::string> Words;
+    for (StringRef Word : Test.Condition) {
+      // `if(${NAME})` asks what `if(NAME)` does.
+      if (StringRef Name = Word;
+          Name.consume_front("${") && Name.consume_back("}") && !Name.contains('}'))
+        Word = Name;
+      Words.push_back(Current.expand(Word.str()));
+    }
+    return evaluateCMakeCondition(Words, Current.Variables);
+  }
+
+  void runLoop(Folder &Current, ArrayRef<std::string> Given, ArrayRef<CMakeCall> Body) {
+    std::vector<std::string> Items;
+    bool NamesLists = false;
+    for (const std::string &Next : Given.drop_front(Given.empty() ? 0 : 1)) {
+      if (is_contained({"IN", "LISTS", "ITEMS"}, Next)) {
+        NamesLists = Next == "LISTS";
+        continue;
+      }
+      std::string List = NamesLists ? Current.Variables.lookup(Next) : Next;
+      for (StringRef Item : split(List, ';'))
+        Items.push_back(Item.str());
+    }
+    for (const std::string &Item : Items) {
+      Current.Variables[Given[0]] = Item;
+      run(Current, Body);
+    }
+  }
+
+  struct Macro {
+    const CMakeCall *Head;
+    ArrayRef<CMakeCall> Body;
+  };
+
+  void runMacro(Folder &Current, Macro Called, ArrayRef<std::string> Given) {
+    Current.Variables["ARGV"] = join(Given, ";");
+    for (auto [Index, Value] : enumerate(Given))
+      Current.Variables["ARGV" + utostr(Index)] = Value;
+    for (const Word &Parameter : drop_begin(Called.Head->Arguments))
+      Current.Variables[Parameter.Text] = Given.empty() ? "" : Given.consume_front();
+    Current.Variables["ARGN"] = join(Given, ";");
+    run(Current, Called.Body);
+  }
+
+  void include(Folder &Current, const std::string &Name) {
+    std::vector<std::string> Paths = {pathFrom(Current.Dir, Name)};
+    std::string Modules = Setting ? Current.Variables.lookup("CMAKE_MODULE_PATH") : "";
+    for (StringRef Dir : split(Modules, ';'))
+      Paths.push_back(pathFrom(pathFrom(Current.Dir, Dir), Name + ".cmake"));
+    for (const std::string &Path : Paths)
+      if (P.has(Path) && (Read.insert(Path).second || Setting))
+        return readFile(Current, Path);
+  }
+
+  /// What matters only where one setting is read. True if that is all that the call does.
+  bool configure(Folder &Current, const CMakeCall &Call, ArrayRef<std::string> Given) {
+    if (Call.Name == "option") {
+      if (isCudaSwitch(Given[0]))
+        Found.CudaSwitches.try_emplace(Given[0], "ON");
+      Current.Variables.try_emplace(Given[0], Given.size() > 2 ? Given.back() : "OFF");
+      return true;
+    }
+    if (Call.Name == "set" && is_contained(Given, "CACHE"))
+      return Setting->Variables.contains(Given[0]);
+    if (Call.Name == "list" && Given[0] == "REMOVE_ITEM" && Given.size() > 1) {
+      SmallVector<StringRef> Items;
+      SplitString(Current.Variables[Given[1]], Items, ";");
+      erase_if(Items, [&](StringRef Item) {
+        return any_of(Given.drop_front(2), [&](StringRef Gone) {
+          return pathFrom(Current.Dir, Gone) == pathFrom(Current.Dir, Item);
+        });
+      });
+      Current.Variables[Given[1]] = join(Items, ";");
+    }
+    if (is_contained({"cuda_compile", "cuda_compile_ptx", "cuda_wrap_srcs"}, Call.Name))
+      for (const std::string &Next : Given)
+        Found.Needed.insert(pathFrom(Current.Dir, Next));
+    if (StringRef(Call.Name).starts_with("set_"))
+      for (const std::string &Target : Given)
+        if (Targets.contains(Target))
+          addTargetProperties(Found.Commands[Targets[Target]], Given);
+    return false;
+  }
+
+  void evaluate(Folder &Current, const CMakeCall &Call) {
+    std::vector<std::string> Given = Current.argumentsOf(Call);
+    if (Given.empty() || (Setting && configure(Current, Call, Given)))
       return;
     ArrayRef<std::string> Rest = ArrayRef(Given).drop_front();
     StringRef Name = Call.Name;
@@ -117,8 +230,10 @@ private:
       for (const std::string &Next : Given)
         Found.Commands.back().Words.push_back({Next});
       Found.Commands.back().Words[1].Where = Call.Arguments[0].Where;
-      for (StringRef Setting : {"CUDA_SEPARABLE_COMPILATION", "CMAKE_CUDA_SEPARABLE_COMPILATION"})
-        if (isOn(Current.Variables.lookup(Setting)))
+      if (Setting)
+        addTargetDefaults(Found.Commands.back(), Current.Variables);
+      for (StringRef Default : {"CUDA_SEPARABLE_COMPILATION", "CMAKE_CUDA_SEPARABLE_COMPILATION"})
+        if (isCMakeTrue(Current.Variables.lookup(Default)))
           Found.Commands.back().Words.push_back({"-rdc=true"});
     } else if (Name == "set_target_properties" || Name == "set_property") {
       auto Property = find(Given, "CUDA_SEPARABLE_COMPILATION");
@@ -129,17 +244,14 @@ private:
       for (const std::string &Target : make_range(Given.begin(), Property))
         if (Targets.contains(Target) && Given.end() - Property > 1)
           Found.Commands[Targets[Target]].Words.push_back(
-              {isOn(Property[1]) ? "-rdc=true" : "-rdc=false", Value});
+              {isCMakeTrue(Property[1]) ? "-rdc=true" : "-rdc=false", Value});
     } else if (Name == "add_subdirectory" || Name == "subdirs") {
       readFolder(Current, pathFrom(Current.Dir, Given[0]));
     } else if (Name == "include") {
-      if (std::string Path = pathFrom(Current.Dir, Given[0]);
-          P.has(Path) && Read.insert(Path).second)
-        readFile(Current, Path);
+      include(Current, Given[0]);
     } else if (Name.consume_front("target_")) {
       if (auto Target = Targets.find(Given[0]); Target != Targets.end())
-        for (const std::string &Flag : flagsOf(Name, Rest, Current.Dir))
-          Found.Commands[Target->second].Words.push_back({Flag});
+        append_range(Found.Commands[Target->second].Words, flagsOf(Name, Rest, Current.Dir));
     } else if (!assign(Current, Name, Given[0], Rest)) {
       Name.consume_front("add_");
       append_range(Current.Flags, flagsOf(Name, Given, Current.Dir));
@@ -171,66 +283,32 @@ private:
     return true;
   }
 
-  static std::vector<std::string> flagsOf(StringRef Setting, ArrayRef<std::string> Values,
-                                          StringRef Dir) {
-    std::vector<std::string> Flags;
-    for (const std::string &Value : Values) {
-      if (is_contained({"PUBLIC", "PRIVATE", "INTERFACE", "SYSTEM", "BEFORE", "AFTER"}, Value))
-        continue;
-      if (Setting == "include_directories")
-        Flags.push_back("-I" + pathFrom(Dir, Value));
-      else if (Setting == "sources")
-        Flags.push_back(pathFrom(Dir, Value));
-      else if (Setting == "compile_definitions")
-        Flags.push_back(Value.starts_with("-D") ? Value : "-D" + Value);
-      else if (Setting == "definitions" || Setting == "compile_options")
-        Flags.push_back(Value);
-    }
-    return Flags;
-  }
-
   const Program &P;
+  const BuildSetting *Setting;
   Build &Found;
   std::set<std::string> &Read;
   StringMap<size_t> Targets;
+  std::deque<std::vector<CMakeCall>> Files;
+  StringMap<Macro> Macros;
+  unsigned Nesting = 0, CallCount = 0;
 };
 
 } // namespace
 
-std::vector<CMakeCall> parseCMake(const SourceFile &File) {
-  std::vector<CMakeCall> Calls;
-  StringRef Rest = File.text();
-  Rest.consume_front("\xEF\xBB\xBF");
-  auto Take = [&] {
-    Rest = skipBlanksAndComments(Rest);
-    StringRef Text = Rest.take_front(lengthOfArgument(Rest));
-    Rest = Rest.drop_front(Text.size());
-    auto End = unsigned(File.text().size() - Rest.size());
-    return Word{Text.str(), {File.path(), End - unsigned(Text.size()), End}};
-  };
-  while (!Rest.empty()) {
-    Word Name = Take();
-    if (!skipBlanksAndComments(Rest).starts_with("("))
-      continue;
-    Take();
-    CMakeCall Call{StringRef(Name.Text).lower(), {}, Name.Where};
-    for (int Depth = 1; Depth > 0 && !Rest.empty();) {
-      Word Next = Take();
-      Call.Where.End = Next.Where.End;
-      if (Next.Text == "(" || Next.Text == ")")
-        Depth += Next.Text == "(" ? 1 : -1;
-      else
-        Call.Arguments.push_back(
-            {Next.Text.starts_with('"') ? join(shellWords(Next.Text), "") : Next.Text, Next.Where});
-    }
-    Calls.push_back(std::move(Call));
+void readCMakeLists(const Program &P, const SourceFile &File, const BuildSetting *Setting,
+                    Build &Found, std::set<std::string> &Read) {
+  StringRef Dir = sys::path::parent_path(File.path());
+  Folder Top;
+  if (Setting) {
+    // A folder that the lists above it left out is no project of its own.
+    if (P.has((sys::path::parent_path(Dir) + "/CMakeLists.txt").str()) &&
+        none_of(parseCMake(File), [](const CMakeCall &Call) { return Call.Name == "project"; }))
+      return;
+    Top.Variables = cmakeSystemVariables();
+    for (const auto &[Name, Value] : Setting->Variables)
+      Top.Variables[Name] = Value;
   }
-  return Calls;
-}
-
-void readCMakeLists(const Program &P, const SourceFile &File, Build &Found,
-                    std::set<std::string> &Read) {
-  CMakeReader(P, Found, Read).readFolder({}, sys::path::parent_path(File.path()).str());
+  CMakeReader(P, Setting, Found, Read).readFolder(Top, Dir.str());
 }
 
 } // namespace cuda_migrate

@@ -10,6 +10,8 @@ struct CMakeCall {
   std::string Name;
   std::vector<Word> Arguments;
   Span Where;
+  /// For `if` and `elseif`: the arguments with the parentheses among and after them.
+  std::vector<std::string> Condition;
 };
 
 std::vector<CMakeCall> parseCMake(const SourceFile &File);

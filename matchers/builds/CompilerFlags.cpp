@@ -114,6 +114,14 @@ std::vector<std::string> wordsOf(const BuildCommand &Command) {
   return Words;
 }
 
+std::vector<std::string> wordsOf(const BuildCommand &Command, Language Lang) {
+  std::vector<std::string> Words;
+  for (const Word &Next : Command.Words)
+    if (Next.For != (Lang == Language::Cuda ? Word::HostOnly : Word::CudaOnly))
+      Words.push_back(Next.Text);
+  return Words;
+}
+
 bool isRelocatable(ArrayRef<std::string> Words) {
   bool Relocatable = false;
   while (!Words.empty()) {

@@ -9,6 +9,8 @@ namespace cuda_migrate {
 CompileFlags readCompilerFlags(llvm::ArrayRef<std::string> Words, llvm::StringRef Dir);
 
 std::vector<std::string> wordsOf(const BuildCommand &Command);
+/// Without those that are for sources of another language.
+std::vector<std::string> wordsOf(const BuildCommand &Command, Language Lang);
 
 /// Whether the words ask for separate compilation of device code.
 bool isRelocatable(llvm::ArrayRef<std::string> Words);

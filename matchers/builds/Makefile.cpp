@@ -26,13 +26,17 @@ std::string plainLine(StringRef Text) {
 
 class MakeReader {
 public:
-  MakeReader(const Program &Project, const SourceFile &File)
-      : P(Project), Top(File), Dir(sys::path::parent_path(File.path())), Variables(P, Dir) {
+  MakeReader(const Program &Project, const SourceFile &File, const BuildSetting *Chosen)
+      : P(Project), Top(File), Setting(Chosen), Dir(sys::path::parent_path(File.path())),
+        Variables(P, Dir) {
     for (auto [Name, Value] :
          {std::pair("CC", "cc"), {"CXX", "g++"}, {"FC", "f77"}, {"RM", "rm"}, {"AR", "ar"}})
       Variables.assign(Name, "=", Value);
     for (StringRef Name : {"CURDIR", "PWD"})
       Variables.assign(Name, "=", Dir);
+    if (Setting)
+      for (const auto &[Name, Value] : Setting->Variables)
+        Variables.assign(Name, "=", Value);
   }
 
   void run(Build &Found) {
@@ -44,6 +48,9 @@ public:
     // The SDK's common.mk, which is seldom in the tree, links these.
     Found.Groups.push_back(
         sourcesAmong(splitWords(Variables.expand("$(CUFILES) $(CCFILES) $(CFILES)"))));
+    if (Setting)
+      findNeeded(Found);
+    Found.CudaSwitches.merge(CudaSwitches);
     for (const MakeRule &Rule : Rules)
       addRule(Rule, Found);
     Found.Commands.push_back(std::move(Loose));
@@ -74,7 +81,18 @@ private:
     }
   }
 
+  /// `ifdef GPU`, or `ifeq ($(GPU), 1)`.
+  void noteSwitch(StringRef Keyword, StringRef Operands) {
+    SmallVector<StringRef> Words;
+    SplitString(Operands, Words, " \t$(){},\"'");
+    llvm::erase(Words, "strip");
+    if (!Words.empty() && Words.size() <= 2 && isCudaSwitch(Words[0]))
+      CudaSwitches.try_emplace(Words[0].str(),
+                               Keyword == "ifeq" && Words.size() == 2 ? Words[1] : "1");
+  }
+
   bool holds(StringRef Keyword, StringRef Operands) {
+    noteSwitch(Keyword, Operands);
     if (Keyword.ends_with("def"))
       return Variables.valueOf(Variables.expand(Operands)).empty() == (Keyword == "ifndef");
     std::vector<std::string> Sides;
@@ -120,6 +138,8 @@ private:
       for (const std::string &Name : splitWords(Variables.expand(Operands)))
         if (std::string Path = pathFrom(Dir, Name); P.has(Path))
           read(P.file(Path));
+        else
+          MissesInclude |= Keyword == "include" && buildFileKind(Path) == BuildFileKind::Make;
       InRule = false;
       return false;
     }
@@ -134,7 +154,9 @@ private:
     std::string Operator = Line[Mark] == ':' ? ":=" : "=";
     if (Left.ends_with("+") || Left.ends_with("?"))
       Operator.insert(0, 1, Left.back());
-    Variables.assign(Variables.expand(Left.rtrim("+?").trim()), Operator, Right.trim());
+    std::string Name = Variables.expand(Left.rtrim("+?").trim());
+    if (!Setting || !Setting->Variables.contains(Name))
+      Variables.assign(Name, Operator, Right.trim());
     return false;
   }
 
@@ -168,6 +190,37 @@ private:
     for (const std::string &Name : Names)
       Sources.insert(sourceBehind(P, Dir, Name));
     return Sources;
+  }
+
+  void findNeeded(Build &Found) {
+    std::set<std::string> Names;
+    for (const MakeRule &Rule : Rules)
+      // A rule that only lists an object's headers does not ask for that object.
+      if (!Rule.Recipe.empty() || none_of(Rule.Targets, isObjectFile))
+        Names.insert(Rule.Prerequisites.begin(), Rule.Prerequisites.end());
+    // The rules are then automake's, or in an included file that is missing.
+    bool HasOtherRules =
+        MissesInclude || Top.path().ends_with(".am") || Top.path().ends_with(".in");
+    if (HasOtherRules)
+      for (const std::string &Variable : Variables.names())
+        if (Variable != "EXTRA_DIST")
+          for (const std::string &Name : splitWords(Variables.valueOf(Variable)))
+            Names.insert(Name);
+    for (const std::string &Name : Names) {
+      Needed.insert(pathFrom(Dir, Name));
+      if (std::string Source = sourceBehind(P, Dir, Name); !Source.empty()) {
+        Needed.insert(Source);
+        if (isObjectFile(Name) || HasOtherRules)
+          Found.Needed.insert(Source);
+      }
+    }
+  }
+
+  bool isNeeded(StringRef Target, StringRef Source) const {
+    // What a shell command lists is not known, and is most often every source.
+    return !Setting || !sys::path::has_extension(Target) ||
+           Needed.contains(pathFrom(Dir, Target)) || Needed.contains(pathFrom(Dir, Source)) ||
+           Top.text().contains("$(shell find") || Top.text().contains("$(shell ls");
   }
 
   void addBuiltInLink(const MakeRule &Rule, Build &Found) const {
@@ -206,7 +259,8 @@ private:
     size_t First = Found.Commands.size();
     for (StringRef Stems : {"*", "*/*", "*/*/*"})
       for (const std::string &Source : matchFiles(P, Dir, withStem(Rule.Prerequisites[0], Stems)))
-        if (std::optional<StringRef> Stem = matchStem(Rule.Prerequisites[0], Source))
+        if (std::optional<StringRef> Stem = matchStem(Rule.Prerequisites[0], Source);
+            Stem && isNeeded(withStem(Rule.Targets[0], *Stem), Source))
           addRecipe(Rule, withStem(Rule.Targets[0], *Stem), {Source}, *Stem, Found);
     for (BuildCommand &Command : drop_begin(Found.Commands, First))
       Command.FromPattern = true;
@@ -229,18 +283,23 @@ private:
 
   const Program &P;
   const SourceFile &Top;
+  const BuildSetting *Setting;
   std::string Dir;
   MakeVariables Variables;
   std::set<std::string> Visited;
   std::vector<Arm> Conditionals;
   std::vector<MakeRule> Rules;
-  bool InRule = false;
+  /// The files that some rule asks for, and the sources behind them.
+  std::set<std::string> Needed;
+  std::map<std::string, std::string> CudaSwitches;
+  bool InRule = false, MissesInclude = false;
 };
 
 } // namespace
 
-void readMakefile(const Program &P, const SourceFile &File, Build &Found) {
-  MakeReader(P, File).run(Found);
+void readMakefile(const Program &P, const SourceFile &File, const BuildSetting *Setting,
+                  Build &Found) {
+  MakeReader(P, File, Setting).run(Found);
 }
 
 } // namespace cuda_migrate

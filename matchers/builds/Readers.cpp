@@ -90,13 +90,18 @@ std::string sourceBehind(const Program &P, StringRef Dir, StringRef Name) {
   return "";
 }
 
-Build readBuilds(const Program &P) {
+bool isCudaSwitch(StringRef Name) {
+  return any_of(std::array{"cuda", "gpu", "nvcc", "nvidia"},
+                [&](StringRef Word) { return Name.contains_insensitive(Word); });
+}
+
+Build readBuilds(const Program &P, const BuildSetting *Setting) {
   Build Found;
   std::vector<const SourceFile *> Lists;
   for (const auto &[Path, File] : P.OtherFiles) {
     BuildFileKind Kind = buildFileKind(Path);
     if (Kind == BuildFileKind::Make)
-      readMakefile(P, *File, Found);
+      readMakefile(P, *File, Setting, Found);
     else if (Kind == BuildFileKind::Shell)
       readShellScript(P, *File, Found);
     else if (Kind == BuildFileKind::VisualStudio)
@@ -110,7 +115,7 @@ Build readBuilds(const Program &P) {
   });
   std::set<std::string> Read;
   for (const SourceFile *File : Lists)
-    readCMakeLists(P, *File, Found, Read);
+    readCMakeLists(P, *File, Setting, Found, Read);
 
   for (const BuildCommand &Command : Found.Commands) {
     std::set<std::string> Group;

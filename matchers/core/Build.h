@@ -2,6 +2,7 @@
 
 #include "matchers/core/Span.h"
 
+#include <map>
 #include <set>
 
 namespace cuda_migrate {
@@ -10,6 +11,8 @@ namespace cuda_migrate {
 struct Word {
   std::string Text;
   Span Where;
+  /// A CMake target has sources of several languages, and flags for each.
+  enum Use { Always, CudaOnly, HostOnly } For = Always;
 };
 
 /// A command line that a build file would run, or a target put into that form.
@@ -40,6 +43,16 @@ struct Build {
   std::vector<BuildCommand> Commands;
   /// Sources that one command or target names together.
   std::vector<std::set<std::string>> Groups;
+  /// Only for one `BuildSetting`: sources that it needs, be their command known or not.
+  std::set<std::string> Needed;
+  /// Variables that may turn the CUDA code on, such as `GPU`, each with the value that would.
+  std::map<std::string, std::string> CudaSwitches;
+};
+
+/// One way to run the build.
+struct BuildSetting {
+  /// As on the command line of make or CMake.
+  std::map<std::string, std::string> Variables;
 };
 
 } // namespace cuda_migrate

@@ -71,7 +71,16 @@ public:
         resolved(Step.getFieldLoc());
     return true;
   }
-  bool VisitTagTypeLoc(TagTypeLoc Type) override { return resolved(Type.getNameLoc()); }
+  bool VisitTagTypeLoc(TagTypeLoc Type) override {
+    noteStandIn(Type.getDecl());
+    return resolved(Type.getNameLoc());
+  }
+
+  bool VisitTemplateSpecializationTypeLoc(TemplateSpecializationTypeLoc Type) override {
+    if (const TemplateDecl *Template = Type.getTypePtr()->getTemplateName().getAsTemplateDecl())
+      noteStandIn(Template->getTemplatedDecl());
+    return true;
+  }
 
   ResolvedNames Uses;
 
@@ -82,7 +91,13 @@ private:
     return true;
   }
 
+  void noteStandIn(const Decl *Used) {
+    if (const auto *Mark = Used ? Used->getAttr<AnnotateAttr>() : nullptr)
+      U.index().UsesStandIns |= Mark->getAnnotation() == "stand-in";
+  }
+
   bool refer(const NamedDecl *Target, SourceLocation Where) {
+    noteStandIn(Target);
     if (isDeviceSymbol(Target) && U.inProject(Target->getLocation()))
       U.index().References.push_back({U.expansion(Where), qualifiedName(Target), InHostCode});
     const FunctionDecl *Called = Target->getAsFunction();

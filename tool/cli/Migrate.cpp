@@ -1,10 +1,12 @@
 #include "matchers/builds/Readers.h"
 #include "matchers/core/Failure.h"
+#include "matchers/verdict/CompileError.h"
 #include "tool/cli/Commands.h"
 #include "tool/cli/Session.h"
 #include "tool/edit/Journal.h"
 #include "tool/project/Git.h"
 #include "tool/report/Diff.h"
+#include "tool/report/Outcome.h"
 #include "tool/report/Report.h"
 #include "tool/report/Summary.h"
 #include "tool/report/Text.h"
@@ -35,77 +37,149 @@ void printDiff(Settled &Done) {
   printPatch(outs(), P, Done.Made, Below ? P.WorkingDir : P.Root);
 }
 
-void printOutcome(raw_ostream &Out, bool Written, const Scope &Wanted, const Settled &Done) {
+void printWritten(raw_ostream &Out, const Settled &Done) {
   const Program &P = Done.Result;
-  ArrayRef<Finding> Left = Done.Left.Findings;
-  if (Done.Made.empty()) {
-    auto IsSource = [&](const std::string &File) {
-      return (P.Files.contains(File) || isFortran(File)) && Wanted.covers(File);
-    };
-    size_t Checked = count_if(make_first_range(P.Files), IsSource) +
-                     count_if(make_first_range(P.OtherFiles), IsSource);
-    Out << (Left.empty() ? "no findings in " + counted(Checked, "source file") : tally(Left))
-        << '\n';
-    return;
-  }
-  size_t Fixed = 0;
-  for (size_t Count : make_second_range(Done.Fixed))
-    Fixed += Count;
   std::vector<std::string> Edited, New;
   for (const std::string &Path : make_first_range(Done.Made))
     (P.OnDisk.at(Path) ? Edited : New).push_back(printable(P.displayPath(Path)));
-  Out << formatv("{0} {1} in {2}; {3}\n", Written ? "fixed" : "the patch fixes",
-                 counted(Fixed, "finding"), counted(Done.Made.size(), "file"),
-                 Left.empty() ? "nothing is left" : "left: " + tally(Left));
-  if (!Written)
-    return;
   if (!Edited.empty())
     Out << "  wrote: " << firstFew(Edited) << '\n';
   if (!New.empty())
     Out << "  new:   " << firstFew(New) << '\n';
-  printNextSteps(Out, Left, Done.Fixed,
+  printNextSteps(Out, Done.Left.Findings, Done.Fixed,
                  isWithin(P.WorkingDir, P.Root) ? "" : P.displayPath(P.Root));
 }
 
-Expected<Settled> work(const Options &Given, const Scope &Wanted, Omissions &Skipped) {
-  Settled Done;
-  std::unique_ptr<Session> Tools;
-  if (Error Stuck = loadTree(Wanted, Skipped).moveInto(Done.Result))
-    return Stuck;
-  if (!Given.Since.empty())
-    if (Error Stuck = changedSince(Done.Result, Given.Since).moveInto(Done.Result.ChangedLines))
-      return Stuck;
-  if (Error Stuck = Session::open(Given, Wanted).moveInto(Tools))
-    return Stuck;
-  if (Error Stuck =
-          Given.Command == "check" && !Given.Output->TriesFixes
-              ? Tools->analyser().analyse(Done.Result).moveInto(Done.Left)
-              : settle(Tools->analyser(), Done.Result, {Given.UnsafeFixes}).moveInto(Done))
-    return Stuck;
-  addFailedParses(Done.Result, Wanted, Skipped);
-  for (const std::string &File : Skipped.Configurations)
-    if (File != Given.ConfigurationFile)
-      Skipped.Notes.insert(Done.Result.displayPath(File) +
-                           " was not used: a run reads the one above all its paths");
-  Done.Left.Notes.merge(Skipped.Notes);
-  Done.Left.Notes.merge(Tools->notesOn(Done.Result));
-  addMissingHeaders(Done.Result, Done.Left.Notes, Given.Verbose);
-  return Done;
-}
+/// One `check`, `diff` or `fix`.
+class Migration {
+public:
+  Migration(const Options &Chosen, const Scope &Asked) : Given(Chosen), Wanted(Asked) {}
 
-/// `fix` reports what is left. The others change nothing, and report on the project as it is.
-Error printReport(const Options &Given, Settled &Done, const Omissions &Skipped) {
-  if (Given.Command == "diff" && Given.Output->Name == "text") {
-    printDiff(Done);
-    return Error::success();
+  Error work() {
+    std::unique_ptr<Session> Tools;
+    if (Error Stuck = loadTree(Wanted, Skipped).moveInto(Done.Result))
+      return Stuck;
+    if (!Given.Since.empty())
+      if (Error Stuck = changedSince(Done.Result, Given.Since).moveInto(Done.Result.ChangedLines))
+        return Stuck;
+    if (Error Stuck = Session::open(Given, Wanted).moveInto(Tools))
+      return Stuck;
+    FixChoice Choice{Given.UnsafeFixes};
+    if (Error Stuck = settle(Tools->analyser(), Done.Result, Choice).moveInto(Done))
+      return Stuck;
+    if (any_of(Given.Rules, [](const Rule *Next) { return Next->Name == CompileErrorRule; }))
+      if (Error Stuck = Tools->judge(Given, Wanted, Done, isFix() ? &Choice : nullptr)
+                            .moveInto(Seen.Compiled))
+        return Stuck;
+    if (Error Stuck = dropUnkeptFixes(Tools->analyser(), Done))
+      return Stuck;
+    noteOmissions();
+    Done.Left.Notes.merge(Tools->notesOn(Done.Result));
+    addMissingHeaders(Done.Result, Done.Left.Notes, Given.Verbose);
+    measureCoverage();
+    return isFix() ? write(Done) : Error::success();
   }
-  const std::set<std::string> &Notes = Done.Left.Notes;
-  if (Given.Command == "fix" || Done.Made.empty())
-    return Given.Output->Print(outs(),
-                               {Done.Result, Done.Left.Findings, {}, Notes, Skipped.Errors});
-  return Given.Output->Print(outs(),
-                             {Done.Tried.P, Done.Tried.Findings, Done.Made, Notes, Skipped.Errors});
-}
+
+  Expected<ExitStatus> report() {
+    if (Given.Verbose)
+      printParses(errs(), Done.Result);
+    std::vector<std::string> Assumptions;
+    if (Given.Command != "check")
+      Assumptions = describeAssumptions(Done);
+    std::vector<std::string> States = describeVerdict(
+        Done.Result, Seen, /*AfterFixes=*/!isFix() && !Done.Made.empty(), Given.Verbose);
+    std::set<std::string> Notes = Done.Left.Notes;
+    Notes.insert(Assumptions.begin(), Assumptions.end());
+    for (StringRef Line : States)
+      Notes.insert(Line.ltrim().str());
+    if (Error Stuck = printReport(Notes))
+      return Stuck;
+    outs().flush();
+
+    if (Given.Command == "check" && !Done.Made.empty())
+      Done = {.Result = Done.Tried.P, .Left = {Done.Tried.Findings, Done.Left.Notes}};
+    printNotes(errs(), Done.Left.Notes, Given.Verbose);
+    for (const std::string &Line : Assumptions)
+      errs() << "note: " << printable(Line) << '\n';
+    if (Given.Statistics)
+      printStatistics(errs(), Done.Left.Findings, Done.Fixed);
+    for (const std::string &Line : States)
+      errs() << printable(Line) << '\n';
+    errs() << describeFindings(Done, Seen, isFix()) << '\n';
+    if (isFix() && !Done.Made.empty())
+      printWritten(errs(), Done);
+    for (const std::string &Problem : Skipped.Errors)
+      WithColor::error(errs(), "cuda-migrate") << printable(Problem) << '\n';
+    if (!Skipped.Errors.empty())
+      return Failed;
+    return (Given.Command == "diff" ? Done.Made.empty() : Done.Left.Findings.empty()) ? Clean
+                                                                                      : Attention;
+  }
+
+private:
+  bool isFix() const { return Given.Command == "fix"; }
+
+  void noteOmissions() {
+    const Program &P = Done.Result;
+    addFailedParses(P, Wanted, Skipped);
+    std::map<std::string, std::string> Cut;
+    if (Seen.Compiled)
+      Cut = Seen.Compiled->Breakdowns;
+    for (const std::string &File : Done.Left.PartlyParsed)
+      Cut[File] = formatv("it is built with more than {0} sets of flags", MaxWaysForOneFile);
+    for (const auto &[File, Cause] : Cut) {
+      Skipped.Errors.insert(
+          formatv("{0} was not checked: {1}; --exclude leaves it out", P.displayPath(File), Cause));
+      if (Seen.Compiled && Seen.Compiled->Files[File].State == FileVerdict::Compiles)
+        Seen.Compiled->Files[File] = {FileVerdict::NotChecked, Cause};
+    }
+    for (const std::string &File : Skipped.Configurations)
+      if (File != Given.ConfigurationFile)
+        Skipped.Notes.insert(P.displayPath(File) +
+                             " was not used: a run reads the one above all its paths");
+    Done.Left.Notes.merge(Skipped.Notes);
+  }
+
+  void measureCoverage() {
+    const Program &P = Done.Tried.P;
+    bool LeavesFilesOut = false;
+    for (const std::string &File :
+         concat<const std::string>(make_first_range(P.Files), make_first_range(P.OtherFiles))) {
+      Seen.Sources += (P.Files.contains(File) || isFortran(File)) && Wanted.covers(File);
+      LeavesFilesOut |=
+          !Wanted.covers(File) && (Wanted.mayEdit(File) || !Wanted.ExcludedGlobs.empty());
+    }
+    bool HasSilenced =
+        any_of(Done.Left.Notes, [](StringRef Note) { return Note.starts_with("NOLINT"); });
+    for (auto [Applies, Limit] : {std::pair(!Given.RulesOff.empty(), "some rules are off"),
+                                  {!Given.Since.empty(), "only changed lines count"},
+                                  {LeavesFilesOut, "other files were left out"},
+                                  {HasSilenced, "some are silenced"},
+                                  {!Skipped.Errors.empty(), "some files could not be checked"}})
+      if (Applies)
+        Seen.Limits.emplace_back(Limit);
+  }
+
+  /// `fix` reports what is left. The others change nothing, and report on the project as it is.
+  Error printReport(const std::set<std::string> &Notes) {
+    if (Given.Command == "diff" && Given.Output->Name == "text") {
+      printDiff(Done);
+      return Error::success();
+    }
+    const Verdict *Compiled = Seen.Compiled ? &*Seen.Compiled : nullptr;
+    if (isFix() || Done.Made.empty())
+      return Given.Output->Print(
+          outs(), {Done.Result, Done.Left.Findings, {}, Notes, Skipped.Errors, Compiled});
+    return Given.Output->Print(
+        outs(), {Done.Tried.P, Done.Tried.Findings, Done.Made, Notes, Skipped.Errors, Compiled});
+  }
+
+  const Options &Given;
+  const Scope &Wanted;
+  Settled Done;
+  Omissions Skipped;
+  Coverage Seen;
+};
 
 } // namespace
 
@@ -115,32 +189,10 @@ Expected<ExitStatus> migrate(const Options &Given) {
     return Wanted.takeError();
   if (Error Stuck = Given.Command == "fix" ? beginFix(Wanted->Root) : Error::success())
     return Stuck;
-  Omissions Skipped;
-  Expected<Settled> Done = work(Given, *Wanted, Skipped);
-  if (!Done)
-    return Done.takeError();
-  if (Given.Command == "fix")
-    if (Error Unwritten = write(*Done))
-      return Unwritten;
-
-  if (Given.Verbose)
-    printParses(errs(), Done->Result);
-  if (Error Stuck = printReport(Given, *Done, Skipped))
+  Migration Run(Given, *Wanted);
+  if (Error Stuck = Run.work())
     return Stuck;
-  outs().flush();
-  if (Given.Command == "check" && !Done->Made.empty())
-    *Done = {.Result = Done->Tried.P, .Left = {Done->Tried.Findings, Done->Left.Notes}};
-  printNotes(errs(), Done->Left.Notes, Given.Verbose);
-  if (Given.Statistics)
-    printStatistics(errs(), Done->Left.Findings, Done->Fixed);
-  printOutcome(errs(), Given.Command == "fix", *Wanted, *Done);
-
-  for (const std::string &Problem : Skipped.Errors)
-    WithColor::error(errs(), "cuda-migrate") << printable(Problem) << '\n';
-  if (!Skipped.Errors.empty())
-    return Failed;
-  return (Given.Command == "diff" ? Done->Made.empty() : Done->Left.Findings.empty()) ? Clean
-                                                                                      : Attention;
+  return Run.report();
 }
 
 Expected<ExitStatus> undo(const Options &Given) {

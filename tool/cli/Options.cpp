@@ -29,7 +29,7 @@ struct Entry {
 constexpr Entry Commands[] = {
     {"check", "[PATH...]", "print findings; exit 0 if there are none, 1 if there are"},
     {"diff", "[PATH...]", "print the patch that fix would apply; exit 0 if it is empty, else 1"},
-    {"fix", "[PATH...]", "apply it; exit 0 if nothing is left for a person, else 1"},
+    {"fix", "[PATH...]", "apply it and compile the result; exit 0 if no finding is left, else 1"},
     {"undo", "[PATH]", "take back the last fix; exit 1 if a file was edited since and is kept"},
     {"verify", "[PATH]",
      "build a copy and explain its errors; exit 1 if the build or the run fails"},
@@ -221,6 +221,8 @@ Error chooseRules(const GivenFlags &Given, Options &Result) {
 
   for (const Rule &Next : allRules()) {
     bool On = Selected.empty() ? Next.Needed(Versions) : Selected.contains(&Next);
+    if (Next.Needed(Versions) && (!On || Ignored.contains(&Next)))
+      Result.RulesOff.push_back(&Next);
     if (Ignored.contains(&Next) || !(On || (Next.Hint && Selected.empty())))
       continue;
     Result.Rules.push_back(&Next);
@@ -239,6 +241,7 @@ void addCompilerFlags(ArrayRef<std::string> Words, StringRef Dir, Options &Resul
   append_range(Result.Extra.ForcedIncludes, Added.ForcedIncludes);
   if (Added.ForcedLanguage)
     Result.Extra.ForcedLanguage = Added.ForcedLanguage;
+  append_range(Result.ExtraWords, Words);
   Result.Relocatable |= isRelocatable(Words);
 }
 

@@ -26,8 +26,12 @@ struct Options {
   std::vector<std::string> Operands;
   RuleOptions ForRules;
   std::vector<const Rule *> Rules;
+  /// Those that the versions call for, and that `--select` or `--ignore` leaves out.
+  std::vector<const Rule *> RulesOff;
   std::vector<std::string> Excluded;
   CompileFlags Extra;
+  /// The words that gave `Extra`.
+  std::vector<std::string> ExtraWords;
   std::string DatabaseDir, CudaPath, Since, ConfigurationFile;
   const Format *Output = nullptr;
   unsigned Jobs = 1;

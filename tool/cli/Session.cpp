@@ -2,6 +2,7 @@
 
 #include "matchers/builds/CompilerFlags.h"
 #include "tool/project/Database.h"
+#include "tool/verdict/Judge.h"
 
 #include "llvm/Support/FormatVariadic.h"
 
@@ -15,14 +16,34 @@ RuleOptions withToolkit(RuleOptions Chosen, const Toolchain &Tools) {
   return Chosen;
 }
 
+/// An error stays the matter of its own rule when that rule is off.
+Expected<std::vector<Finding>> findingsOfRulesOff(Options Given, Scope Wanted, Program P,
+                                                  const std::vector<std::string> &Files) {
+  if (Given.RulesOff.empty())
+    return std::vector<Finding>();
+  Given.Rules = Given.RulesOff;
+  Given.ForRules.HintsOnly.clear();
+  Wanted.Paths = Files;
+  P.Parses.clear();
+  std::unique_ptr<Session> Other;
+  Analysis Found;
+  if (Error Stuck = Session::open(Given, Wanted).moveInto(Other))
+    return Stuck;
+  if (Error Stuck = Other->analyser().analyse(P).moveInto(Found))
+    return Stuck;
+  return std::move(Found.Unfiltered);
+}
+
 } // namespace
 
 Expected<std::unique_ptr<Session>> Session::open(const Options &Given, const Scope &Wanted) {
   Expected<Toolchain> Tools = Toolchain::find(Given.CudaPath);
   if (!Tools)
     return Tools.takeError();
-  UnitSettings Settings{
-      .Extra = Given.Extra, .Relocatable = Given.Relocatable, .SystemDirs = Tools->systemDirs()};
+  UnitSettings Settings{.Extra = Given.Extra,
+                        .ExtraWords = Given.ExtraWords,
+                        .Relocatable = Given.Relocatable,
+                        .SystemDirs = Tools->systemDirs()};
   if (Error Unread = readDatabase(Wanted, Given.DatabaseDir).moveInto(Settings.Database))
     return Unread;
   return std::make_unique<Session>(Given, Wanted, std::move(*Tools), std::move(Settings));
@@ -34,6 +55,15 @@ Session::Session(const Options &Given, const Scope &Wanted, Toolchain Found, Uni
                /*ParsesOften=*/Given.Command == "server"),
       Analysing(Wanted, Settings, Frontend, withToolkit(Given.ForRules, Tools)),
       AnyRuleIsOn(Given.Rules.size() > Given.ForRules.HintsOnly.size()), Verbose(Given.Verbose) {}
+
+Expected<Verdict> Session::judge(const Options &Given, const Scope &Wanted, Settled &Done,
+                                 const FixChoice *Choice) {
+  Examiner Compiling(Tools, Frontend, Given.ForRules, {.Jobs = Given.Jobs}, !Given.NoCache);
+  auto AskRulesOff = [&](const Program &P, const std::vector<std::string> &Files) {
+    return findingsOfRulesOff(Given, Wanted, P, Files);
+  };
+  return Judge(Wanted, Settings, Analysing, Compiling, AskRulesOff).judge(Done, Choice);
+}
 
 std::set<std::string> Session::notesOn(const Program &P) const {
   std::set<std::string> Notes;

@@ -3,6 +3,7 @@
 #include "tool/cli/Options.h"
 #include "tool/edit/Settle.h"
 #include "tool/project/Tree.h"
+#include "tool/verdict/Verdict.h"
 
 namespace cuda_migrate {
 
@@ -15,6 +16,9 @@ public:
   Session(const Options &Given, const Scope &Wanted, Toolchain Found, UnitSettings ForUnits);
 
   Analyser &analyser() { return Analysing; }
+  /// Looks for errors in a settled program. See `Judge::judge`.
+  llvm::Expected<Verdict> judge(const Options &Given, const Scope &Wanted, Settled &Done,
+                                const FixChoice *Choice);
   /// What this set-up could not check, for the summary.
   std::set<std::string> notesOn(const Program &P) const;
 

@@ -94,6 +94,23 @@ Program withChanges(const Program &P, const Changes &Made) {
   return Next;
 }
 
+Span unshifted(const Changes &Made, Span Where) {
+  auto Found = Made.find(Where.File);
+  if (Found == Made.end())
+    return Where;
+  auto Back = [&](int64_t Offset) {
+    int64_t Growth = 0;
+    for (const tooling::Replacement &Next : Found->second) {
+      auto Length = int64_t(Next.getReplacementText().size());
+      if (Offset < Next.getOffset() + Growth + Length)
+        return unsigned(std::min<int64_t>(Offset - Growth, Next.getOffset()));
+      Growth += Length - Next.getLength();
+    }
+    return unsigned(Offset - Growth);
+  };
+  return {Where.File, Back(Where.Begin), Back(Where.End)};
+}
+
 Span shifted(const Changes &Made, Span Where) {
   if (auto Found = Made.find(Where.File); Found != Made.end()) {
     Where.Begin = Where.Begin ? Found->second.getShiftedCodePosition(Where.Begin - 1) + 1 : 0;

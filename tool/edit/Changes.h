@@ -25,5 +25,7 @@ void dropParsesWithOldFlags(const Program &Before, Program &After);
 
 /// Where a span is afterwards, with whatever was inserted at its ends.
 Span shifted(const Changes &Made, Span Where);
+/// Where a span was before. What lies in new text is put where that text starts.
+Span unshifted(const Changes &Made, Span Where);
 
 } // namespace cuda_migrate

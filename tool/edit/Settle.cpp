@@ -1,7 +1,9 @@
 #include "tool/edit/Settle.h"
 
 #include "matchers/core/Failure.h"
-#include "tool/edit/Verdicts.h"
+#include "tool/edit/Disproof.h"
+
+#include "llvm/ADT/SetVector.h"
 
 using namespace llvm;
 
@@ -26,8 +28,8 @@ bool collides(const Edit &Change, const std::set<Edit> &Others) {
 }
 
 /// Picks fixes that can be applied together. The others are planned again in the next round.
-std::set<const Fix *> chooseFixes(std::vector<Finding> &Findings, bool AllowUnsafe, Fix &Whole) {
-  std::set<const Fix *> Chosen;
+SetVector<const Fix *> chooseFixes(std::vector<Finding> &Findings, bool AllowUnsafe, Fix &Whole) {
+  SetVector<const Fix *> Chosen;
   for (Finding &Found : Findings) {
     const Fix *Next = Found.Remedy.get();
     if (!Next || Chosen.contains(Next) || !(Next->safe() || AllowUnsafe))
@@ -46,11 +48,70 @@ std::set<const Fix *> chooseFixes(std::vector<Finding> &Findings, bool AllowUnsa
   return Chosen;
 }
 
+FindingKey keyOf(const Finding &Found, const Changes &Made) {
+  return {Found.Rule, unshifted(Made, Found.Where.start())};
+}
+
+void refuse(Settled &State, const std::map<FindingKey, std::string> &Refused) {
+  std::map<std::shared_ptr<const Fix>, std::string> Reasons;
+  for (const Finding &Found : State.Left.Findings)
+    if (auto Why = Refused.find(keyOf(Found, State.Made)); Found.Remedy && Why != Refused.end())
+      Reasons[Found.Remedy] = Why->second;
+  for (Finding &Found : State.Left.Findings)
+    if (auto Why = Reasons.find(Found.Remedy); Why != Reasons.end())
+      Found.leave(Why->second);
+}
+
+void recordApplied(Settled &State, const SetVector<const Fix *> &Chosen) {
+  std::map<const Fix *, size_t> Entries;
+  for (const Fix *Next : Chosen) {
+    Entries[Next] = State.Applied.size();
+    AppliedFix &Entry = State.Applied.emplace_back(AppliedFix{.Assumption = Next->Assumption});
+    for (const Span &Place : placesOf(*Next))
+      Entry.Places.push_back(unshifted(State.Made, Place));
+  }
+  for (const Finding &Found : State.Left.Findings)
+    if (auto Entry = Entries.find(Found.Remedy.get()); Entry != Entries.end()) {
+      ++State.Fixed[Found.Rule];
+      State.Applied[Entry->second].Findings.push_back(keyOf(Found, State.Made));
+    }
+}
+
+/// `Later` was settled from the program that the findings are in.
+void leaveUnkept(std::vector<Finding> &Findings, const Settled &Later) {
+  std::map<FindingKey, std::string> Reasons;
+  for (const Finding &Found : Later.Left.Findings)
+    if (!Found.Remedy)
+      Reasons[keyOf(Found, Later.Made)] = Found.Reason;
+  for (const AppliedFix &Kept : Later.Applied)
+    for (const FindingKey &Key : Kept.Findings)
+      Reasons.erase(Key);
+  for (Finding &Found : Findings)
+    if (auto Why = Reasons.find(keyOf(Found, {})); Found.Remedy && Why != Reasons.end())
+      Found.leave(Why->second);
+}
+
 } // namespace
 
-Expected<Settled> settle(Analyser &Analysing, Program Start, FixChoice Wanted) {
+Error dropUnkeptFixes(Analyser &Analysing, Settled &Done) {
+  if (any_of(Done.Left.Findings, [](const Finding &Found) { return Found.Remedy != nullptr; })) {
+    FixChoice Unsafe{.AllowUnsafe = true};
+    for (const Finding &Found : Done.Left.Findings)
+      if (!Found.Remedy)
+        Unsafe.Refused[keyOf(Found, {})] = Found.Reason;
+    Expected<Settled> Further = settle(Analysing, Done.Result, Unsafe);
+    if (!Further)
+      return Further.takeError();
+    leaveUnkept(Done.Left.Findings, *Further);
+  }
+  leaveUnkept(Done.Tried.Findings, Done);
+  return Error::success();
+}
+
+Expected<Settled> settle(Analyser &Analysing, Program Start, const FixChoice &Wanted) {
   Settled State{std::move(Start)};
-  for (unsigned Round = 0;; ++Round) {
+  // A turn that only withdraws is no round: each finding is withdrawn twice at most.
+  for (unsigned Round = 0;;) {
     std::set<std::string> Notes = std::move(State.Left.Notes);
     if (Error Stuck = Analysing.analyse(State.Result).moveInto(State.Left))
       return Stuck;
@@ -59,8 +120,9 @@ Expected<Settled> settle(Analyser &Analysing, Program Start, FixChoice Wanted) {
       std::erase_if(State.Left.Findings, [&](const Finding &Found) {
         return Found.Rule != Only->Rule || Found.Where != Only->Where;
       });
+    refuse(State, Wanted.Refused);
     Fix Whole;
-    std::set<const Fix *> Chosen = chooseFixes(State.Left.Findings, Wanted.AllowUnsafe, Whole);
+    SetVector<const Fix *> Chosen = chooseFixes(State.Left.Findings, Wanted.AllowUnsafe, Whole);
     if (State.Made.empty())
       State.Tried = {State.Result, State.Left.Findings};
     if (Chosen.empty())
@@ -78,17 +140,20 @@ Expected<Settled> settle(Analyser &Analysing, Program Start, FixChoice Wanted) {
     Program Next = withChanges(State.Result, Made);
     if (Error Stuck = Analysing.parse(Next))
       return Stuck;
-    std::map<const Fix *, std::string> Disproved = disprove(State.Result, Next, Made, Chosen);
+    std::map<const Fix *, std::string> Disproved;
+    if (Error Stuck =
+            disprove(Analysing, State.Result, Next, Made, Chosen.getArrayRef()).moveInto(Disproved))
+      return Stuck;
     auto Earlier = State.Result.Withdrawn;
     for (const Finding &Found : State.Left.Findings) {
       std::pair Key(Found.Rule, Found.Where.start());
       if (auto Why = Disproved.find(Found.Remedy.get()); Why != Disproved.end())
         State.Result.Withdrawn[Key] = {Why->second, Earlier.contains(Key)};
-      else if (Disproved.empty() && Chosen.contains(Found.Remedy.get()))
-        ++State.Fixed[Found.Rule];
     }
     if (!Disproved.empty())
       continue;
+    ++Round;
+    recordApplied(State, Chosen);
     for (const auto &[File, Replaced] : Made)
       State.Made[File] = State.Made[File].merge(Replaced);
     dropParsesWithOldFlags(State.Result, Next);

@@ -52,8 +52,9 @@ std::string obstacleTo(const Program &P, const Scope &Wanted, const Fix &Remedy,
   return "";
 }
 
-Analysis keepWanted(const Program &P, const Scope &Wanted, Planner &Plan) {
-  Analysis Result{Plan.takeFindings()};
+} // namespace
+
+void Analyser::keepWanted(const Program &P, Analysis &Result) const {
   std::map<const Fix *, Span> Silenced = dropSilenced(P, Wanted, Result);
   std::erase_if(Result.Findings, [&](const Finding &Found) {
     return !Wanted.covers(Found.Where.File) || (P.ChangedLines && !isOnChangedLine(P, Found.Where));
@@ -62,13 +63,7 @@ Analysis keepWanted(const Program &P, const Scope &Wanted, Planner &Plan) {
     if (std::string Obstacle = Found.Remedy ? obstacleTo(P, Wanted, *Found.Remedy, Silenced) : "";
         !Obstacle.empty())
       Found.leave(Obstacle);
-  for (const auto &[File, Note] : Plan.notes())
-    if (Wanted.covers(File))
-      Result.Notes.insert(Note);
-  return Result;
 }
-
-} // namespace
 
 Expected<Analysis> Analyser::analyse(Program &P, const std::function<bool()> &IsStale) {
   P.SystemDirs = Settings.SystemDirs;
@@ -82,8 +77,18 @@ Expected<Analysis> Analyser::analyse(Program &P, const std::function<bool()> &Is
       return Analysis();
     Planner Plan(P, Options);
     Plan.run(Frontend.rules());
-    if (!Parses.grant(Plan.requests()))
-      return keepWanted(P, Wanted, Plan);
+    if (Parses.grant(Plan.requests()))
+      continue;
+    Analysis Result{Plan.takeFindings()};
+    Result.Unfiltered = Result.Findings;
+    keepWanted(P, Result);
+    for (const auto &[File, Note] : Plan.notes())
+      if (Wanted.covers(File))
+        Result.Notes.insert(Note);
+    for (const PlannedUnit &Unit : Parses.units())
+      if (Unit.HasUnparsedWays && Wanted.covers(Unit.Command.File))
+        Result.PartlyParsed.insert(Unit.Command.File);
+    return Result;
   }
 }
 

@@ -12,6 +12,10 @@ struct Analysis {
   std::vector<Finding> Findings;
   /// Lines for the summary.
   std::set<std::string> Notes;
+  /// With those that are silenced or out of scope.
+  std::vector<Finding> Unfiltered;
+  /// Files in scope that are built in more ways than were parsed.
+  std::set<std::string> PartlyParsed;
 };
 
 /// Parses and plans in turns, until the rules ask for nothing that is new.
@@ -23,6 +27,8 @@ public:
   /// Finds nothing if `IsStale` says so between two turns.
   llvm::Expected<Analysis> analyse(Program &P, const std::function<bool()> &IsStale = nullptr);
   llvm::Error parse(Program &P) { return Frontend.complete(P); }
+  /// Drops the findings that are silenced or out of scope.
+  void keepWanted(const Program &P, Analysis &Result) const;
 
 private:
   const Scope &Wanted;

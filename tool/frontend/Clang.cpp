@@ -5,6 +5,7 @@
 #include "tool/frontend/Workers.h"
 
 #include "clang/Basic/DiagnosticLex.h"
+#include "clang/Basic/DiagnosticSema.h"
 #include "clang/Frontend/CompilerInstance.h"
 #include "clang/Frontend/FrontendActions.h"
 #include "clang/Frontend/MultiplexConsumer.h"
@@ -35,7 +36,8 @@ class ExpansionCounter : public PPCallbacks {
 class ErrorListener : public DiagnosticConsumer {
 public:
   void HandleDiagnostic(DiagnosticsEngine::Level Level, const Diagnostic &Info) override {
-    if (Level < DiagnosticsEngine::Error)
+    // nvcc takes a deduction guide for the host alone, and libcu++ has some since CUDA 13.2.
+    if (Level < DiagnosticsEngine::Error || Info.getID() == diag::err_deduction_guide_target_attr)
       return;
     if (EndlessIncludeIsFatal && Info.getID() == diag::err_pp_include_too_deep)
       giveUp("its #include lines nest without end");
@@ -149,7 +151,7 @@ private:
     Both.push_back(std::make_unique<PCHGenerator>(
         Compiler.getPreprocessor(), Compiler.getModuleCache(), "prelude.pch", "", Buffer,
         Compiler.getCodeGenOpts(), ArrayRef<std::shared_ptr<ModuleFileExtension>>(),
-        /*AllowASTWithErrors=*/false, /*IncludeTimestamps=*/false));
+        /*AllowASTWithErrors=*/true, /*IncludeTimestamps=*/false));
     return std::make_unique<MultiplexConsumer>(std::move(Both));
   }
 
@@ -188,6 +190,8 @@ std::shared_ptr<CompilerInvocation> prepare(const Toolchain &Tools, const UnitCo
       Options.addMacroDef(Define);
   // `Preludes` has checked it.
   Options.DisablePCHOrModuleValidation = DisableValidationForModuleKind::PCH;
+  // Its only errors are those that `ErrorListener` lets pass.
+  Options.AllowPCHWithCompilerErrors = true;
   Options.ImplicitPCHInclude = Start.Path;
   if (!Start.Path.empty())
     Options.Includes.clear();

@@ -16,6 +16,8 @@ public:
   /// False if nothing new can be done for these requests.
   bool grant(const Requests &Asked);
 
+  llvm::ArrayRef<PlannedUnit> units() const { return Catalog.units(); }
+
 private:
   using UnitKey = std::pair<std::string, std::map<std::string, std::string>>;
 

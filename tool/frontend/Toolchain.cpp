@@ -96,9 +96,18 @@ Expected<Toolchain> Toolchain::find(StringRef CudaPath) {
   return Found;
 }
 
+Expected<Toolchain> Toolchain::forDevice(StringRef Gpu) const {
+  Toolchain Device = *this;
+  Device.Architecture = Gpu;
+  if (Error Refused = Device.configure(Language::Cuda))
+    return Refused;
+  return Device;
+}
+
 Error Toolchain::configure(Language Lang) {
   std::string Headers = Toolkit.empty() ? OwnHeaders + "/no-toolkit" : Toolkit + "/include";
   std::string Libraries = Headers + "/cccl", ToolkitOption = "--cuda-path=" + Toolkit;
+  std::string Optional = OwnHeaders + "/optional", Gpu = "--cuda-gpu-arch=sm_" + Architecture;
   // Without spell checking, Clang does not "correct" h_table to d_table.
   std::vector<const char *> Arguments = {"clang", "-fsyntax-only", "-resource-dir", CLANG_HEADERS,
                                          "-Wno-everything", "-ferror-limit=0",
@@ -113,7 +122,12 @@ Error Toolchain::configure(Language Lang) {
     Add({Lang == Language::Cuda ? "-xcuda" : "-xc++", "-std=gnu++17",
          "-fpch-instantiate-templates"});
   if (Lang == Language::Cuda)
-    Add({"--cuda-host-only", "-nocudalib", Toolkit.empty() ? "-nocudainc" : ToolkitOption.c_str()});
+    Add({Architecture.empty() ? "--cuda-host-only" : "--cuda-device-only", "-nocudalib",
+         Toolkit.empty() ? "-nocudainc" : ToolkitOption.c_str()});
+  if (Lang == Language::Cuda && !Architecture.empty())
+    Add({Gpu.c_str()});
+  if (!Toolkit.empty() && !sys::fs::exists(Headers + "/curand_mtgp32_kernel.h"))
+    Add({"-idirafter", Optional.c_str()});
   Add({"/dev/null"});
 
   clang::DiagnosticOptions Options;
@@ -138,7 +152,7 @@ std::vector<std::string> Toolchain::systemDirs() const {
 }
 
 std::string Toolchain::identity() const {
-  std::string Identity = bytesOf(Toolkit, OwnHeaders, Plain, systemDirs());
+  std::string Identity = bytesOf(Toolkit, OwnHeaders, Architecture, Plain, systemDirs());
   for (const std::string &Path : {fileWith(findResource), fileWith(clang::getClangFullVersion)})
     if (sys::fs::file_status Status; !sys::fs::status(Path, Status))
       Identity += bytesOf(Path, Status.getSize(), Status.getUniqueID().getFile(),

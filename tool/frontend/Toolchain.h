@@ -19,6 +19,8 @@ class Toolchain {
 public:
   /// `CudaPath` may be empty.
   static llvm::Expected<Toolchain> find(llvm::StringRef CudaPath);
+  /// The same for the device pass. `Gpu` is as after `sm_`.
+  llvm::Expected<Toolchain> forDevice(llvm::StringRef Gpu) const;
 
   /// Empty if there is none, and our own few declarations take its place.
   const std::string &toolkit() const { return Toolkit; }
@@ -37,6 +39,8 @@ private:
   llvm::Error configure(Language Lang);
 
   std::string Toolkit, OwnHeaders;
+  /// Empty for the host pass.
+  std::string Architecture;
   bool Plain = false;
   std::map<Language, std::shared_ptr<const clang::CompilerInvocation>> Invocations;
 };

@@ -12,6 +12,10 @@ struct PlannedUnit {
   UnitCommand Command;
   /// For each file, the `#include` lines that name it.
   std::multimap<std::string, Span> IncludedAt;
+  /// The command that its flags came from, if any did.
+  const BuildCommand *From = nullptr;
+  /// The file is built in more ways than are parsed.
+  bool HasUnparsedWays = false;
 
   bool reaches(const std::string &File) const {
     return File == Command.File || IncludedAt.contains(File);

@@ -12,8 +12,6 @@ using namespace llvm;
 namespace cuda_migrate {
 namespace {
 
-constexpr size_t MaxCommandsForOneFile = 8;
-
 /// Some builds give `.c` and `.cpp` files to nvcc in ways that cannot be read.
 bool needsNvcc(const SourceFile &File) {
   auto Always = [&](unsigned Offset) {
@@ -98,7 +96,7 @@ PlannedUnit UnitCatalog::standalone(const std::string &File) {
 std::vector<PlannedUnit> UnitCatalog::plan(const std::string &File) {
   auto Known = Compilers.find(File);
   if (Known == Compilers.end())
-    return Includes.follow(commandFor(File, nearestLooseFlags(File)));
+    return follow(commandFor(File, nearestLooseFlags(File)), nearestLooseFlags(File));
 
   // Which macros are defined is explored by turning branches on. Other values and other headers
   // need a parse of their own.
@@ -110,13 +108,17 @@ std::vector<PlannedUnit> UnitCatalog::plan(const std::string &File) {
     NearestFirst.emplace(-sharedFolders(From->Dir, File), From);
   for (const BuildCommand *From : make_second_range(NearestFirst)) {
     UnitCommand Command = commandFor(File, From);
-    if (Ways.size() < MaxCommandsForOneFile &&
+    if (Ways.size() <= MaxWaysForOneFile &&
         Tried.emplace(Command.Flags.IncludeDirs, Command.Flags.Defines).second)
-      for (PlannedUnit &Unit : Includes.follow(Command))
+      for (PlannedUnit &Unit : follow(Command, From))
         if (none_of(Ways, [&](const PlannedUnit &Other) {
               return Other.IncludedAt == Unit.IncludedAt && valuesIn(P, Other) == valuesIn(P, Unit);
             }))
           Ways.push_back(std::move(Unit));
+  }
+  if (Ways.size() > MaxWaysForOneFile) {
+    Ways.resize(MaxWaysForOneFile);
+    Ways[0].HasUnparsedWays = true;
   }
   bool PathsDiffer = any_of(Ways, [&](const PlannedUnit &Unit) {
     return Unit.Command.Flags.IncludeDirs != Ways[0].Command.Flags.IncludeDirs &&
@@ -134,11 +136,18 @@ std::vector<PlannedUnit> UnitCatalog::plan(const std::string &File) {
   return Ways;
 }
 
+std::vector<PlannedUnit> UnitCatalog::follow(const UnitCommand &Command, const BuildCommand *From) {
+  std::vector<PlannedUnit> Ways = Includes.follow(Command);
+  for (PlannedUnit &Unit : Ways)
+    Unit.From = From;
+  return Ways;
+}
+
 UnitCommand UnitCatalog::commandFor(const std::string &File, const BuildCommand *From) const {
   UnitCommand Command{.File = File, .Origin = NoBuildFile.str()};
   CompileFlags &Flags = Command.Flags;
   if (From) {
-    Flags = readCompilerFlags(wordsOf(*From), From->Dir);
+    Flags = readCompilerFlags(wordsOf(*From, languageOf(File).value_or(Language::Cuda)), From->Dir);
     Command.Origin = P.displayPath(From->File);
     Command.Relocatable = isRelocatable(wordsOf(*From));
     if (From->What == BuildCommand::Loose)

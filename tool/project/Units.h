@@ -4,11 +4,16 @@
 
 namespace cuda_migrate {
 
+/// Sets of flags that give a file other headers, or other values of the macros that it uses.
+inline constexpr size_t MaxWaysForOneFile = 64;
+
 /// What decides flags apart from the project's build files.
 struct UnitSettings {
   std::vector<BuildCommand> Database;
   /// From the command line; they come last.
   CompileFlags Extra;
+  /// The words that gave `Extra`.
+  std::vector<std::string> ExtraWords;
   bool Relocatable = false;
   std::vector<std::string> SystemDirs;
 };
@@ -24,6 +29,7 @@ public:
 
 private:
   std::vector<PlannedUnit> plan(const std::string &File);
+  std::vector<PlannedUnit> follow(const UnitCommand &Command, const BuildCommand *From);
   UnitCommand commandFor(const std::string &File, const BuildCommand *From) const;
   const BuildCommand *nearestLooseFlags(llvm::StringRef File) const;
 

@@ -20,6 +20,17 @@ json::Value toJson(const Report &Shown, const Fix &Remedy) {
       {"assumption", Remedy.safe() ? json::Value(nullptr) : asUtf8(Remedy.Assumption)}};
 }
 
+json::Value toJson(const Report &Shown, const Verdict &Given) {
+  constexpr StringRef States[] = {"compiles", "not checked", "has errors"};
+  json::Array Files;
+  for (const auto &[File, Judged] : Given.Files)
+    Files.push_back(json::Object{
+        {"file", asUtf8(Shown.pathOf(File))},
+        {"state", States[Judged.State]},
+        {"cause", Judged.Cause.empty() ? json::Value(nullptr) : asUtf8(Judged.Cause)}});
+  return Files;
+}
+
 } // namespace
 
 Error printJson(raw_ostream &Out, const Report &Shown) {
@@ -43,12 +54,14 @@ Error printJson(raw_ostream &Out, const Report &Shown) {
                      {"fix", Remedy ? json::Value(Indices[Remedy]) : nullptr},
                      {"reason", Remedy ? json::Value(nullptr) : asUtf8(Found.Reason)}});
   }
-  Out << formatv("{0:2}\n", json::Value(json::Object{
-                                {"version", FormatVersion},
-                                {"findings", std::move(Findings)},
-                                {"fixes", std::move(Fixes)},
-                                {"notes", json::Array(map_range(Shown.Notes, asUtf8))},
-                                {"errors", json::Array(map_range(Shown.Errors, asUtf8))}}));
+  Out << formatv("{0:2}\n",
+                 json::Value(json::Object{
+                     {"version", FormatVersion},
+                     {"findings", std::move(Findings)},
+                     {"fixes", std::move(Fixes)},
+                     {"verdict", Shown.Compiled ? toJson(Shown, *Shown.Compiled) : nullptr},
+                     {"notes", json::Array(map_range(Shown.Notes, asUtf8))},
+                     {"errors", json::Array(map_range(Shown.Errors, asUtf8))}}));
   return Error::success();
 }
 

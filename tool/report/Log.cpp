@@ -140,6 +140,8 @@ void explainErrors(raw_ostream &Out, StringRef Log) {
   }
 }
 
+const Symptom *symptomOf(StringRef Message) { return diagnose(Message).Known; }
+
 void printCause(raw_ostream &Out, StringRef Message) {
   if (Diagnosis Found = diagnose(Message); Found.Known)
     print(Out, Found);

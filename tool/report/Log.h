@@ -15,6 +15,10 @@ void explainErrors(llvm::raw_ostream &Out, llvm::StringRef Log);
 /// Prints only the cause and the cure, if it knows the message.
 void printCause(llvm::raw_ostream &Out, llvm::StringRef Message);
 
+struct Symptom;
+/// Null if it does not know the message.
+const Symptom *symptomOf(llvm::StringRef Message);
+
 /// Whether a compiler or a linker has given up somewhere in the log.
 bool hasCompilerError(llvm::StringRef Log);
 

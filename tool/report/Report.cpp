@@ -45,12 +45,12 @@ ArrayRef<Format> allFormats() {
                                           printFindings(Out, Shown.P, Shown.Findings);
                                           return Error::success();
                                         }},
-                                       {"json", printJson, true},
-                                       {"sarif", printSarif, true},
+                                       {"json", printJson},
+                                       {"sarif", printSarif},
                                        {"github", printGitHub},
                                        {"gitlab", printGitLab},
-                                       {"markdown", printMarkdown, true},
-                                       {"html", printHtml, true}};
+                                       {"markdown", printMarkdown},
+                                       {"html", printHtml}};
   return Formats;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "tool/edit/Settle.h"
+#include "tool/verdict/Verdict.h"
 
 #include "llvm/Support/JSON.h"
 
@@ -10,9 +11,11 @@ namespace cuda_migrate {
 struct Report {
   const Program &P;
   llvm::ArrayRef<Finding> Findings;
-  /// All that `fix` would change in `P`, if the format asked for it.
+  /// All that `fix` would change in `P`.
   const Changes &Patch;
   const std::set<std::string> &Notes, &Errors;
+  /// Null if `compile-error` is off.
+  const Verdict *Compiled = nullptr;
 
   /// From the project's root.
   std::string pathOf(const std::string &File) const;
@@ -25,8 +28,6 @@ struct Report {
 struct Format {
   llvm::StringRef Name;
   llvm::Error (*Print)(llvm::raw_ostream &, const Report &);
-  /// Its fixes are approved or applied elsewhere, so each is first tried in memory.
-  bool TriesFixes = false;
 };
 
 llvm::ArrayRef<Format> allFormats();

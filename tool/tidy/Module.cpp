@@ -1,5 +1,6 @@
 #include "matchers/builds/Readers.h"
 #include "matchers/core/Suppressions.h"
+#include "matchers/verdict/CompileError.h"
 #include "tool/tidy/UnitFindings.h"
 
 #include "clang-tidy/ClangTidyCheck.h"
@@ -114,13 +115,15 @@ public:
     // A unit's checks are destroyed before those of the next are made.
     auto Current = std::make_shared<std::weak_ptr<SharedUnit>>();
     for (const Rule &Next : allRules())
-      Factories.registerCheckFactory(
-          (CheckPrefix + Next.Name).str(), [Current](StringRef Name, ClangTidyContext *Context) {
-            std::shared_ptr<SharedUnit> Shared =
-                Current->expired() ? std::make_shared<SharedUnit>() : Current->lock();
-            *Current = Shared;
-            return std::make_unique<RuleCheck>(Name, Context, Shared);
-          });
+      // clang-tidy shows errors itself.
+      if (Next.Name != CompileErrorRule)
+        Factories.registerCheckFactory(
+            (CheckPrefix + Next.Name).str(), [Current](StringRef Name, ClangTidyContext *Context) {
+              std::shared_ptr<SharedUnit> Shared =
+                  Current->expired() ? std::make_shared<SharedUnit>() : Current->lock();
+              *Current = Shared;
+              return std::make_unique<RuleCheck>(Name, Context, Shared);
+            });
   }
 };
 

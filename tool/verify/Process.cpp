@@ -99,7 +99,8 @@ Runner::~Runner() {
 
 Error Runner::interruption() { return Caught ? failure("interrupted") : Error::success(); }
 
-Expected<std::vector<Ending>> Runner::runAll(ArrayRef<Job> Jobs, unsigned AtOnce) const {
+Expected<std::vector<Ending>> Runner::runAll(ArrayRef<Job> Jobs, unsigned AtOnce,
+                                             function_ref<void(size_t)> Progress) const {
   std::vector<Ending> Endings(Jobs.size());
   std::list<Child> Running;
   for (size_t Next = 0; Next < Jobs.size() || !Running.empty();) {
@@ -108,12 +109,14 @@ Expected<std::vector<Ending>> Runner::runAll(ArrayRef<Job> Jobs, unsigned AtOnce
     for (; Next < Jobs.size() && Running.size() < AtOnce; ++Next)
       Running.emplace_back(Jobs[Next], Next, Scratch);
     std::this_thread::sleep_for(PollInterval);
-    Running.remove_if([&](Child &Started) {
+    size_t Ended = Running.remove_if([&](Child &Started) {
       std::optional<Ending> Result = Started.poll();
       if (Result)
         Endings[Started.Index] = *Result;
       return Result.has_value();
     });
+    if (Ended && Progress)
+      Progress(Next - Running.size());
   }
   return Endings;
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/Support/Error.h"
 
 namespace cuda_migrate {
@@ -32,7 +33,9 @@ public:
   Runner &operator=(const Runner &) = delete;
 
   /// `Scratch` takes the jobs' output.
-  llvm::Expected<std::vector<Ending>> runAll(llvm::ArrayRef<Job> Jobs, unsigned AtOnce) const;
+  llvm::Expected<std::vector<Ending>>
+  runAll(llvm::ArrayRef<Job> Jobs, unsigned AtOnce,
+         llvm::function_ref<void(size_t Ended)> Progress = nullptr) const;
   llvm::Expected<Ending> run(const Job &One) const;
   static llvm::Error interruption();
 

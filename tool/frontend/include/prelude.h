@@ -25,11 +25,14 @@ __host__ __device__ auto min(A, B) -> decltype(A() + B());
 template <class A, class B, char (*)[__is_arithmetic(A) && __is_arithmetic(B) ? 1 : -1] = nullptr>
 __host__ __device__ auto max(A, B) -> decltype(A() + B());
 
+// The mark tells that code which uses these does not compile.
+#pragma clang attribute push(__attribute__((annotate("stand-in"))),                                \
+                             apply_to = any(function, record))
 #if CUDART_VERSION >= 13000
-extern "C" cudaError_t cudaThreadSynchronize(void);
-extern "C" cudaError_t cudaThreadExit(void);
+#include "removed.h"
 #endif
 
 #if CUDART_VERSION >= 12000 && defined(__CLANG_CUDA_RUNTIME_WRAPPER_H__)
 #include "textures.h"
 #endif
+#pragma clang attribute pop

@@ -1,4 +1,6 @@
-#include "tool/edit/Verdicts.h"
+#include "tool/edit/Disproof.h"
+
+#include "tool/edit/Culprits.h"
 
 #include "clang/Basic/DiagnosticSema.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -9,47 +11,20 @@ using namespace llvm;
 namespace cuda_migrate {
 namespace {
 
-std::vector<Span> placesOf(const Fix &Applied) {
-  std::vector<Span> Places;
-  Places.reserve(Applied.Edits.size() + Applied.Helpers.size() + Applied.Expectations.size());
-  for (const Edit &Change : Applied.Edits)
-    Places.push_back(Change.Where);
-  for (const Helper &Added : Applied.Helpers)
-    Places.push_back(Added.Where);
-  for (const Expectation &Meant : Applied.Expectations)
-    Places.push_back(Meant.Where);
-  return Places;
-}
-
+/// Compares the parses from before some changes with those from after.
 class Judge {
 public:
-  Judge(const Program &Old, const Program &New, const Changes &Replaced,
-        const std::set<const Fix *> &Fixes)
-      : Before(Old), After(New), Made(Replaced), Applied(Fixes) {}
+  Judge(const Program &Old, const Program &New, const Changes &Replaced)
+      : Before(Old), After(New), Made(Replaced) {}
 
-  std::map<const Fix *, std::string> run() {
-    for (const Fix *Next : Applied)
-      for (const Expectation &Meant : Next->Expectations)
-        if (!holds(Meant))
-          Verdicts.try_emplace(
-              Next, formatv("a direct reference here would not mean '{0}'", Meant.Symbol));
-    std::vector<std::pair<ParseId, ParseError>> New;
-    for (ParseId Id : Before.parseIds())
-      if (Before.Parses[Id].Index != After.Parses[Id].Index)
-        for (const ParseError &Error : newErrors(Id))
-          New.emplace_back(Id, Error);
-    // One bad edit causes errors far from it, so the circle widens only while no fix is to blame.
-    for (Nearness Circle : {Nearness::SameLine, Nearness::SameFile, Nearness::SameUnit}) {
-      for (const auto &[Id, Error] : New)
-        blame(Id, Error, Circle);
-      if (!Verdicts.empty())
-        break;
-    }
-    return Verdicts;
+  bool isOnLineOf(const Span &Place, const ParseError &Error) const {
+    if (Place.File != Error.Where.File)
+      return false;
+    const SourceFile &File = After.file(Place.File);
+    Span Moved = shifted(Made, Place);
+    unsigned Line = File.lineOf(Error.Where.Begin);
+    return File.lineOf(Moved.Begin) <= Line && Line <= File.lineOf(Moved.End);
   }
-
-private:
-  enum class Nearness { SameLine, SameFile, SameUnit };
 
   bool holds(const Expectation &Meant) const {
     const UnitIndex &Index = After.index(Meant.Parse);
@@ -87,6 +62,7 @@ private:
     return New;
   }
 
+private:
   /// Whether it belongs to the CUDA runtime or the standard library, and not to Thrust or Boost.
   bool isBasicHeader(StringRef Path) const {
     StringRef Folder = sys::path::parent_path(Path);
@@ -130,36 +106,90 @@ private:
            });
   }
 
-  void blame(ParseId Id, const ParseError &Error, Nearness Circle) {
-    auto IsNear = [&](const Span &Place) {
-      if (Circle == Nearness::SameUnit)
-        return Before.index(Id).Files.contains(Place.File);
-      if (Place.File != Error.Where.File)
-        return false;
-      const SourceFile &File = After.file(Place.File);
-      Span Moved = shifted(Made, Place);
-      unsigned Line = File.lineOf(Error.Where.Begin);
-      return Circle == Nearness::SameFile ||
-             (File.lineOf(Moved.Begin) <= Line && Line <= File.lineOf(Moved.End));
-    };
-    for (const Fix *Next : Applied)
-      if (!Verdicts.contains(Next) && any_of(placesOf(*Next), IsNear))
-        Verdicts[Next] = formatv("with the fix, {0} would not compile: {1}",
-                                 Before.displayPath(Before.command(Id).File), Error.Message);
-  }
-
   const Program &Before, &After;
   const Changes &Made;
-  const std::set<const Fix *> &Applied;
-  std::map<const Fix *, std::string> Verdicts;
 };
+
+/// The first error that the fixes add to one parse. Empty if they add none.
+Expected<std::string> tryOn(Analyser &Analysing, const Program &Before, ParseId Id,
+                            const Fix &Some) {
+  Changes Made = changesOf(Before, Some);
+  Program After = withChanges(Before, Made);
+  for (ParseId Other : Before.parseIds())
+    if (Other != Id)
+      After.Parses[Other] = Before.Parses[Other];
+  if (Error Stuck = Analysing.parse(After))
+    return Stuck;
+  std::vector<ParseError> New = Judge(Before, After, Made).newErrors(Id);
+  return New.empty() ? "" : New[0].Message;
+}
 
 } // namespace
 
-std::map<const Fix *, std::string> disprove(const Program &Before, const Program &After,
-                                            const Changes &Made,
-                                            const std::set<const Fix *> &Applied) {
-  return Judge(Before, After, Made, Applied).run();
+std::vector<Span> placesOf(const Fix &Applied) {
+  std::vector<Span> Places;
+  Places.reserve(Applied.Edits.size() + Applied.Helpers.size() + Applied.Expectations.size());
+  for (const Edit &Change : Applied.Edits)
+    Places.push_back(Change.Where);
+  for (const Helper &Added : Applied.Helpers)
+    Places.push_back(Added.Where);
+  for (const Expectation &Meant : Applied.Expectations)
+    Places.push_back(Meant.Where);
+  return Places;
+}
+
+Expected<std::map<const Fix *, std::string>> disprove(Analyser &Analysing, const Program &Before,
+                                                      const Program &After, const Changes &Made,
+                                                      ArrayRef<const Fix *> Applied) {
+  Judge All(Before, After, Made);
+  std::map<ParseId, std::vector<ParseError>> Broken;
+  for (ParseId Id : Before.parseIds())
+    if (Before.Parses[Id].Index != After.Parses[Id].Index)
+      if (std::vector<ParseError> New = All.newErrors(Id); !New.empty())
+        Broken[Id] = std::move(New);
+
+  std::map<const Fix *, std::string> Disproved;
+  for (const Fix *Next : Applied)
+    for (const Expectation &Meant : Next->Expectations)
+      if (!Broken.contains(Meant.Parse) && !All.holds(Meant))
+        Disproved.try_emplace(
+            Next, formatv("a direct reference here would not mean '{0}'", Meant.Symbol));
+
+  for (const auto &[Id, Errors] : Broken) {
+    std::vector<const Fix *> Suspects;
+    std::set<size_t> Likely;
+    // Changes to the build stay in each trial, since the code may follow them.
+    Fix Background;
+    for (const Fix *Next : Applied) {
+      std::vector<Span> Places = placesOf(*Next);
+      if (none_of(Places,
+                  [&](const Span &Place) { return Before.index(Id).Files.contains(Place.File); })) {
+        if (any_of(Places, [&](const Span &Place) { return !Before.Files.contains(Place.File); }))
+          Background.absorb(*Next);
+        continue;
+      }
+      for (const ParseError &Error : Errors)
+        if (any_of(Places, [&](const Span &Place) { return All.isOnLineOf(Place, Error); }))
+          Likely.insert(Suspects.size());
+      Suspects.push_back(Next);
+    }
+    // The next round shows whether the unit is still broken without that one.
+    if (any_of(Suspects, [&](const Fix *Next) { return Disproved.contains(Next); }))
+      continue;
+    auto Try = [&](const std::set<size_t> &Chosen) {
+      Fix Some = Background;
+      for (size_t Index : Chosen)
+        Some.absorb(*Suspects[Index]);
+      return tryOn(Analysing, Before, Id, Some);
+    };
+    auto Culprits = findCulprits(Suspects.size(), Likely, Errors[0].Message, Try);
+    if (!Culprits)
+      return Culprits.takeError();
+    for (const auto &[Index, Problem] : *Culprits)
+      Disproved[Suspects[Index]] = formatv("with the fix, {0} would not compile: {1}",
+                                           Before.displayPath(Before.command(Id).File), Problem);
+  }
+  return Disproved;
 }
 
 } // namespace cuda_migrate
