@@ -195,9 +195,10 @@ private:
   void findNeeded(Build &Found) {
     std::set<std::string> Names;
     for (const MakeRule &Rule : Rules)
-      // A rule that only lists an object's headers does not ask for that object.
-      if (!Rule.Recipe.empty() || none_of(Rule.Targets, isObjectFile))
-        Names.insert(Rule.Prerequisites.begin(), Rule.Prerequisites.end());
+      for (const std::string &Name : Rule.Prerequisites)
+        // An object's own source is needed only if the object is.
+        if (!languageOf(Name) || none_of(Rule.Targets, isObjectFile))
+          Names.insert(Name);
     // The rules are then automake's, or in an included file that is missing.
     bool HasOtherRules =
         MissesInclude || Top.path().ends_with(".am") || Top.path().ends_with(".in");
@@ -221,6 +222,19 @@ private:
     return !Setting || !sys::path::has_extension(Target) ||
            Needed.contains(pathFrom(Dir, Target)) || Needed.contains(pathFrom(Dir, Source)) ||
            Top.text().contains("$(shell find") || Top.text().contains("$(shell ls");
+  }
+
+  bool takesPattern(const std::string &Target, StringRef Source) const {
+    return isNeeded(Target, Source) && !(Setting && any_of(Rules, [&](const MakeRule &Own) {
+                                           return !Own.Recipe.empty() &&
+                                                  is_contained(Own.Targets, Target);
+                                         }));
+  }
+
+  /// An object with a rule of its own that no program takes, in this setting.
+  bool isLeftOver(StringRef Target) const {
+    return Setting && isObjectFile(Target) && any_of(Needed, isObjectFile) &&
+           !isNeeded(Target, Target);
   }
 
   void addBuiltInLink(const MakeRule &Rule, Build &Found) const {
@@ -248,6 +262,8 @@ private:
       return addBuiltInLink(Rule, Found);
     if (Rule.Prerequisites.empty() || !StringRef(Rule.Prerequisites[0]).contains('%')) {
       for (const std::string &Target : Rule.Targets) {
+        if (isLeftOver(Target))
+          continue;
         std::vector<std::string> Needs = Rule.Prerequisites;
         for (const MakeRule &Other : Rules)
           if (Other.Recipe.empty() && is_contained(Other.Targets, Target))
@@ -260,7 +276,7 @@ private:
     for (StringRef Stems : {"*", "*/*", "*/*/*"})
       for (const std::string &Source : matchFiles(P, Dir, withStem(Rule.Prerequisites[0], Stems)))
         if (std::optional<StringRef> Stem = matchStem(Rule.Prerequisites[0], Source);
-            Stem && isNeeded(withStem(Rule.Targets[0], *Stem), Source))
+            Stem && takesPattern(withStem(Rule.Targets[0], *Stem), Source))
           addRecipe(Rule, withStem(Rule.Targets[0], *Stem), {Source}, *Stem, Found);
     for (BuildCommand &Command : drop_begin(Found.Commands, First))
       Command.FromPattern = true;

@@ -26,16 +26,19 @@ bool needsNvcc(const SourceFile &File) {
          File.text().contains("__global__");
 }
 
-/// The values that the flags give to macros which the unit's code spells.
-std::map<std::string, std::string> valuesIn(const Program &P, const PlannedUnit &Unit) {
+/// The values that the flags give to macros which the unit's code spells, or with `InTests` its
+/// `#if` lines too.
+std::map<std::string, std::string> valuesIn(const Program &P, const PlannedUnit &Unit,
+                                            bool InTests) {
   std::map<std::string, std::string> Values;
   for (StringRef Define : Unit.Command.Flags.Defines) {
     auto [Name, Value] = Define.split('=');
     auto Spells = [&](const std::string &File) {
-      return any_of(P.file(File).spellingsOf(Name),
-                    [&](const Span &Use) { return !P.file(File).inDirective(Use.Begin); });
+      return any_of(P.file(File).spellingsOf(Name), [&](const Span &Use) {
+        return InTests || !P.file(File).inDirective(Use.Begin);
+      });
     };
-    if (!Value.empty() &&
+    if ((InTests || !Value.empty()) &&
         (Spells(Unit.Command.File) || any_of(make_first_range(Unit.IncludedAt), Spells)))
       Values["-D" + Name.str()] = Value;
   }
@@ -100,6 +103,9 @@ std::vector<PlannedUnit> UnitCatalog::plan(const std::string &File) {
 
   // Which macros are defined is explored by turning branches on. Other values and other headers
   // need a parse of their own.
+  auto Values = [&](const PlannedUnit &Unit) {
+    return valuesIn(P, Unit, Settings.EachSetOfMacros);
+  };
   std::vector<PlannedUnit> Ways;
   std::set<std::pair<std::vector<std::string>, std::vector<std::string>>> Tried;
   // A pattern rule further up may match the file too, and never be used for it.
@@ -112,7 +118,7 @@ std::vector<PlannedUnit> UnitCatalog::plan(const std::string &File) {
         Tried.emplace(Command.Flags.IncludeDirs, Command.Flags.Defines).second)
       for (PlannedUnit &Unit : follow(Command, From))
         if (none_of(Ways, [&](const PlannedUnit &Other) {
-              return Other.IncludedAt == Unit.IncludedAt && valuesIn(P, Other) == valuesIn(P, Unit);
+              return Other.IncludedAt == Unit.IncludedAt && Values(Other) == Values(Unit);
             }))
           Ways.push_back(std::move(Unit));
   }
@@ -124,14 +130,13 @@ std::vector<PlannedUnit> UnitCatalog::plan(const std::string &File) {
     return Unit.Command.Flags.IncludeDirs != Ways[0].Command.Flags.IncludeDirs &&
            Unit.IncludedAt != Ways[0].IncludedAt;
   });
-  bool ValuesDiffer = any_of(drop_begin(Ways), [&](const PlannedUnit &Unit) {
-    return valuesIn(P, Unit) != valuesIn(P, Ways[0]);
-  });
+  bool ValuesDiffer = any_of(
+      drop_begin(Ways), [&](const PlannedUnit &Unit) { return Values(Unit) != Values(Ways[0]); });
   for (PlannedUnit &Unit : Ways) {
     if (PathsDiffer)
       Unit.Command.Choices["-I"] = join(Unit.Command.Flags.IncludeDirs, ":");
     if (ValuesDiffer)
-      Unit.Command.Choices.merge(valuesIn(P, Unit));
+      Unit.Command.Choices.merge(Values(Unit));
   }
   return Ways;
 }

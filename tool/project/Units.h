@@ -16,6 +16,8 @@ struct UnitSettings {
   std::vector<std::string> ExtraWords;
   bool Relocatable = false;
   std::vector<std::string> SystemDirs;
+  /// Commands that differ only in which `#if` branches they take give a unit each.
+  bool EachSetOfMacros = false;
 };
 
 /// Decides which files are translation units, and with which flags.

@@ -4,6 +4,7 @@
 #include "matchers/builds/Readers.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
 using namespace llvm;
@@ -19,10 +20,6 @@ std::set<std::string> usedBy(const Program &P, const Build &Read) {
   return Used;
 }
 
-bool compilesCuda(const Program &P, const Build &Read) {
-  return any_of(usedBy(P, Read), [](StringRef File) { return languageOf(File) == Language::Cuda; });
-}
-
 /// What `make` or `cmake` runs, unlike a script or `Makefile.mac`.
 bool isMainBuild(const Program &P, const BuildCommand &Command) {
   if (Command.What == BuildCommand::CMakeTarget)
@@ -33,6 +30,12 @@ bool isMainBuild(const Program &P, const BuildCommand &Command) {
   // An included file's commands run in the folder of the Makefile that includes it.
   return buildFileKind(Command.File) == BuildFileKind::Make &&
          Command.Dir != sys::path::parent_path(Command.File) && P.has(Command.Dir + "/Makefile");
+}
+
+bool compilesCuda(const Program &P, Build Read) {
+  std::erase_if(Read.Commands,
+                [&](const BuildCommand &Command) { return !isMainBuild(P, Command); });
+  return any_of(usedBy(P, Read), [](StringRef File) { return languageOf(File) == Language::Cuda; });
 }
 
 void dropOtherBuilds(const Program &P, Build &Read) {
@@ -58,8 +61,29 @@ void dropOtherBuilds(const Program &P, Build &Read) {
   });
 }
 
+/// `kernels.cu` may be a link to `kernels.cpp`, so that nvcc compiles that.
+void followLinks(const Program &P, Build &Read) {
+  std::vector<BuildCommand> Added;
+  for (const BuildCommand &Command : Read.Commands)
+    for (const Word &Next : Command.Words) {
+      std::string Path = pathFrom(Command.Dir, Next.Text);
+      SmallString<256> Real;
+      if (languageOf(Path) != Language::Cuda || P.has(Path) || sys::fs::real_path(Path, Real))
+        continue;
+      BuildCommand &Own = Added.emplace_back(Command);
+      std::erase_if(Own.Words,
+                    [](const Word &Other) { return languageOf(Other.Text).has_value(); });
+      for (Word &Flag : Own.Words)
+        if (Flag.For == Word::CudaOnly)
+          Flag.For = Word::Always;
+      append_values(Own.Words, Word{"-xcu"}, Word{std::string(Real)});
+    }
+  append_range(Read.Commands, Added);
+}
+
 Build readSetting(const Program &P, const BuildSetting &Setting) {
   Build Read = readBuilds(P, &Setting);
+  followLinks(P, Read);
   dropOtherBuilds(P, Read);
   return Read;
 }
@@ -125,7 +149,9 @@ BuiltSources findBuiltSources(const Program &Project, const UnitSettings &Settin
   Used.merge(usedBy(P, {.Commands = Settings.Database}));
   Found.HasBuild = !Used.empty();
 
-  UnitCatalog Catalog(P, Settings);
+  UnitSettings Exact = Settings;
+  Exact.EachSetOfMacros = true;
+  UnitCatalog Catalog(P, Exact);
   for (const PlannedUnit &Planned : Catalog.units()) {
     const std::string &File = Planned.Command.File;
     BuiltUnit &Unit = Found.Units.emplace_back(BuiltUnit{Planned.Command, {File}});
@@ -134,6 +160,7 @@ BuiltSources findBuiltSources(const Program &Project, const UnitSettings &Settin
     Unit.HasCommand = Planned.From && Planned.From->What != BuildCommand::Loose;
     Unit.HasRecipe = Unit.HasCommand && Planned.From->What == BuildCommand::Recipe;
     Unit.Options = switchesOf(Planned, Unit.HasCommand, Settings);
+    Unit.HasUnparsedWays = Planned.HasUnparsedWays;
     if (Unit.Command.ForNvrtc)
       Unit.Unused = "NVRTC compiles it at run time";
     else if (Found.HasBuild && !Used.contains(File) && !isNamedByPython(P, File))

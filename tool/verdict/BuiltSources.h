@@ -15,6 +15,7 @@ struct BuiltUnit {
   bool HasCommand = false;
   /// That command is a line of a Makefile or a script, and so runs as it was read.
   bool HasRecipe = false;
+  bool HasUnparsedWays = false;
   /// Why no compiler is to judge it, if none is.
   std::string Unused;
 };

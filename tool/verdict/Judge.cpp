@@ -196,6 +196,8 @@ Error Judge::conclude(Settled &Done, std::vector<Examined> Units, Verdict &Resul
     }
     if (Next.Broke && Next.Compiled && Wanted.covers(Next.Unit.Command.File))
       Result.Breakdowns[Next.Unit.Command.File] = Next.NotChecked;
+    if (Next.Unit.HasUnparsedWays && Wanted.covers(Next.Unit.Command.File))
+      Done.Left.PartlyParsed.insert(Next.Unit.Command.File);
     // A source that is only included shares the fate of the files that include it.
     for (const std::string &File : Next.Unit.Reaches) {
       if (!languageOf(File) || !Wanted.covers(File))
