@@ -8,7 +8,7 @@ namespace {
 
 /// What follows a name that nvcc, g++ or gcc does not know.
 #define UNDECLARED                                                                                 \
-  " (is undefined|was not declared|undeclared|has not been declared|does not name a type)"
+  " (is undefined($|[^ ])|was not declared|undeclared|has not been declared|does not name a type)"
 
 constexpr llvm::StringRef Fix = Symptom::Fix;
 

@@ -26,7 +26,21 @@ StringRef undeclaredName(const Diagnostic &Error) {
   std::vector<StringRef> Names = quotedNames(Error.Message);
   bool Says = any_of(std::array{"\" is undefined", "was not declared", "' undeclared"},
                      [&](StringRef Words) { return StringRef(Error.Message).contains(Words); });
-  return Says && !Names.empty() ? Names[0] : "";
+  return Says && !Names.empty() && !Error.Message.ends_with("in device code") ? Names[0] : "";
+}
+
+bool hasWord(StringRef Text, StringRef Word) {
+  auto InWord = [](char Next) { return isAlnum(Next) || Next == '_'; };
+  for (size_t At = Text.find(Word); At != StringRef::npos; At = Text.find(Word, At + 1))
+    if ((At == 0 || !InWord(Text[At - 1])) && Text.substr(At + Word.size()).take_while(InWord).empty())
+      return true;
+  return false;
+}
+
+bool isWatchedBy(StringRef RuleName, StringRef Name) {
+  return any_of(allRules(), [&](const Rule &Next) {
+    return Next.Name == RuleName && is_contained(Next.Watched, Name);
+  });
 }
 
 bool isSyntaxError(StringRef Message) { return Message.starts_with("expected "); }
@@ -95,7 +109,9 @@ bool Causes::explains(const Finding &Found, const Examined &Done, const Diagnost
   if (IsItsSymptom && !clangAgrees(Done, Error))
     return true;
   if (StringRef Name = undeclaredName(Error); !Name.empty()) {
-    if (is_contained(quotedNames(Found.Message), Name) || P.text(Found.Where) == Name)
+    // A name such as `a` or `is` is a word of any message.
+    bool IsNamed = is_contained(quotedNames(Found.Message), Name) || Found.Message.starts_with(Name.str() + " ");
+    if (IsNamed || P.text(Found.Where) == Name || isWatchedBy(Found.Rule, Name))
       return true;
     if (!IsItsSymptom && clangAgrees(Done, Error) && !P.text(Found.Where).contains(Name))
       return false;
@@ -105,6 +121,8 @@ bool Causes::explains(const Finding &Found, const Examined &Done, const Diagnost
     std::optional<Line> At = lineAt(Place);
     if (!At)
       return false;
+    if (hasWord(Found.Reason, P.displayPath(Place.File) + ":" + utostr(Place.Line)))
+      return true;
     if (At->touches(Found.Where) || (Macro && At->spells(Macro->Name)))
       return true;
     return Found.Remedy && any_of(Found.Remedy->Edits,

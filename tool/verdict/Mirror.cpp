@@ -65,10 +65,15 @@ std::error_code Mirror::linkEntries(const std::string &Folder,
     const std::string &Path = Entry->path();
     if (Folders.contains(Path) || Written.contains(Path))
       continue;
-    SmallString<256> Target(Path);
-    if (Entry->type() == fs::file_type::symlink_file && !fs::real_path(Path, Target))
-      Target = of(Target);
-    else if (Entry->type() == fs::file_type::fifo_file)
+    std::string Target = Path;
+    if (Entry->type() == fs::file_type::symlink_file) {
+      SmallString<256> Real;
+      if (fs::real_path(Path, Real))
+        continue;
+      Target = of(Real);
+    }
+    // A compiler would wait on a pipe.
+    if (Entry->type() == fs::file_type::fifo_file)
       continue;
     if (std::error_code Problem = fs::create_link(Target, of(Path)))
       return Problem;
