@@ -89,6 +89,10 @@ struct UnitIndex {
   std::set<std::string> MissingHeaders;
   /// Where the `#include` lines for them start.
   std::set<Span> MissingIncludes;
+  /// The missing headers that have no stand-in, with where each was first asked for.
+  std::map<std::string, Place> AbsentHeaders;
+  /// Each whole `#if` that tests a macro which one of those may define.
+  std::vector<Span> GuessedBranches;
   std::set<std::string> ExpandedMacros;
   std::vector<ParseError> Errors;
   /// It uses a declaration that only the parser has, such as `texture`, and no compiler.

@@ -1,0 +1,26 @@
+#pragma once
+
+#include "matchers/core/Planner.h"
+#include "matchers/core/Unit.h"
+
+/// A header that was not found may hold any declaration, overload or macro. So after it, nothing
+/// follows from the lack of one.
+namespace cuda_migrate {
+
+/// Fills `AbsentHeaders` and `GuessedBranches` of the unit's index.
+std::unique_ptr<clang::PPCallbacks> watchAbsentHeaders(Unit &U);
+
+/// The name of a header that was not found before this point. Empty if there is none.
+llvm::StringRef absentHeaderBefore(const Unit &U, clang::SourceLocation Where);
+/// The same, in any parse that reads the point.
+std::string absentHeaderBefore(Planner &Plan, const Span &Where);
+/// The same, anywhere in a parse that reads the file.
+std::string absentHeaderBeside(Planner &Plan, const std::string &File);
+
+/// Whether the build may take another arm of an `#if` around this point than the parse did.
+bool isInGuessedBranch(const UnitIndex &Index, const Span &Where);
+
+/// The assumption of a fix that is right only if the header has no such name.
+std::string isNotDeclaredIn(llvm::StringRef Header, llvm::StringRef Name);
+
+} // namespace cuda_migrate
