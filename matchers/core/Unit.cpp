@@ -1,5 +1,6 @@
 #include "matchers/core/Unit.h"
 
+#include "matchers/core/AbsentHeaders.h"
 #include "matchers/core/DeviceSymbols.h"
 #include "matchers/core/Indexer.h"
 
@@ -73,6 +74,7 @@ private:
 Unit::Unit(Preprocessor &Preprocessing, const Program &Project, std::string StandInDir)
     : PP(Preprocessing), P(Project) {
   PP.addPPCallbacks(std::make_unique<Observer>(*this, std::move(StandInDir)));
+  PP.addPPCallbacks(watchAbsentHeaders(*this));
   PP.setTokenWatcher([this](const Token &Next) {
     if (Next.is(tok::string_literal) && Next.getLocation().isMacroID())
       MacroStrings.push_back(Next.getLocation());
