@@ -1,7 +1,12 @@
 #pragma once
 
+#include "matchers/core/Span.h"
+
 #include "clang/AST/Expr.h"
 #include "llvm/ADT/StringMap.h"
+#include "llvm/ADT/StringSet.h"
+
+#include <set>
 
 namespace cuda_migrate {
 
@@ -21,10 +26,20 @@ struct NameUse {
   std::vector<const clang::Expr *> Arguments;
 };
 
+/// The declarations that a parse did not understand.
+struct UnknownNames {
+  llvm::StringSet<> Types, Values;
+  /// Where the values are declared, and where the AST refers to them.
+  std::set<Span> Mentions;
+};
+
 /// The expressions and functions of a unit's own files, with those of template instances.
 struct UnitCode {
   llvm::StringMap<std::vector<NameUse>> ByName;
   std::vector<const clang::FunctionDecl *> Definitions;
+  /// What Recovery.h has worked out so far.
+  mutable llvm::DenseMap<const clang::Decl *, bool> Understood;
+  mutable std::optional<UnknownNames> Unknown;
 };
 
 UnitCode listCode(const Unit &U);

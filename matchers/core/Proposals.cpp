@@ -1,4 +1,5 @@
 #include "matchers/core/Planner.h"
+#include "matchers/core/Recovery.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -6,6 +7,18 @@
 using namespace llvm;
 
 namespace cuda_migrate {
+namespace {
+
+/// NVRTC has no headers but those that its caller gives it.
+bool addsIncludeForNvrtc(Planner &Plan, const Proposal &Proposed) {
+  return any_of(Proposed.Helpers, [&](const Helper &Added) {
+    return Added.Order == Helper::Include &&
+           any_of(Plan.readersOf(Added.Where.File),
+                  [&](ParseId Id) { return Plan.program().command(Id).ForNvrtc; });
+  });
+}
+
+} // namespace
 
 void Planner::report(const Proposal &Proposed) {
   const VersionRange &Versions = Options.Versions;
@@ -14,6 +27,9 @@ void Planner::report(const Proposal &Proposed) {
     return;
   if (!Proposed.Reason.empty())
     leave(Where, Proposed.Message, Proposed.Reason);
+  else if (addsIncludeForNvrtc(*this, Proposed))
+    leave(Where, Proposed.Message,
+          "the fix needs an #include, and NVRTC, which reads this file, may not find the header");
   else if (Versions.first() < Proposed.Versions.Successor)
     leave(
         Where, Proposed.Message,
@@ -52,6 +68,7 @@ std::vector<Proposal> Planner::agreedProposals() const {
 void reportProposals(Planner &Plan) {
   for (const Proposal &Agreed : Plan.agreedProposals())
     Plan.report(Agreed);
+  reportUnchecked(Plan);
 }
 
 } // namespace cuda_migrate

@@ -14,6 +14,30 @@ bool isTransparent(const Stmt *Node) {
                          CXXBindTemporaryExpr>(Node);
 }
 
+/// Whether a call that did not resolve may bind a reference to one of its arguments.
+bool mayTakeReference(const Unit &U, const Stmt *User, const Expr *Argument) {
+  const auto *Call = dyn_cast_if_present<Expr>(User);
+  if (!isa_and_present<CallExpr, RecoveryExpr>(Call) || !Call->containsErrors() ||
+      *Call->child_begin() == Argument || !U.context().getLangOpts().CPlusPlus ||
+      absentHeaderBefore(U, Call->getBeginLoc()).empty())
+    return false;
+  auto TakesValues = [](const NamedDecl *Candidate) {
+    const FunctionDecl *Function = Candidate->getUnderlyingDecl()->getAsFunction();
+    return Function && llvm::none_of(Function->parameters(), [](const ParmVarDecl *Parameter) {
+             QualType Type = Parameter->getType();
+             return Parameter->isInvalidDecl() ||
+                    (Type->isReferenceType() && !Type->getPointeeType().isConstQualified());
+           });
+  };
+  const Expr *Callee = bare(cast<Expr>(*Call->child_begin()));
+  if (const auto *Overloads = dyn_cast<OverloadExpr>(Callee))
+    return !Overloads->getNumDecls() || !llvm::all_of(Overloads->decls(), TakesValues);
+  if (const auto *Named = dyn_cast<DeclRefExpr>(Callee))
+    return isa<FunctionDecl>(Named->getDecl()) ? !TakesValues(Named->getDecl())
+                                               : Named->getType()->isRecordType();
+  return Callee->containsErrors() || isa<MemberExpr>(Callee);
+}
+
 } // namespace
 
 const Expr *bare(const Expr *Node) {
@@ -35,12 +59,20 @@ const Expr *addressed(const Expr *Node) {
 std::optional<int64_t> constantOf(const Unit &U, const Expr *Node) {
   Expr::EvalResult Result;
   if (Node->isValueDependent() || Node->getType().isNull() ||
-      !Node->EvaluateAsInt(Result, U.context()))
+      !Node->EvaluateAsInt(Result, U.context()) || !isUnderstood(U, Node))
     return std::nullopt;
   return Result.Val.getInt().tryExtValue();
 }
 
-bool isKnown(QualType Type) { return !Type.isNull() && !Type->isDependentType(); }
+bool isKnown(QualType Type) {
+  if (Type.isNull() || Type->isDependentType())
+    return false;
+  for (const auto *Alias = Type->getAs<TypedefType>(); Alias;
+       Alias = Alias->desugar()->getAs<TypedefType>())
+    if (Alias->getDecl()->isInvalidDecl())
+      return false;
+  return !Type->isPointerOrReferenceType() || isKnown(Type->getPointeeType());
+}
 
 bool isNamed(QualType Type, StringRef Name) {
   if (Type.isNull())
@@ -164,6 +196,8 @@ bool mayWrite(const Unit &U, const Expr *Use) {
     return Binary->isAssignmentOp() && Binary->getLHS() == Use;
   if (const auto *Unary = dyn_cast_if_present<UnaryOperator>(Parent))
     return Unary->isIncrementDecrementOp() || Unary->getOpcode() == UO_AddrOf;
+  if (!Use->getType().isConstQualified() && mayTakeReference(U, Parent, Use))
+    return true;
   const auto *Call = dyn_cast_if_present<CallExpr>(Parent);
   return Call ? !Call->isInstantiationDependent() && !Use->getType().isConstQualified()
               : isa_and_present<DeclStmt>(Parent) && receiverOf(U, Use) &&

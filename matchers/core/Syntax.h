@@ -1,7 +1,7 @@
 #pragma once
 
 #include "matchers/core/Edits.h"
-#include "matchers/core/Unit.h"
+#include "matchers/core/Recovery.h"
 
 /// Questions about the AST that unit rules share. They hold for code that no longer compiles.
 namespace cuda_migrate {
@@ -12,7 +12,9 @@ const clang::Expr *bare(const clang::Expr *Node);
 const clang::VarDecl *variableOf(const clang::Expr *Node);
 /// The `x` of `&x`, under any casts.
 const clang::Expr *addressed(const clang::Expr *Node);
+/// Nothing if the value rests on a declaration that was not understood.
 std::optional<int64_t> constantOf(const Unit &U, const clang::Expr *Node);
+/// False for a dependent type, and for one that stands for a type which was not found.
 bool isKnown(clang::QualType Type);
 /// By the name of the struct or enum, or of any typedef on the way to it.
 bool isNamed(clang::QualType Type, llvm::StringRef Name);
