@@ -11,7 +11,7 @@ namespace {
 void collectPairs(Unit &U) {
   for (const ParseError &Error : errorsOf(U, diag::err_ovl_no_viable_function_in_call)) {
     if (quotedIn(Error) != "make_pair" || !stdDeclares(U, "make_pair") ||
-        !lookUpGlobal(U, "make_pair").empty())
+        !lookUpGlobal(U, "make_pair").empty() || !isStatementUnderstood(U, Error.Where))
       continue;
     const SourceFile &File = U.file(Error.Where.File);
     Span Name = spellingAt(U, Error, "make_pair");
@@ -39,6 +39,9 @@ public:
     QualType Type = Value->getType();
     if (!Callee || !isKnown(Type) || Value->containsErrors() || !Type->isBuiltinType() ||
         !Type->isUnsignedIntegerType() || Context.isPromotableIntegerType(Type))
+      return true;
+    // A header that was not found may have an overload that fits.
+    if (!isUnderstood(U, Value) || !absentHeaderBefore(U, Call->getBeginLoc()).empty())
       return true;
 
     QualType Signed =

@@ -29,7 +29,7 @@ public:
 
   /// `Store<T>::Index next;` is read as an expression that lacks its semicolon.
   bool VisitDependentScopeDeclRefExpr(DependentScopeDeclRefExpr *Name) override {
-    if (Span Text = editable(Name); Text.valid() &&
+    if (Span Text = editable(Name); Text.valid() && isUnderstood(U, Text) &&
                                     tokenAfter(U.file(Text.File), Text).isIdentifier() &&
                                     isa_and_present<CompoundStmt>(parentOf(U, Name)))
       reject(U, lacksTypename(Text.start(), Text.start()));
@@ -41,7 +41,8 @@ private:
     for (TypeLoc Type = Written ? Written->getTypeLoc() : TypeLoc(); Type;
          Type = Type.getNextTypeLoc())
       if (auto Name = Type.getAs<DependentNameTypeLoc>();
-          Name && Name.getElaboratedKeywordLoc().isInvalid())
+          Name && Name.getElaboratedKeywordLoc().isInvalid() &&
+          isUnderstood(U, U.expansion(Name.getSourceRange())))
         if (Span Start = U.spelling(Name.getBeginLoc()).start();
             Start.valid() && U.text(U.spelling(Name.getBeginLoc())) != "typename" &&
             tokenBefore(U.file(Start.File), Start).Text != "typename")
@@ -85,7 +86,7 @@ void collectMembers(Unit &U) {
     std::vector<const NamedDecl *> Members;
     if (Method)
       Members = inheritedMembers(U, Method->getParent(), Name);
-    if (Members.empty())
+    if (Members.empty() || hasLostBase(U, Method->getParent()))
       continue;
     Span Use = spellingAt(U, Error, Name);
     Proposal Found{Use.valid() ? Use : Error.Where,
@@ -95,6 +96,8 @@ void collectMembers(Unit &U) {
     Found.Edits = {{Use.start(), "this->"}};
     if (Use.valid())
       qualifyCalls(U, Method, Use, Found.Edits);
+    if (StringRef Header = absentHeaderBefore(U, Method->getLocation()); !Header.empty())
+      Found.Assumption = isNotDeclaredIn(Header, Name);
     if (Method->isStatic() || !isa<FieldDecl, CXXMethodDecl>(Members[0]))
       Found.Reason = "write the name of the base before it";
     reject(U, {Found,
@@ -111,7 +114,9 @@ void collect(Unit &U) {
   for (const ParseError &Error : errorsOf(U, diag::err_typename_missing)) {
     Tokens Rest = restOfStatement(U, Error.Where);
     bool InMacro = Rest.empty() || U.preprocessor().isMacroDefined(Rest[0].Text);
-    reject(U, lacksTypename(Error.Where, InMacro ? Span() : Error.Where));
+    // Clang takes whatever holds an error for dependent too.
+    if (U.index().AbsentHeaders.empty() || isStatementUnderstood(U, Error.Where))
+      reject(U, lacksTypename(Error.Where, InMacro ? Span() : Error.Where));
   }
 }
 

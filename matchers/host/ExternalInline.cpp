@@ -13,6 +13,9 @@ void collect(Unit &U) {
         Function->hasAttr<AlwaysInlineAttr>() || Function->hasAttr<GNUInlineAttr>() ||
         !U.sources().isWrittenInMainFile(Function->getLocation()))
       continue;
+    // A prototype without `inline` gives it a definition, and may be in that header.
+    if (!absentHeaderBefore(U, Function->getLocation()).empty())
+      continue;
     Span Head = U.expansion({Function->getBeginLoc(), Function->getLocation()});
     const SourceFile &File = U.file(Head.File);
     for (const RawToken &Word : File.tokensIn(Head.Begin, Head.End))

@@ -114,10 +114,10 @@ private:
         }))
       return true;
     if (const auto *Method = dyn_cast<CXXMethodDecl>(*Around);
-        Method &&
-        (!lookUp(U, Method->getParent(), Own.Name).empty() ||
-         !inheritedMembers(U, Method->getParent(), Own.Name).empty() ||
-         Method->getParent()->isInvalidDecl() || Method->getParent()->getDeclContext()->isRecord()))
+        Method && (!lookUp(U, Method->getParent(), Own.Name).empty() ||
+                   !inheritedMembers(U, Method->getParent(), Own.Name).empty() ||
+                   Method->getParent()->isInvalidDecl() || hasLostBase(U, Method->getParent()) ||
+                   Method->getParent()->getDeclContext()->isRecord()))
       return true;
     std::vector<Span> Locals = File.spellingsOf(Own.Name);
     std::erase_if(Locals,
@@ -134,6 +134,11 @@ private:
   void mend(const ParseError &Error, const Namesakes &Own) {
     const SourceFile &File = U.file(Error.Where.File);
     Span Refused = spellingAt(U, Error, Own.Name);
+    // The member or the local that the name means may be among what the parser dropped.
+    if (!absentHeaderBefore(U, locationOf(U, Error.Where)).empty() &&
+        (mayBeHidden(Error.Where, Own) ||
+         (Refused.valid() && !isa<TypeDecl>(Own.Global[0]) && mayDeclare(File, Refused))))
+      return;
     std::string Scope = qualifierOf(Own.Global);
     Rejection Fault{{Refused.valid() ? Refused : Error.Where,
                      llvm::formatv("'{0}' is now in namespace std too", Own.Name)},
@@ -210,7 +215,7 @@ void collectRedeclared(Unit &U) {
                     diag::err_using_decl_conflict_reverse})) {
     Tokens Rest = restOfStatement(U, Error.Where);
     const NamedDecl *Theirs = Rest.empty() ? nullptr : inLibrary(U, Rest[0].Text);
-    if (!Theirs)
+    if (!Theirs || !isStatementUnderstood(U, Error.Where, {Rest[0].Text}))
       continue;
     Proposal Found{spanOf(U.file(Error.Where.File), Rest[0]),
                    llvm::formatv("the C library declares '{0}' too", Rest[0].Text)};

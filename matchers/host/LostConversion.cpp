@@ -81,7 +81,12 @@ public:
 
   bool VisitRecoveryExpr(RecoveryExpr *Failed) override {
     ArrayRef<const Expr *> Parts = partsOf(Failed);
+    // Beside an unknown name, operands are dropped and the others move up.
+    if (!isUnderstood(U, U.expansion(Failed->getSourceRange())))
+      return true;
     if (const FunctionDecl *Callee = Parts.empty() ? nullptr : onlyFunction(Parts[0])) {
+      if (mayHaveUnseenOverload(Callee, Failed))
+        return true;
       for (auto [Argument, Parameter] : llvm::zip(Parts.drop_front(), Callee->parameters()))
         convert(Argument, Parameter->getType());
     } else if (Parts.size() == 2 && Failed->getEndLoc() == Parts[1]->getEndLoc()) {
@@ -98,13 +103,21 @@ private:
     return dyn_cast_if_present<FunctionDecl>(bare(Callee)->getReferencedDeclOfCallee());
   }
 
+  bool mayHaveUnseenOverload(const FunctionDecl *Callee, const Expr *Call) const {
+    if (const auto *Method = dyn_cast<CXXMethodDecl>(Callee))
+      return hasLostBase(U, Method->getParent());
+    return U.inProject(Callee->getLocation()) &&
+           !absentHeaderBefore(U, Call->getBeginLoc()).empty();
+  }
+
   void convertFailed(const Expr *Failed, QualType To) {
-    if (ArrayRef<const Expr *> Parts = partsOf(Failed); Parts.size() == 1)
+    if (ArrayRef<const Expr *> Parts = partsOf(Failed);
+        Parts.size() == 1 && isStatementUnderstood(U, U.expansion(Failed->getSourceRange())))
       convert(Parts[0], To);
   }
 
   void convert(const Expr *Value, QualType To) {
-    if (!isKnown(To))
+    if (!isKnown(To) || !isUnderstood(U, To))
       return;
     Span Where = U.expansion(Value->getSourceRange()), Text = editable(Value);
     if (To->isPointerType() && isOldNull(Value)) {

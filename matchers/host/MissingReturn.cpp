@@ -44,7 +44,8 @@ bool runsOffItsEnd(const FunctionDecl *Function, ASTContext &Context) {
 /// Whether the body has a `return` that its AST may lack.
 bool mayHideReturn(const Unit &U, const Span &Body) {
   const SourceFile &File = U.file(Body.File);
-  return llvm::any_of(File.tokensIn(Body.Begin, Body.End),
+  return !isUnderstood(U, Body) ||
+         llvm::any_of(File.tokensIn(Body.Begin, Body.End),
                       [&](const RawToken &Token) {
                         return Token.Text == "return" &&
                                File.conditionsAt(Token.Begin) != File.conditionsAt(Body.Begin);
@@ -142,6 +143,10 @@ void checkDefinition(Unit &U, const FunctionDecl *Function) {
   Span Written = U.expansion(Body->getSourceRange());
   if (!Written.valid() || mayNeverEnd(U, Body) || mayHideReturn(U, Written) ||
       !runsOffItsEnd(Function, U.context()))
+    return;
+  // The result may be void, or the function one for the device.
+  if (!isUnderstood(U, Result) || !areSpecifiersUnderstood(U, Function) ||
+      isInGuessedBranch(U.index(), Written))
     return;
   Proposal Found{
       U.expansion(Function->getLocation()),

@@ -43,15 +43,24 @@ public:
   using RejectionFinder::RejectionFinder;
 
   bool VisitInitListExpr(InitListExpr *List) override {
-    visitElements(List->isSemanticForm() ? List : List->getSemanticForm());
+    const InitListExpr *Typed = List->isSemanticForm() ? List : List->getSemanticForm();
+    // With a base or a field unknown, the elements go to the wrong ones.
+    if (isUnderstood(U, Typed->getType()))
+      visitElements(Typed);
     return true;
   }
 
-  bool VisitCaseStmt(CaseStmt *Label) override {
-    Rejection Fault;
-    addCast(Label->getLHS(), Fault);
-    if (Fault.Found.Where.valid())
-      addForHost(Fault);
+  bool VisitSwitchStmt(SwitchStmt *Switch) override {
+    if (!isUnderstood(U, Switch->getCond()))
+      return true;
+    for (const SwitchCase *Label = Switch->getSwitchCaseList(); Label;
+         Label = Label->getNextSwitchCase()) {
+      Rejection Fault;
+      if (const auto *Case = dyn_cast<CaseStmt>(Label))
+        addCast(Case->getLHS(), Fault);
+      if (Fault.Found.Where.valid())
+        addForHost(Fault);
+    }
     return true;
   }
 
@@ -64,13 +73,13 @@ private:
         visitElements(Inner);
       else
         addCast(Element, Fault);
-    if (Fault.Found.Where.valid())
+    if (Fault.Found.Where.valid() && isUnderstood(U, U.expansion(List->getSourceRange())))
       addForHost(Fault);
   }
 
   void addCast(const Expr *Element, Rejection &Fault) const {
     const Expr *Constant = narrowedConstant(U.context(), Element);
-    if (!Constant)
+    if (!Constant || !isUnderstood(U, Constant) || !isUnderstood(U, Element->getType()))
       return;
     // A typedef's name may not be in scope here, unless it is a global one.
     QualType To = Element->getType().getUnqualifiedType();

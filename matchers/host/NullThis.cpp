@@ -45,11 +45,21 @@ private:
     return false;
   }
 
+  bool isInUnknownCall(const Stmt *Node) const {
+    while (isa_and_present<Expr>(Node = parentOf(U, Node)))
+      if (!calleeName(Node).empty() && cast<Expr>(Node)->containsErrors())
+        return true;
+    return false;
+  }
+
   void check(const Expr *Tested) {
     const auto *This = dyn_cast<CXXThisExpr>(bare(Tested));
     if (!This || runsOnlyOnDevice(Function) || isInAssertion(This->getLocation()))
       return;
-    if (Span Where = U.expansion(This->getLocation()); Where.valid())
+    // An unknown macro may be an assertion, or mark the function for the device.
+    Span Where = U.expansion(This->getLocation());
+    if (Where.valid() && !isInGuessedBranch(U.index(), Where) && !isInUnknownCall(This) &&
+        !(Function && U.context().getLangOpts().CUDA && !areSpecifiersUnderstood(U, Function)))
       U.record(TestOfThis{Where});
   }
 };

@@ -13,6 +13,8 @@ public:
   using RejectionFinder::RejectionFinder;
 
   bool VisitVarDecl(VarDecl *Variable) override {
+    if (!isUnderstood(U, Variable->getType()))
+      return true;
     if (Variable->getStorageClass() == SC_Auto)
       if (Span Word = specifier(Variable, "auto"); Word.valid())
         add({{Word, "auto is no storage class since C++11", {}, {removal(U.file(Word.File), Word)}},
@@ -35,7 +37,7 @@ public:
         Declared->getLexicalDeclContext()->isRecord())
       return true;
     Span Word = specifier(Declared, "static");
-    if (!Word.valid())
+    if (!Word.valid() || (Primary && !areSpecifiersUnderstood(U, Primary)))
       return true;
     // The specialisation takes the template's linkage, and may be in several units.
     bool StaysLocal = (Primary && !Primary->isExternallyVisible()) || Declared->isInlineSpecified();
@@ -48,7 +50,8 @@ public:
 
   bool VisitUnaryOperator(UnaryOperator *Step) override {
     const Expr *Flag = Step->getSubExpr();
-    if (!Step->isIncrementOp() || !isKnown(Flag->getType()) || !Flag->getType()->isBooleanType())
+    if (!Step->isIncrementOp() || !isKnown(Flag->getType()) || !Flag->getType()->isBooleanType() ||
+        !isUnderstood(U, Flag))
       return true;
     Proposal Found{U.expansion(Step->getSourceRange()), "C++17 cannot increment a bool"};
     Span Whole = editable(Step), Operand = editable(Flag);
@@ -173,7 +176,9 @@ void collectShifts(Unit &U) {
         continue;
       Tokens Argument =
           shiftedArgument(File.tokensIn(Line[Index + 1].end(), UINT_MAX), Templates->Names);
-      if (!Argument.empty())
+      // The list around this one may be that of an unknown template, on an earlier line.
+      if (!Argument.empty() &&
+          (U.index().AbsentHeaders.empty() || isStatementUnderstood(U, spanOf(File, Argument))))
         reject(U, {{spanOf(File, Argument),
                     "'>>' ends a template's arguments since C++11",
                     {},

@@ -84,9 +84,14 @@ void plan(Planner &Plan) {
   for (const auto &[Path, File] : P.Files)
     for (const Inclusion &Line : File->includes()) {
       const OldHeader *Old = std::ranges::find(Headers, Line.Name, &OldHeader::Name);
-      if (Old == std::end(Headers) || none_of(Plan.readersOf(Path), [&](ParseId Id) {
+      // In quotes, `algo.h` or `new.h` may be a header that the build generates.
+      if (Old == std::end(Headers) || (!Line.Angled && !Old->bringsStreams()))
+        continue;
+      Span Start{Path, Line.Offset, Line.Offset};
+      if (none_of(Plan.readersOf(Path), [&](ParseId Id) {
             return isAsBuilt(P.command(Id)) && P.command(Id).Lang != Language::C &&
-                   P.index(Id).MissingIncludes.contains({Path, Line.Offset, Line.Offset}) &&
+                   P.index(Id).MissingIncludes.contains(Start) &&
+                   !isInGuessedBranch(P.index(Id), Start) &&
                    (!Old->IsCommonName ||
                     (Line.Angled && usesTemplate(P, P.index(Id), Old->Successor)));
           }))

@@ -35,12 +35,14 @@ bool isForDeviceOnly(const Decl *Declared) {
 } // namespace
 
 void reject(Unit &U, const Rejection &Fault) {
+  if (isInGuessedBranch(U.index(), Fault.Found.Where))
+    return;
   U.propose(Fault.Found);
   U.record(Terms{Fault.Found.Where, Fault.Found.Message, Fault.Unless, Fault.NeedsCxx11});
 }
 
 bool isAsBuilt(const UnitCommand &Command) {
-  return Command.Assumed.empty() && !Command.Standalone;
+  return Command.Assumed.empty() && !Command.Standalone && !Command.ForNvrtc;
 }
 
 void reportRejections(Planner &Plan) {
@@ -107,7 +109,9 @@ bool RejectionFinder::TraverseDecl(Decl *Declared) {
 }
 
 void RejectionFinder::addForHost(Rejection Fault) {
-  if (!OnDeviceOnly)
+  bool MayBeOnDevice =
+      Function && U.context().getLangOpts().CUDA && !areSpecifiersUnderstood(U, Function);
+  if (!OnDeviceOnly && !MayBeOnDevice)
     add(std::move(Fault));
 }
 

@@ -14,9 +14,11 @@ struct Rejection {
   bool NeedsCxx11 = false;
 };
 
+/// Does nothing in a branch that the build may not take.
 void reject(Unit &U, const Rejection &Fault);
 
-/// Whether a build makes this parse. Branches that were forced on may be for other systems.
+/// Whether a build gives this parse to the host compiler. Branches that were forced on may be for
+/// other systems.
 bool isAsBuilt(const UnitCommand &Command);
 
 /// The plan of a rule whose parses call `reject`.

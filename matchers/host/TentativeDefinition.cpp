@@ -30,7 +30,8 @@ void collect(Unit &U) {
         Variable->hasAttr<CUDAConstantAttr>() || Variable->hasAttr<CUDASharedAttr>())
       continue;
     Span Text = U.expansion(Variable->getSourceRange());
-    if (!Text.valid())
+    if (!Text.valid() || !isUnderstood(U, Variable) || !areSpecifiersUnderstood(U, Variable) ||
+        hasLostInitializer(U, Variable) || isInGuessedBranch(U.index(), Text))
       continue;
     Definition &Found =
         ByStart.try_emplace(Text.start(), Definition{U.expansion(Variable->getLocation())})

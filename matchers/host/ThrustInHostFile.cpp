@@ -41,7 +41,7 @@ class KernelFinder : public DynamicRecursiveASTVisitor {
 public:
   bool VisitCXXConstructExpr(CXXConstructExpr *Made) override {
     if (isDeviceVector(Made->getType()) && Made->getNumArgs() > 0 &&
-        Made->getArg(0)->getType()->isIntegerType())
+        isKnown(Made->getArg(0)->getType()) && Made->getArg(0)->getType()->isIntegerType())
       First = Made->getBeginLoc();
     return First.isInvalid();
   }
@@ -68,12 +68,17 @@ void collect(Unit &U) {
   if (U.context().getLangOpts().CUDA || !System || System->tokens_empty() ||
       !llvm::is_contained({"THRUST_DEVICE_SYSTEM_CUDA", "1"}, PP.getSpelling(System->tokens()[0])))
     return;
+  // A header before Thrust's own may have chosen one of those.
+  if (!U.inProject(System->getDefinitionLoc()) &&
+      U.sources().isLocalSourceLocation(System->getDefinitionLoc()) &&
+      !absentHeaderBefore(U, System->getDefinitionLoc()).empty())
+    return;
   KernelFinder Finder;
   Finder.ShouldVisitTemplateInstantiations = true;
   for (Decl *Declared : U.topLevel())
     if (!Finder.TraverseDecl(Declared))
       break;
-  if (Span Where = U.expansion(Finder.First); Where.valid())
+  if (Span Where = U.expansion(Finder.First); Where.valid() && !isInGuessedBranch(U.index(), Where))
     U.record(DeviceWork{Where});
 }
 

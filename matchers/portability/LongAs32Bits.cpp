@@ -90,7 +90,8 @@ private:
   }
 
   bool isWord(QualType Type) const {
-    return Type->isBuiltinType() && Type->isArithmeticType() && U.context().getTypeSize(Type) == 32;
+    return Type->isBuiltinType() && Type->isArithmeticType() &&
+           U.context().getTypeSize(Type) == 32 && isUnderstood(U, Type);
   }
 
   static bool isOfBytes(const View &Found) {
@@ -105,7 +106,8 @@ private:
   /// A field or an element may be the first of two that are read at once.
   bool overrunsVariable(const View &Long) const {
     const VarDecl *Variable = viewedVariable(Long);
-    return Variable && Long.Index == 0 && isWord(Variable->getType().getNonReferenceType());
+    return Variable && isUnderstood(U, Variable) && Long.Index == 0 &&
+           isWord(Variable->getType().getNonReferenceType());
   }
 
   /// Whether the value comes from a 32-bit variable, or goes to one.
@@ -115,7 +117,7 @@ private:
         Store && Store->getOpcode() == BO_Assign && bare(Store->getLHS()) == Access)
       return variableOf(Store->getRHS()) && isWord(bare(Store->getRHS())->getType());
     const ValueDecl *Receiver = receiverOf(U, Access);
-    return Receiver && isWord(Receiver->getType());
+    return Receiver && isUnderstood(U, Receiver) && isWord(Receiver->getType());
   }
 
   bool hasConditionalType(const VarDecl *Variable) const {
@@ -139,10 +141,11 @@ private:
     if (hasConditionalType(viewedVariable(Long)))
       return "an #if chooses the variable's type, which may have 64 bits elsewhere";
     const Stmt *User = parentOf(U, Long.Access);
-    while (isa_and_present<Expr>(User) && !isa<CallExpr>(User))
+    while (isa_and_present<Expr>(User) && !isa<CallExpr, RecoveryExpr>(User))
       User = parentOf(U, User);
     const auto *Call = dyn_cast_if_present<CallExpr>(User);
-    if (Call && Call->getDirectCallee() && Call->getDirectCallee()->isVariadic())
+    if ((Call && Call->getDirectCallee() && Call->getDirectCallee()->isVariadic()) ||
+        (!calleeName(User).empty() && cast<Expr>(User)->containsErrors()))
       return "make it int, together with the format that it is passed to";
     return "";
   }
