@@ -153,6 +153,11 @@ public:
         Own->param_empty() || !Own->hasAttr<CUDADeviceAttr>())
       return true;
     U.explain(Own->getLocation());
+    // A redefinition is invalid itself, so its parts are asked.
+    if (!llvm::all_of(Own->parameters(),
+                      [&](const ParmVarDecl *Parameter) { return isUnderstood(U, Parameter); }) ||
+        !areSpecifiersUnderstood(U, Own))
+      return true;
     if (const FunctionDecl *Builtin = builtinLike(U, Own);
         Builtin &&
         (Own->getDeclContext()->getRedeclContext()->isTranslationUnit() || isAmbiguous(Own)))
@@ -181,9 +186,12 @@ private:
     Found.DoesTheSame =
         Own->getLocation().isFileID() && Body.size() > 1 && doesTheSame(Own, Builtin, Body);
     for (const NameUse &Use : U.usesOf(Own->getName()))
-      if (Use.Call && (Use.Target || llvm::all_of(Use.Arguments, [](const Expr *Given) {
-                         return isKnown(Given->getType());
-                       })))
+      if (Use.Call &&
+          llvm::all_of(Use.Arguments,
+                       [&](const Expr *Given) {
+                         return (Use.Target || isKnown(Given->getType())) && isUnderstood(U, Given);
+                       }) &&
+          !hasLostArgument(U, Use))
         (means(Use, Own) && comesBefore(U, Own->getLocation(), Use.Name) ? Found.Uses
                                                                          : Found.OtherUses)
             .insert(U.spelling(Use.Name));
@@ -239,6 +247,8 @@ void mend(Planner &Plan, const Collision &Own, ArrayRef<Collision> Prototypes) {
     std::string New =
         Plan.freshName(Name + P.displayPlace(Own.Name), StringRef(Name).ltrim('_').str() + "Own");
     Found.Edits = {{Own.Name, New}};
+    if (std::string Header = absentHeaderBeside(Plan, Own.Name.File); !Header.empty())
+      Found.Assumption = Header + ", which was not found, does not use '" + Name + "'";
     for (const Collision &Declared : Prototypes) {
       Found.Edits.insert({Declared.Name, New});
       for (const Span &Use : Declared.Uses)

@@ -7,15 +7,27 @@ namespace {
 constexpr llvm::StringRef Wait = "cudaDeviceSynchronize";
 constexpr Era Versions{12000};
 
+Proposal findingAt(const Span &Name) {
+  return {.Where = Name,
+          .Message = "device code cannot call cudaDeviceSynchronize since CUDA 12",
+          .Versions = Versions,
+          .Reason =
+              "move what follows into a kernel of its own, launched into cudaStreamTailLaunch"};
+}
+
 void collect(Unit &U) {
   for (const NameUse &Use : U.usesOf(Wait))
     if (runsOnDevice(Use.In))
-      U.propose(
-          {.Where = U.spelling(Use.Name),
-           .Message = "device code cannot call cudaDeviceSynchronize since CUDA 12",
-           .Versions = Versions,
-           .Reason =
-               "move what follows into a kernel of its own, launched into cudaStreamTailLaunch"});
+      U.propose(findingAt(U.spelling(Use.Name)));
+  // A call in a statement that the parser dropped is a call all the same.
+  auto Lost = U.index().LostNames.find(Wait.str());
+  if (Lost == U.index().LostNames.end())
+    return;
+  for (const Span &Start : Lost->second)
+    if (llvm::any_of(U.code().Definitions, [&](const clang::FunctionDecl *Function) {
+          return runsOnDevice(Function) && U.expansion(Function->getSourceRange()).contains(Start);
+        }))
+      U.propose(findingAt({Start.File, Start.Begin, Start.Begin + unsigned(Wait.size())}));
 }
 
 void plan(Planner &Plan) {

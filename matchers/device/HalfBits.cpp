@@ -50,13 +50,25 @@ bool isOwn(const Unit &U, const NameUse &Use) {
   return Use.Target && U.inProject(Use.Target->getLocation());
 }
 
+/// Whether the parse shows what becomes of the result.
+bool isUseUnderstood(const Unit &U, const NameUse &Use) {
+  const auto *Lookup = dyn_cast<UnresolvedLookupExpr>(Use.Node);
+  // A header that was not found may include cuda_fp16.h.
+  if (Lookup && !Lookup->getNumDecls())
+    return absentHeaderBefore(U, Use.Name).empty();
+  return isStatementUnderstood(U, U.expansion(Use.Call->getSourceRange()), {ToHalf, ToFloat}) &&
+         (!Use.In || isUnderstood(U, Use.In->getReturnType()));
+}
+
 void collect(Unit &U) {
   for (const NameUse &Use : U.usesOf(ToHalf)) {
     const auto *Lookup = dyn_cast<UnresolvedLookupExpr>(Use.Node);
     U.explain(Use.Name);
     if (!Use.Call || isOwn(U, Use) || calleeName(userOf(U, Use.Call)) == "__half_as_ushort")
       continue;
-    if (Lookup ? !Lookup->getNumDecls() : isTakenAsBits(U, Use.Call))
+    if (!isUseUnderstood(U, Use))
+      noteUnchecked(U, Use.Name);
+    else if (Lookup ? !Lookup->getNumDecls() : isTakenAsBits(U, Use.Call))
       wrap(U, Use, writtenSpan(U, Use.Call), "__half_as_ushort",
            "__float2half_rn gave the bits of a half, and now gives a __half");
   }
@@ -64,8 +76,10 @@ void collect(Unit &U) {
     U.explain(Use.Name);
     if (Use.Arguments.size() != 1 || isOwn(U, Use))
       continue;
-    if (const Expr *Given = Use.Arguments[0]->IgnoreUnlessSpelledInSource();
-        isKnown(Given->getType()) && Given->getType()->isIntegerType())
+    const Expr *Given = Use.Arguments[0]->IgnoreUnlessSpelledInSource();
+    if (!isUnderstood(U, Given))
+      noteUnchecked(U, Use.Name);
+    else if (isKnown(Given->getType()) && Given->getType()->isIntegerType())
       wrap(U, Use, MacroText(U).written(Use.Arguments[0]->getSourceRange()), "__ushort_as_half",
            "__half2float took the bits of a half, and now converts the integer's value");
   }

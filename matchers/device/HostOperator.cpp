@@ -101,6 +101,9 @@ void collect(Unit &U) {
         U.propose({.Where = U.spelling(Function->getLocation())});
     return;
   }
+  // A header that was not found may mark them, or have others for the device.
+  if (!U.index().AbsentHeaders.empty())
+    return;
   std::set<const Decl *> Classes =
       Portable.empty() ? std::set<const Decl *>() : strandedOperands(U);
   if (Classes.empty())
@@ -133,6 +136,16 @@ void collect(Unit &U) {
   }
 }
 
+/// NVRTC can be told to take unmarked functions for device functions.
+void plan(Planner &Plan) {
+  for (const Proposal &Found : Plan.agreedProposals()) {
+    Plan.needReaders(Found.Where.File);
+    if (llvm::any_of(Plan.readersOf(Found.Where.File),
+                     [&](ParseId Id) { return !Plan.program().command(Id).ForNvrtc; }))
+      Plan.report(Found);
+  }
+}
+
 } // namespace
 
 Rule hostOperatorRule() {
@@ -140,12 +153,7 @@ Rule hostOperatorRule() {
           .Summary = "device code uses an operator that is not marked __device__",
           .Needed = from<5000>,
           .Collect = collect,
-          .Plan = [](Planner &Plan) {
-            for (const Proposal &Found : Plan.agreedProposals()) {
-              Plan.needReaders(Found.Where.File);
-              Plan.report(Found);
-            }
-          }};
+          .Plan = plan};
 }
 
 } // namespace cuda_migrate

@@ -68,6 +68,12 @@ void check(Unit &U, const GCCAsmStmt *Assembly, ArrayRef<const GCCAsmStmt *> All
              {{Open.finish(), "{ "}, {Close.start(), EndsInComment ? "\\n}" : " }"}}});
 }
 
+/// Another statement may jump to a label, and an unknown macro may be `__noinline__`.
+bool isAllAssemblySeen(const Unit &U, const FunctionDecl *Function) {
+  return areSpecifiersUnderstood(U, Function) && unknownStatementsIn(U, Function).empty() &&
+         !hasLostStatement(U, Function, {"asm", "__asm", "__asm__"}, llvm::IsaPred<AsmStmt>);
+}
+
 void collect(Unit &U) {
   if (!U.context().getLangOpts().CUDA)
     return;
@@ -78,8 +84,9 @@ void collect(Unit &U) {
       for (const Stmt *Node : descendants(Function->getBody()))
         if (const auto *Assembly = dyn_cast<GCCAsmStmt>(Node)) {
           All.push_back(Assembly);
-          if ((!Function->hasAttr<CUDAGlobalAttr>() && !Function->hasAttr<NoInlineAttr>()) ||
-              isInLoop(U, Assembly))
+          bool MayBeInlined =
+              !Function->hasAttr<CUDAGlobalAttr>() && !Function->hasAttr<NoInlineAttr>();
+          if ((MayBeInlined || isInLoop(U, Assembly)) && isAllAssemblySeen(U, Function))
             Copied.push_back(Assembly);
         }
   for (const GCCAsmStmt *Assembly : Copied)

@@ -52,15 +52,18 @@ void replace(const Unit &U, const Intrinsic &Old, const NameUse &Use, Proposal &
     auto IsSigned = [](const Expr *Given) {
       return Given->getType()->isSignedIntegerOrEnumerationType();
     };
-    if (llvm::all_of(Use.Arguments, [](const Expr *Given) { return isKnown(Given->getType()); }))
+    if (!hasLostArgument(U, Use) && llvm::all_of(Use.Arguments, [&](const Expr *Given) {
+          return isKnown(Given->getType()) && isUnderstood(U, Given);
+        }))
       Found.Edits = {
           {Found.Where,
            ((llvm::all_of(Use.Arguments, IsSigned) ? "__" : "__u") + Old.Successor).str()}};
     else
       Found.Reason =
           llvm::formatv("write __{0} if both arguments are signed, else __u{0}", Old.Name);
-  } else if (Old.By != Choice::None && Use.Arguments.size() == 2) {
-    std::optional<int64_t> Mode = constantOf(U, Use.Arguments[1]);
+  } else if (Old.By != Choice::None && (Use.Arguments.size() == 2 || hasLostArgument(U, Use))) {
+    std::optional<int64_t> Mode =
+        Use.Arguments.size() == 2 ? constantOf(U, Use.Arguments[1]) : std::nullopt;
     std::optional<WrittenCall> Call = writtenCall(U, Use);
     if (Mode && uint64_t(*Mode) < std::size(Roundings) && Call)
       Found.Edits = {{Found.Where, (Old.Successor + Roundings[*Mode]).str()},
@@ -89,11 +92,15 @@ void collect(Unit &U) {
           llvm::any_of(Use.Arguments, [](const Expr *Given) { return !isKnown(Given->getType()); });
       if (!IsToolkits || !Use.Call || !runsOnDevice(Use.In) || TakesOthers) {
         U.propose({U.spelling(Use.Name)});
+      } else if (IsUndecided && Use.Call->containsErrors()) {
+        noteUnchecked(U, Use.Name);
       } else if (IsUndecided) {
         U.explain(Use.Name);
       } else {
         Proposal Found = findingFor(Old, U.spelling(Use.Name));
         replace(U, Old, Use, Found);
+        if (StringRef Header = absentHeaderBefore(U, Use.Name); !Header.empty())
+          Found.Assumption = isNotDeclaredIn(Header, Old.Name);
         U.propose(Found);
       }
     }
@@ -127,6 +134,8 @@ void plan(Planner &Plan) {
         Found.Edits = {{Use, plainSuccessor(Old)}};
       else
         Found.Reason = "no parse showed its arguments; the rule's page lists the successors";
+      if (std::string Header = absentHeaderBefore(Plan, Use); !Header.empty())
+        Found.Assumption = isNotDeclaredIn(Header, Old.Name);
       Plan.report(Found);
     }
   }

@@ -46,7 +46,26 @@ std::optional<bool> staysIf(const Stmt *Statement) {
   return !alwaysJumps(Branch->getThen());
 }
 
+/// Whether code that the parser dropped reads `threadIdx.y` or `threadIdx.z`.
+bool hasLostAxis(const Unit &U) {
+  auto Lost = U.index().LostNames.find("threadIdx");
+  return Lost != U.index().LostNames.end() && llvm::any_of(Lost->second, [&](const Span &Use) {
+           Tokens Rest = U.file(Use.File).tokensIn(Use.Begin, UINT_MAX);
+           return Rest.size() < 3 || Rest[2].Text != "x";
+         });
+}
+
 } // namespace
+
+bool hasLostCall(const Unit &U, const FunctionDecl *Function) {
+  return !U.index().AbsentHeaders.empty() && Function->getIdentifier() &&
+         !Function->hasAttr<CUDAGlobalAttr>() &&
+         U.index().LostNames.contains(Function->getNameAsString()) &&
+         llvm::any_of(U.code().Definitions, [&](const FunctionDecl *Caller) {
+           return hasLostUse(U, Caller, Function->getName()) &&
+                  !isUnderstood(U, U.expansion(Caller->getSourceRange()));
+         });
+}
 
 const FunctionDecl *calledBy(const Stmt *Node) {
   const FunctionDecl *Callee = nullptr;
@@ -82,12 +101,35 @@ Divergence::Divergence(const Unit &Parsed) : U(Parsed) {
                                U.expansion(Function->getLocation()).File;
     if (!Function->hasAttr<CUDAGlobalAttr>() && (!isCalled(Function) || HasOtherCallers))
       Varying.insert_range(Function->parameters());
+    if (!U.index().Errors.empty())
+      distrustDroppedCode(Function);
   }
+  BlocksAreLinear &= !hasLostAxis(U);
   do {
     Changed = false;
     for (const FunctionDecl *Function : Functions)
       walk(Function, [&](const Stmt *Node, ArrayRef<Fork>) { learn(Node); });
   } while (Changed);
+}
+
+/// What the parser dropped may have given each lane a value of its own.
+void Divergence::distrustDroppedCode(const FunctionDecl *Function) {
+  bool HasFailedCall = Function->getIdentifier() && !Function->hasAttr<CUDAGlobalAttr>() &&
+                       llvm::any_of(U.usesOf(Function->getName()), [](const NameUse &Use) {
+                         return Use.Call && Use.Call->containsErrors();
+                       });
+  if (HasFailedCall || hasLostCall(U, Function))
+    Varying.insert_range(Function->parameters());
+  if (isUnderstood(U, U.expansion(Function->getSourceRange())))
+    return;
+  Varying.insert(Function);
+  for (const Decl *Declared : Function->decls())
+    if (const auto *Local = dyn_cast<VarDecl>(Declared);
+        Local && Local->getIdentifier() &&
+        (hasLostInitializer(U, Local) || hasLostUse(U, Function, Local->getName()))) {
+      Varying.insert(Local);
+      Reassigned.insert(Local);
+    }
 }
 
 bool Divergence::isThreadNumber(const Expr *Value) const {

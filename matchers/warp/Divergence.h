@@ -43,6 +43,7 @@ private:
   bool isThreadNumber(const clang::Expr *Value) const;
   bool picksWholeWarps(const clang::BinaryOperator *Operation) const;
   void mark(const clang::Decl *Declared) { Changed |= Varying.insert(Declared).second; }
+  void distrustDroppedCode(const clang::FunctionDecl *Function);
   void learn(const clang::Stmt *Node);
   void learnCall(const clang::FunctionDecl *Callee, llvm::ArrayRef<const clang::Expr *> Arguments);
   Jumps visit(const clang::Stmt *Node);
@@ -68,6 +69,8 @@ private:
   Visitor Visiting;
 };
 
+/// Whether the unit may call the function where its AST does not show that.
+bool hasLostCall(const Unit &U, const clang::FunctionDecl *Function);
 /// The definition that a call or a construction runs, or else its declaration.
 const clang::FunctionDecl *calledBy(const clang::Stmt *Node);
 

@@ -60,6 +60,11 @@ struct ExchangeFinder::Access {
 
 ExchangeFinder::ExchangeFinder(const Unit &Parsed, Divergence &Analysis)
     : U(Parsed), Lanes(Analysis) {
+  for (const FunctionDecl *Function : Lanes.functions())
+    if (!U.index().AbsentHeaders.empty() &&
+        !isUnderstood(U, U.expansion(Function->getSourceRange())))
+      Unknown.insert(Function);
+  Fenced.insert_range(Unknown);
   for (size_t Known = -1;
        std::exchange(Known, Fenced.size() + Shared.size()) != Fenced.size() + Shared.size();)
     for (const FunctionDecl *Function : Lanes.functions())
@@ -195,6 +200,8 @@ bool ExchangeFinder::canOverlap(const Access &Read) const {
 
 Exchanges ExchangeFinder::findIn(const FunctionDecl *Function) {
   Exchanges Found;
+  if (Unknown.contains(Function))
+    return Found;
   std::vector<Access> Accesses;
   llvm::DenseSet<const Stmt *> HoldsBarrier;
   unsigned Stage = 0;

@@ -34,6 +34,8 @@ private:
   Divergence &Lanes;
   /// Functions that hold a barrier, and pointers into shared memory.
   llvm::DenseSet<const clang::Decl *> Fenced, Shared;
+  /// Functions with code of a header that was not found, which may be a barrier.
+  llvm::DenseSet<const clang::Decl *> Unknown;
 };
 
 } // namespace cuda_migrate

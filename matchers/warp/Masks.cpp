@@ -16,6 +16,7 @@ public:
       : Plan(Planning), P(Planning.program()) {
     gather(Kinds);
     findNeeds();
+    passOnAssumptions();
   }
 
   std::map<Span, Mask> run() {
@@ -27,6 +28,9 @@ public:
     for (const auto &[Where, Readings] : BySpelling) {
       std::string Key = formatv("{0}:{1}", Where.File, Where.Begin);
       Texts[Where] = {Key, maskAt(Where, Readings, Key)};
+      for (const WarpSite *Next : Readings)
+        if (const std::string &Assumed = Functions[Next->Function].Assumption; !Assumed.empty())
+          Changes[Key].Assumption = Assumed;
       if (Readings[0]->What == WarpSite::Call)
         Changes[Key].Edits.insert(
             {Where.start(),
@@ -63,6 +67,8 @@ private:
         Known.Declarations.insert(Next.Declarations.begin(), Next.Declarations.end());
         Known.CanTakeMask &= Next.CanTakeMask;
         Known.IsCalledUnseen |= Next.IsCalledUnseen;
+        if (Known.Assumption.empty())
+          Known.Assumption = Next.Assumption;
         if (Next.IsCalled)
           CalledIn[Id].insert(Next.Id), CalledSomewhere.insert(Next.Id);
       }
@@ -140,6 +146,18 @@ private:
               }))
             Closed.insert(Next.Callees.begin(), Next.Callees.end());
         }
+  }
+
+  /// The lanes of a function are those that its callers bring.
+  void passOnAssumptions() {
+    for (bool Changed = true; std::exchange(Changed, false);)
+      for (const WarpSite &Call : Sites)
+        for (const std::string &Callee : Call.Callees)
+          if (Functions[Callee].Assumption.empty() &&
+              !Functions[Call.Function].Assumption.empty()) {
+            Functions[Callee].Assumption = Functions[Call.Function].Assumption;
+            Changed = true;
+          }
   }
 
   bool isFull(const WarpSite &Next) const {

@@ -25,6 +25,17 @@ bool isPlain(const Unit &U, const Stmt *Node) {
                                    [&](const Stmt *Part) { return !Part || isPlain(U, Part); });
 }
 
+/// After a syntax error, the parser's condition may end before the written one does.
+bool isWhollySpelled(const Unit &U, const Expr *Condition) {
+  Span Text = U.expansion(Condition->getSourceRange());
+  if (!Text.valid() || !Condition->containsErrors())
+    return true;
+  const SourceFile &File = U.file(Text.File);
+  return llvm::count(U.text(Text), '(') == llvm::count(U.text(Text), ')') &&
+         llvm::is_contained({tok::r_paren, tok::semi, tok::question, tok::ampamp, tok::pipepipe},
+                            tokenAfter(File, Text).Kind);
+}
+
 /// The condition is left invalid if the file does not spell it, or the statement.
 LaneTest testOf(const Unit &U, const Stmt *Owner, const Expr *Condition, bool Taken) {
   const Stmt *Statement = Owner;
@@ -43,7 +54,8 @@ LaneTest testOf(const Unit &U, const Stmt *Owner, const Expr *Condition, bool Ta
                                llvm::any_of(Block->children(), llvm::IsaPred<LabelStmt>)};
   if (!Test.Anchor.valid() || (!isa<Expr>(Owner) && Owner->getBeginLoc().isMacroID()) ||
       (isa<Expr>(Owner) && cast<Expr>(Owner)->getExprLoc().isMacroID()) ||
-      (Test.NeedsBraces && isa<DeclStmt>(Statement)))
+      (Test.NeedsBraces && isa<DeclStmt>(Statement)) ||
+      (Condition && !isWhollySpelled(U, Condition)))
     return {};
   const SourceFile &File = U.file(Test.Anchor.File);
   // `#pragma unroll` must stay next to its loop.
@@ -58,7 +70,7 @@ LaneTest testOf(const Unit &U, const Stmt *Owner, const Expr *Condition, bool Ta
   if (Condition) {
     QualType Type = Condition->IgnoreImpCasts()->getType();
     Test.Condition = U.expansion(Condition->getSourceRange());
-    Test.IsPlain = isPlain(U, Condition) && isKnown(Type) &&
+    Test.IsPlain = isPlain(U, Condition) && isKnown(Type) && isUnderstood(U, Condition) &&
                    Type->isIntegralOrUnscopedEnumerationType() &&
                    U.context().getTypeSize(Type) <= 32;
   }
@@ -115,6 +127,38 @@ bool canTakeMask(const FunctionDecl *Function) {
              });
 }
 
+/// Whether the function's only `return` is the last statement of its body, which parts no lanes.
+bool returnsOnlyAtEnd(const Unit &U, const FunctionDecl *Function) {
+  Span Body = U.expansion(Function->getBody()->getSourceRange());
+  if (!Body.valid())
+    return false;
+  Tokens Rest =
+      U.file(Body.File).tokensIn(Body.Begin, Body.End).drop_until([](const RawToken &Token) {
+        return Token.Text == "return";
+      });
+  return llvm::count_if(Rest, [](const RawToken &Token) { return Token.is(tok::semi); }) == 1;
+}
+
+/// Code that may part the lanes of the function, and that its AST lacks.
+bool mayHideBranch(const Unit &U, const FunctionDecl *Function) {
+  if (U.index().Errors.empty() || !Function->getBody())
+    return false;
+  // A lane that leaves a kernel has ended, and no mask waits for it.
+  bool IsKernel = Function->hasAttr<CUDAGlobalAttr>();
+  for (const Span &Unknown : unknownStatementsIn(U, Function)) {
+    bool IsInLoop = llvm::any_of(descendants(Function->getBody()), [&](const Stmt *Node) {
+      return isa<ForStmt, WhileStmt, DoStmt>(Node) &&
+             U.expansion(Node->getSourceRange()).contains(Unknown);
+    });
+    if (!IsKernel || IsInLoop || !tokenAfter(U.file(Unknown.File), Unknown).is(tok::semi))
+      return true;
+  }
+  return hasLostStatement(U, Function, {"break", "continue", "goto"},
+                          llvm::IsaPred<BreakStmt, ContinueStmt, GotoStmt>) ||
+         (!IsKernel && hasLostStatement(U, Function, {"return"}, llvm::IsaPred<ReturnStmt>) &&
+          !returnsOnlyAtEnd(U, Function));
+}
+
 void recordFunction(Unit &U, const FunctionDecl *Function, bool IsCalled) {
   const FunctionDecl *Written = asWritten(Function);
   const auto *Method = dyn_cast<CXXMethodDecl>(Function);
@@ -132,6 +176,12 @@ void recordFunction(Unit &U, const FunctionDecl *Function, bool IsCalled) {
     for (const NameUse &Use : U.usesOf(Found.Name))
       Found.IsCalledUnseen |=
           !Use.Call && Use.Target && Use.Target->getCanonicalDecl() == Function->getCanonicalDecl();
+  if (mayHideBranch(U, Function))
+    Found.Assumption = "the code in '" + Found.Name +
+                       "' that could not be parsed does not part the threads of a warp";
+  else if (hasLostCall(U, Function))
+    Found.Assumption =
+        "whole warps make the calls of '" + Found.Name + "' that could not be parsed";
   U.record(Found);
 }
 

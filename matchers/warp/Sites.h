@@ -54,6 +54,8 @@ struct WarpFunction {
   /// It may be called through a pointer, from anywhere.
   bool IsCalledUnseen = false;
   bool IsCalled = false;
+  /// What its masks take for granted about code that the parser dropped.
+  std::string Assumption;
 };
 
 WarpSite siteAt(const Unit &U, WarpSite::Kind What, clang::SourceLocation Token,
