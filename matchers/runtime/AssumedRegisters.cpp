@@ -29,6 +29,11 @@ bool isPrinted(const Unit &U, const Expr *Value) {
   const Stmt *User = userPastCasts(U, Value);
   if (const auto *Operator = dyn_cast_if_present<CXXOperatorCallExpr>(User))
     return Operator->getOperator() == OO_LessLess;
+  // An unknown function, or an operator of an unknown stream, may print it too.
+  const auto *Whole = dyn_cast_if_present<Expr>(User);
+  const auto *Binary = dyn_cast_if_present<BinaryOperator>(User);
+  if (Whole && Whole->containsErrors() && (!Binary || Binary->getOpcode() == BO_Shl))
+    return true;
   return calleeName(User).ends_with("printf");
 }
 

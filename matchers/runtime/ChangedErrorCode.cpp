@@ -61,6 +61,8 @@ bool holdsStatus(const Unit &U, const Expr *Value, const FunctionDecl *Function)
   const VarDecl *Local = variableOf(Value);
   if (IsStatus(Value) || !Local || !Local->isLocalVarDecl() || !Local->getType()->isIntegerType())
     return IsStatus(Value);
+  if (hasLostInitializer(U, Local) || hasLostUse(U, Function, Local->getName()))
+    return false;
   std::vector<const Expr *> Sources;
   if (Local->getInit() && constantOf(U, Local->getInit()) != 0)
     Sources.push_back(Local->getInit());
@@ -77,7 +79,7 @@ void compare(Unit &U, const FunctionDecl *Function, const Expr *Status, const Ex
   const auto *Old =
       std::ranges::find(OldCodes, Number ? int64_t(Number->getValue().getLimitedValue(INT_MAX)) : 0,
                         &std::pair<int64_t, StringRef>::first);
-  if (Old == std::end(OldCodes) || !holdsStatus(U, Status, Function))
+  if (Old == std::end(OldCodes) || !isUnderstood(U, Other) || !holdsStatus(U, Status, Function))
     return;
   Span Where = writtenSpan(U, Number);
   std::string Name = ("cudaError" + Old->second).str();
@@ -95,7 +97,7 @@ void compare(Unit &U, const FunctionDecl *Function, const Expr *Status, const Ex
 void collectConfigurationTests(Unit &U) {
   for (const NameUse &Use : U.usesOf("cudaErrorInvalidConfiguration"))
     if (const auto *Test = dyn_cast_if_present<BinaryOperator>(userOf(U, Use.Node));
-        Test && Test->isEqualityOp() &&
+        Test && Test->isEqualityOp() && !hasLostUse(U, Use.In, "cudaErrorInvalidValue") &&
         llvm::none_of(U.usesOf("cudaErrorInvalidValue"),
                       [&](const NameUse &Other) { return Other.In == Use.In; }))
       U.propose(

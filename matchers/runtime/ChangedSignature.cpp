@@ -50,8 +50,6 @@ bool isDriver(const Signature &Old) { return !Old.Name.starts_with("cuda"); }
 
 /// A call with as many arguments as an old one may be a new one that leaves out the last.
 bool isNew(const Unit &U, const Signature &Old, const NameUse &Use) {
-  if (Use.Arguments.size() < Old.Fewest || Use.Arguments.size() > Old.Most)
-    return true;
   // The runtime keeps overloads of these for C++.
   if (Old.What == Change::DropLog || Old.What == Change::ResultInfo)
     return !isDriver(Old) && U.context().getLangOpts().CPlusPlus;
@@ -118,12 +116,29 @@ void rewrite(const Unit &U, const Signature &Old, const NameUse &Use, const Writ
                                  (Old.What == Change::LocationAndFlags ? ", 0" : "")}};
 }
 
+/// Whether the type of an argument, and not only their number, tells an old call from a new one.
+bool goesByType(const Signature &Old, size_t Count) {
+  if (Old.What == Change::AddNull)
+    return Old.Fewest < Count || Old.Name.ends_with("GetCaptureInfo");
+  return Old.What == Change::Location || Old.What == Change::LocationAndFlags;
+}
+
+/// What is not explained here is reported, since the names are watched.
 void collectCall(Unit &U, const Signature &Old, const NameUse &Use) {
   Proposal Found{
       U.spelling(Use.Name),
       llvm::formatv("the parameters of {0} changed in {1}", Old.Name, nameOf(Old.Versions.Ended)),
       Old.Versions};
-  if (!Use.Call || isNew(U, Old, Use) || (Use.Target && U.inProject(Use.Target->getLocation())))
+  if (!Use.Call || (Use.Target && U.inProject(Use.Target->getLocation())))
+    return U.explain(Use.Name);
+  bool HasLost = hasLostArgument(U, Use);
+  size_t Count = HasLost ? callAt(U.file(Found.Where.File), Found.Where)->Arguments.size()
+                         : Use.Arguments.size();
+  if (Count < Old.Fewest || Count > Old.Most)
+    return U.explain(Use.Name);
+  if (HasLost || (goesByType(Old, Count) && !isUnderstood(U, Use.Arguments[Old.Position])))
+    return;
+  if (isNew(U, Old, Use))
     return U.explain(Use.Name);
   if (Old.Position < Use.Arguments.size() && !isKnown(Use.Arguments[Old.Position]->getType()) &&
       Old.What != Change::AddNull)

@@ -88,6 +88,9 @@ StringRef deviceOf(const Unit &U, const NameUse &Use) {
       !(Number ? Number->hasLocalStorage() && !Number->getType()->isReferenceType()
                : isa<IntegerLiteral>(bare(Fill->Arguments[1]))))
     return "";
+  if (hasLostUse(U, Use.In, Properties->getName()) ||
+      (Number && hasLostUse(U, Use.In, Number->getName())) || !isUnderstood(U, Fill->Arguments[1]))
+    return "";
   for (const Stmt *Statement : llvm::make_range(llvm::find(Block->children(), First),
                                                 std::next(llvm::find(Block->children(), Last))))
     for (const Stmt *Node : descendants(Statement)) {
@@ -110,7 +113,8 @@ void collect(Unit &U) {
   for (const Field &Old : Fields)
     for (const NameUse &Use : U.usesOf(Old.Name)) {
       Span Name = U.spelling(Use.Name);
-      if (!Use.Object || !isKnown(Use.Object->getType()) || !Name.valid())
+      if (!Use.Object || !isKnown(Use.Object->getType()) || !Name.valid() ||
+          (!Use.Target && !isUnderstood(U, Use.Object->getType())))
         continue;
       QualType Type = Use.Object->getType();
       if (!isNamed(Type->isPointerType() ? Type->getPointeeType() : Type, "cudaDeviceProp")) {

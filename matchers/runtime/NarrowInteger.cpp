@@ -41,7 +41,7 @@ constexpr Result Results[] = {
 
 bool isNarrow(const Unit &U, QualType Type) {
   return isKnown(Type) && Type->isIntegerType() && !Type->isBooleanType() &&
-         U.context().getTypeSize(Type) <= 32;
+         U.context().getTypeSize(Type) <= 32 && isUnderstood(U, Type);
 }
 
 void collectResults(Unit &U, StringRef Type) {
@@ -50,11 +50,16 @@ void collectResults(Unit &U, StringRef Type) {
     for (const NameUse &Use :
          Stored.Type == Type ? toolkitCalls(U, Stored.Function) : std::vector<NameUse>()) {
       U.explain(Use.Name);
-      if (Stored.Position < Use.Arguments.size())
-        if (const Expr *Pointer = Use.Arguments[Stored.Position]->IgnoreParenCasts();
-            isKnown(Pointer->getType()) && Pointer->getType()->isPointerType() &&
-            isNarrow(U, Pointer->getType()->getPointeeType()))
+      if (hasLostArgument(U, Use)) {
+        noteUnchecked(U, Use.Name);
+      } else if (Stored.Position < Use.Arguments.size()) {
+        const Expr *Pointer = Use.Arguments[Stored.Position]->IgnoreParenCasts();
+        if (!isUnderstood(U, Pointer))
+          noteUnchecked(U, Use.Name);
+        else if (isKnown(Pointer->getType()) && Pointer->getType()->isPointerType() &&
+                 isNarrow(U, Pointer->getType()->getPointeeType()))
           Narrow.emplace_back(Pointer, Stored.Function);
+      }
     }
   auto IsResult = [&](const Expr *Use) {
     return llvm::any_of(Narrow, [&](const auto &Entry) { return addressed(Entry.first) == Use; });
@@ -89,6 +94,10 @@ void collectTruncations(Unit &U) {
       const auto *Cast = dyn_cast<CastExpr>(Node);
       if (!Cast || Cast->getCastKind() != CK_IntegralCast || !isNarrow(U, Cast->getType()) ||
           !isDeviceAddress(Cast->getSubExpr()))
+        continue;
+      // The conversion does not show which typedef gave its type.
+      if (!isStatementUnderstood(U, U.expansion(Cast->getSourceRange())) ||
+          !isUnderstood(U, Function->getReturnType()))
         continue;
       const auto *Explicit = isa<ExplicitCastExpr>(Cast)
                                  ? Cast

@@ -55,6 +55,13 @@ bool knowsType(const Unit &U, const FunctionDecl *Function) {
   });
 }
 
+/// Whether it may read that field where the parse does not show it.
+bool mayKnowType(const Unit &U, const FunctionDecl *Function) {
+  return hasLostUse(U, Function, "type") || llvm::any_of(U.usesOf("type"), [&](const NameUse &Use) {
+           return Use.In == Function && Use.Object && !isUnderstood(U, Use.Object);
+         });
+}
+
 /// For a test of the status: whether it held for ordinary host memory.
 std::optional<bool> heldForHostMemory(const Unit &U, const Stmt *User, const Expr *Call) {
   if (const auto *Negation = dyn_cast_if_present<UnaryOperator>(User);
@@ -71,12 +78,12 @@ std::optional<bool> heldForHostMemory(const Unit &U, const Stmt *User, const Exp
   return (*Code == InvalidValue) == (Test->getOpcode() == BO_EQ);
 }
 
-/// A function that is defined elsewhere, and returns nothing, is taken to.
+/// An unknown function is taken to, and so is one that is defined elsewhere and returns nothing.
 bool endsProgram(const Stmt *Check, unsigned Depth) {
   return llvm::any_of(descendants(Check), [&](const Stmt *Node) {
     const FunctionDecl *Callee =
         isa<CallExpr>(Node) ? cast<CallExpr>(Node)->getDirectCallee() : nullptr;
-    return isa<CXXThrowExpr>(Node) ||
+    return isa<CXXThrowExpr, RecoveryExpr>(Node) ||
            (Callee && (Callee->isNoReturn() ||
                        (Callee->hasBody() ? Depth && endsProgram(Callee->getBody(), Depth - 1)
                                           : Callee->getReturnType()->isVoidType())));
@@ -89,7 +96,12 @@ void collectQuery(Unit &U, const NameUse &Use) {
                  Versions};
   const Stmt *User = Use.Call ? userOf(U, Use.Call) : nullptr;
   U.explain(Use.Name);
-  if (!User || Use.Arguments.size() != 2 || knowsType(U, Use.In))
+  if (!User || knowsType(U, Use.In))
+    return;
+  if (mayKnowType(U, Use.In) ||
+      !isStatementUnderstood(U, U.expansion(Use.Name), {Fields[0], Fields[1]}))
+    return noteUnchecked(U, Use.Name);
+  if (Use.Arguments.size() != 2)
     return;
   const Stmt *Statement = statementAround(U, Use.Call);
   bool InMacro = U.sources().isMacroArgExpansion(Use.Name) && Statement &&

@@ -49,6 +49,13 @@ bool hasRuntime(const SourceFile &File, const Inclusion &Line) {
          });
 }
 
+/// NVRTC has what the old headers declared built in, and lacks cuda_runtime.h.
+bool isOnlyForNvrtc(Planner &Plan, const std::string &File) {
+  const std::vector<ParseId> &Readers = Plan.readersOf(File);
+  return !Readers.empty() &&
+         all_of(Readers, [&](ParseId Id) { return Plan.program().command(Id).ForNvrtc; });
+}
+
 void plan(Planner &Plan) {
   const Program &P = Plan.program();
   for (const auto &[Path, File] : P.Files)
@@ -59,12 +66,13 @@ void plan(Planner &Plan) {
           }))
         continue;
       Span Name = nameIn(*File, Line);
-      Plan.report({Name,
-                   formatv("{0} is not in {1} or later", Line.Name, nameOf(Old->Versions.Ended)),
-                   Old->Versions,
-                   {Old->Successor == Runtime && hasRuntime(*File, Line)
-                        ? removal(*File, lineOf(*File, Line))
-                        : Edit{Name, Old->Successor.str()}}});
+      Plan.report(
+          {Name,
+           formatv("{0} is not in {1} or later", Line.Name, nameOf(Old->Versions.Ended)),
+           Old->Versions,
+           {Old->Successor == Runtime && (hasRuntime(*File, Line) || isOnlyForNvrtc(Plan, Path))
+                ? removal(*File, lineOf(*File, Line))
+                : Edit{Name, Old->Successor.str()}}});
     }
 }
 

@@ -124,6 +124,32 @@ const Expr *widenedWith(const Unit &U, const Expr *Node) {
   }
 }
 
+/// Whether the value goes to a function or a macro that may print it, or take a reference.
+bool goesToUnknownCall(const Unit &U, const Expr *Value) {
+  const auto *Call = dyn_cast_if_present<Expr>(userOf(U, Value));
+  if (!isa_and_present<CallExpr, RecoveryExpr>(Call) || !Call->containsErrors() ||
+      absentHeaderBefore(U, Call->getBeginLoc()).empty())
+    return false;
+  const auto *Overloads = dyn_cast<OverloadExpr>(bare(cast<Expr>(*Call->child_begin())));
+  return !Overloads || !Overloads->getNumDecls() ||
+         llvm::any_of(
+             Overloads->decls(),
+             [&](const NamedDecl *Candidate) {
+               const FunctionDecl *Function = Candidate->getUnderlyingDecl()->getAsFunction();
+               return !Function || Function->isVariadic() || U.inProject(Function->getLocation());
+             }) ||
+         llvm::is_contained({"min", "max"}, calleeName(Call));
+}
+
+bool mayHaveUnseenUse(const Unit &U, const VarDecl *Variable) {
+  if (U.index().AbsentHeaders.empty())
+    return false;
+  if (const auto *Function =
+          dyn_cast_if_present<FunctionDecl>(Variable->getParentFunctionOrMethod()))
+    return hasLostUse(U, Function, Variable->getName());
+  return Variable->isExternallyVisible() || U.index().LostNames.contains(Variable->getName().str());
+}
+
 } // namespace
 
 void widen(const Unit &U, const VarDecl *Variable, StringRef Type,
@@ -151,6 +177,9 @@ void widen(const Unit &U, const VarDecl *Variable, StringRef Type,
       !redeclare(U, Variable, Type, IsWidened, Found))
     return Stuck(", with all that shares its type");
   std::vector<const VarDecl *> Group = declaredTogether(U, Variable);
+  if (llvm::any_of(llvm::make_filter_range(Group, IsWidened),
+                   [&](const VarDecl *Widened) { return mayHaveUnseenUse(U, Widened); }))
+    return Stuck("; code that could not be parsed may use it too");
   for (const VarDecl *Widened : llvm::make_filter_range(Group, IsWidened))
     for (const NameUse &Use : UsesOf(Widened)) {
       const Stmt *User = userOf(U, Use.Node);
@@ -160,6 +189,9 @@ void widen(const Unit &U, const VarDecl *Variable, StringRef Type,
         return Stuck("; its address or size is also taken at " +
                      U.program().displayPlace(U.expansion(Use.Name)));
       const Expr *Value = widenedWith(U, Use.Node);
+      if (!MayPointTo(Use.Node) && goesToUnknownCall(U, Value))
+        return Stuck("; it is also passed to a call that could not be parsed, at " +
+                     U.program().displayPlace(U.expansion(Use.Name)));
       const auto *Call = dyn_cast_if_present<CallExpr>(parentOf(U, Value));
       const FunctionDecl *Callee = Call ? Call->getDirectCallee() : nullptr;
       unsigned Index = Callee ? llvm::find(Call->arguments(), Value) - Call->arg_begin() : 0;

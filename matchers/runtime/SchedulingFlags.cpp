@@ -48,6 +48,8 @@ std::set<Edit> removeOtherWays(const Unit &U, const Span &Flags) {
 }
 
 void checkFlags(Unit &U, const NameUse &Use, size_t Position) {
+  if (hasLostArgument(U, Use))
+    return;
   const Expr *Flags = Use.Arguments[Position];
   int64_t Modes = constantOf(U, Flags).value_or(0) & (Spin | Yield | Blocking);
   Span Where = U.expansion(Flags->getSourceRange());

@@ -55,7 +55,9 @@ public:
     std::optional<int64_t> Value =
         Assignment && Assignment->isAssignmentOp() ? valueOf(Assignment) : std::nullopt;
     for (const Stmt *Node : descendants(Statement))
-      if (const auto *Use = dyn_cast<DeclRefExpr>(Node); Use && mayWrite(U, Use))
+      if (const auto *Use = dyn_cast<DeclRefExpr>(Node);
+          Use && mayWrite(U, Use) &&
+          !llvm::is_contained({Configure, Setup}, calleeName(parentOf(U, Use))))
         Known.erase(Use->getDecl());
     if (const VarDecl *Variable = Value ? variableOf(Assignment->getLHS()) : nullptr)
       Known[Variable] = *Value;
@@ -102,6 +104,9 @@ public:
       return Stuck;
     if (llvm::Error Stuck = findKernel())
       return Stuck;
+    if (!isAllUnderstood())
+      return failure(
+          "it depends on declarations that were not found; --verbose lists parse errors");
     if (llvm::Error Stuck = checkArguments())
       return Stuck;
     for (const NameUse *Step : Steps)
@@ -207,6 +212,19 @@ private:
     return Kernel ? llvm::Error::success()
                   : failure("the kernel is not known here, and so neither are its parameters; use "
                             "cudaLaunchKernel");
+  }
+
+  /// The sizes, the offsets and all that runs between the steps.
+  bool isAllUnderstood() const {
+    Span Sequence = U.expansion({Steps[0]->Call->getBeginLoc(), Last.Call->getEndLoc()});
+    if (!isUnderstood(U, Kernel) || !isUnderstood(U, Sequence, {Configure, Setup, Launch}))
+      return false;
+    for (const NameUse *Step : llvm::drop_begin(Steps))
+      for (const Stmt *Node : descendants(Step->Arguments.back()))
+        if (const VarDecl *Offset = isa<Expr>(Node) ? variableOf(cast<Expr>(Node)) : nullptr;
+            Offset && hasLostUse(U, Last.In, Offset->getName()))
+          return false;
+    return true;
   }
 
   llvm::Error checkArguments() {

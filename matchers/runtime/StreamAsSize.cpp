@@ -46,6 +46,9 @@ void collect(Unit &U) {
     auto Settings = splitOutsideBrackets(Launches[0], tok::comma);
     if (Settings.size() != 3 || Settings[1].empty() || Settings[2].empty())
       continue;
+    // An unknown macro may stand for two of them.
+    if (!isUnderstood(U, spanOf(File, Launches[0])))
+      continue;
     Span Stream = spanOf(File, Settings[2]);
     Proposal Found{Stream,
                    "a stream stands where the launch takes the size of its shared memory",
