@@ -317,35 +317,7 @@ private:
                {{Call->whole(),
                  formatv("({1} {2} {0} ? {1} : {0})", asOperand(P.text(Call->Arguments[0])),
                          asOperand(P.text(Call->Arguments[1])), Macro == "CUB_MAX" ? '>' : '<')}}});
-    for (const Span &Library : Plan.ownSpellings("cub")) {
-      const SourceFile &File = P.file(Library.File);
-      Tokens Rest = File.tokensIn(Library.End, UINT_MAX).take_front(4);
-      std::optional<WrittenCall> Call = Rest.size() == 4 && Rest[1].Text.starts_with("Device")
-                                            ? callAt(File, spanOf(File, Rest[3]))
-                                            : std::nullopt;
-      if (!Call || Call->Arguments.size() < 2)
-        continue;
-      // A last `false` may also be the first value of a reduction, but then the call compiles.
-      const Span &Last = Call->Arguments.back();
-      if (!is_contained({"true", "false"}, P.text(Last)) &&
-          !P.text(Last).contains_insensitive("debug"))
-        continue;
-      Plan.needParsed(Library);
-      StringRef Stream = P.text(Call->Arguments.end()[-2]);
-      if (Stream == "0" || Stream.contains_insensitive("stream") ||
-          any_of(Plan.readersOf(File.path()), [&](ParseId Id) {
-            return any_of(P.index(Id).Errors, [&](const ParseError &Error) {
-              return Error.Where.File == File.path() &&
-                     File.lineOf(Error.Where.Begin) == File.lineOf(Library.Begin) &&
-                     Error.Message ==
-                         formatv("no matching function for call to '{0}'", Rest[3].Text).str();
-            });
-          }))
-        Plan.report({Last,
-                     "CUB's debug_synchronous argument was removed in CUDA 13",
-                     {Removal},
-                     {{{Last.File, Call->Arguments.end()[-2].End, Last.End}, ""}}});
-    }
+    planDebugArguments(Plan);
   }
 
   Planner &Plan;

@@ -8,5 +8,8 @@ namespace cuda_migrate {
 void planCccl(Planner &Plan);
 /// Headers of Thrust that no longer come along with others, or that nvcc refuses in a host file.
 void planThrustHeaders(Planner &Plan);
+/// The `debug_synchronous` argument, which followed the stream in CUB's device-wide calls.
+void collectDebugArguments(Unit &U);
+void planDebugArguments(Planner &Plan);
 
 } // namespace cuda_migrate

@@ -160,6 +160,7 @@ Rule removedLibraryApiRule() {
   return {.Name = "removed-library-api",
           .Summary = "a name of Thrust, CUB, cuSPARSE, cuFFT or NPP is gone",
           .Needed = from<9010>,
+          .Collect = collectDebugArguments,
           .Plan = plan};
 }
 

@@ -65,8 +65,7 @@ std::string headerOf(StringRef Name) {
 void addMissing(Planner &Plan, const UnitIndex &Index) {
   const Program &P = Plan.program();
   for (const ParseError &Error : Index.Errors) {
-    if (!P.has(Error.Where.File) || !StringRef(Error.Message).ends_with("in namespace 'thrust'") ||
-        any_of(Index.MissingHeaders, [](StringRef Name) { return Name.starts_with("thrust/"); }))
+    if (!P.has(Error.Where.File) || !StringRef(Error.Message).ends_with("in namespace 'thrust'"))
       continue;
     StringRef Name = StringRef(Error.Message).split('\'').second.split('\'').first;
     const SourceFile &File = P.file(Error.Where.File);
@@ -102,7 +101,9 @@ void dropUnused(Planner &Plan, const Parse &Done) {
 
 void planThrustHeaders(Planner &Plan) {
   for (const Parse &Done : Plan.program().Parses)
-    if (Done.Command.Assumed.empty() && !Done.Command.Standalone) {
+    // A header that was not found may include Thrust's, or use them.
+    if (Done.Command.Assumed.empty() && !Done.Command.Standalone && !Done.Command.ForNvrtc &&
+        Done.Index->AbsentHeaders.empty()) {
       addMissing(Plan, *Done.Index);
       dropUnused(Plan, Done);
     }
