@@ -1,5 +1,7 @@
 #include "matchers/kernels/Kernels.h"
 
+#include "matchers/core/Recovery.h"
+
 #include "clang/AST/Attr.h"
 #include "clang/AST/DeclFriend.h"
 #include "clang/AST/DeclTemplate.h"
@@ -52,9 +54,9 @@ BodyStart bodyStartOf(const Unit &U, const FunctionDecl *Function) {
 }
 
 bool mayBeUsedUnseen(Unit &U, StringRef Name, const Span &Text) {
-  if (!Text.valid() || llvm::any_of(U.index().Errors, [&](const ParseError &Error) {
-        return Text.contains(Error.Where);
-      }))
+  if (!Text.valid() || !isUnderstood(U, Text) ||
+      llvm::any_of(U.index().Errors,
+                   [&](const ParseError &Error) { return Text.contains(Error.Where); }))
     return true;
   return llvm::any_of(U.file(Text.File).tokensIn(Text.Begin, Text.End), [&](const RawToken &Token) {
     return Token.isIdentifier() && !U.index().covers({Text.File, Token.Begin, Token.Begin}) &&

@@ -1,3 +1,4 @@
+#include "matchers/core/AbsentHeaders.h"
 #include "matchers/core/Failure.h"
 #include "matchers/core/Planner.h"
 #include "matchers/kernels/ShortNames.h"
@@ -50,6 +51,8 @@ std::vector<KernelSignature> overlongKernels(const Planner &Plan) {
   std::map<std::pair<Span, std::string>, KernelSignature> ByPlace;
   for (const Parse &Done : Plan.program().Parses)
     for (const KernelSignature &Fact : Done.Index->Facts.all<KernelSignature>()) {
+      if (Done.Command.ForNvrtc)
+        continue;
       KernelSignature &Known = ByPlace.try_emplace({Fact.Where, Fact.Name}, Fact).first->second;
       Known.Mangled.insert(Fact.Mangled.begin(), Fact.Mangled.end());
       Known.OwnNames.insert(Fact.OwnNames.begin(), Fact.OwnNames.end());
@@ -107,6 +110,10 @@ public:
         define(Long, Chosen[Long] = Short, Kernel, Change);
       if (Kernel.IsEntryPoint && Used.contains(Kernel.Name))
         Change.Assumption = "no other program loads this kernel by its name";
+      // A declaration there may come before the macro, and keep the long name.
+      if (std::string Header = absentHeaderBeside(Plan, Kernel.Extent.File);
+          !Header.empty() && !Used.empty())
+        Change.Assumption = isNotDeclaredIn(Header, Used.begin()->first);
       return Change;
     }
     if (any_of(Kernel.Parameters, [](const KernelParameter &Next) { return !Next.Where.valid(); }))

@@ -1,6 +1,6 @@
 #include "matchers/core/Failure.h"
 #include "matchers/core/Indexer.h"
-#include "matchers/core/Planner.h"
+#include "matchers/core/Recovery.h"
 #include "matchers/kernels/Kernels.h"
 
 #include "clang/AST/DeclTemplate.h"
@@ -163,6 +163,8 @@ void collect(Unit &U) {
       findUses(U, Kernel, Parameter, Fact);
       if (Mixed || Parameter->isParameterPack() || Parameter->getType()->getContainedAutoType())
         Fact.Obstacle = "it does not stand for one value of one enum";
+      if (!isUnderstood(U, Enum))
+        Fact.Obstacle = "the enum's values, and so its size, are not known";
       if (Parameter->getLocation().isMacroID())
         Fact.Obstacle = "a macro declares it";
       U.record(Fact);
@@ -258,6 +260,8 @@ llvm::Expected<Fix> planKernel(Planner &Plan, ArrayRef<EnumParameter> Declaratio
   }
   if (First.IsScoped)
     castArguments(P, First, Change);
+  if (std::string Header = absentHeaderBeside(Plan, First.Type.File); !Header.empty())
+    Change.Assumption = isNotDeclaredIn(Header, First.Kernel);
   return Change;
 }
 
@@ -290,6 +294,8 @@ void plan(Planner &Plan) {
   std::map<std::string, std::set<std::string>> IdsBySignature;
   std::map<std::pair<std::string, unsigned>, DeclarationsByUnit> ByParameter;
   for (ParseId Id : P.parseIds()) {
+    if (P.command(Id).ForNvrtc)
+      continue;
     for (const KernelTemplate &Template : P.index(Id).Facts.all<KernelTemplate>())
       IdsBySignature[Template.Signature + P.command(Id).File].insert(Template.Id);
     for (EnumParameter &Fact : P.index(Id).Facts.all<EnumParameter>()) {
@@ -314,8 +320,9 @@ void plan(Planner &Plan) {
 void hint(Planner &Plan) {
   for (const Parse &Done : Plan.program().Parses)
     for (const EnumParameter &Fact : Done.Index->Facts.all<EnumParameter>())
-      Plan.note(Fact.Type.File, "a kernel has a namespaced enum as a template parameter, which "
-                                "nvcc 4.0 rejects; --oldest 4.0 rewrites it");
+      if (!Done.Command.ForNvrtc)
+        Plan.note(Fact.Type.File, "a kernel has a namespaced enum as a template parameter, which "
+                                  "nvcc 4.0 rejects; --oldest 4.0 rewrites it");
 }
 
 } // namespace

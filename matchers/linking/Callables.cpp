@@ -2,6 +2,7 @@
 
 #include "matchers/builds/Readers.h"
 #include "matchers/core/DeviceSymbols.h"
+#include "matchers/core/Recovery.h"
 
 #include "clang/AST/Attr.h"
 #include "clang/AST/Mangle.h"
@@ -46,8 +47,11 @@ void visit(Unit &U, MangleContext &Mangler, const Decl *Declared, bool InCurand)
       visit(U, Mangler, Member, InCurand);
   const auto *Function = dyn_cast<FunctionDecl>(Declared);
   if (!Function || isa<CXXMethodDecl>(Function) || !Function->getIdentifier() ||
-      !Function->hasAttr<CUDADeviceAttr>() || !Function->doesThisDeclarationHaveABody() ||
-      Function->isInvalidDecl())
+      !Function->doesThisDeclarationHaveABody())
+    return;
+  if (!InCurand && !(isUnderstood(U, Function) && areSpecifiersUnderstood(U, Function)))
+    return U.record(Callable{.Identifier = Function->getNameAsString(), .IsUnderstood = false});
+  if (!Function->hasAttr<CUDADeviceAttr>() || Function->isInvalidDecl())
     return;
   Callable Fact{Function->getNameAsString(),
                 qualifiedName(Function),

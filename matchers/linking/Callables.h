@@ -28,6 +28,8 @@ struct Callable {
   bool HasCLinkage = false, InCurand = false;
   PassedType Result;
   std::vector<PassedType> Parameters;
+  /// If not, only its name is known.
+  bool IsUnderstood = true;
 };
 
 /// Records the project's device functions, or cuRAND's if the unit is its header.

@@ -2,6 +2,7 @@
 
 #include "matchers/core/DeviceSymbols.h"
 #include "matchers/core/Indexer.h"
+#include "matchers/core/Recovery.h"
 
 #include "clang/AST/Attr.h"
 #include "clang/AST/ExprCXX.h"
@@ -182,6 +183,13 @@ private:
         linkId(U, Callee),   Callee->getNameAsString(), Callee->getQualifiedNameAsString(),
         signatureOf(Callee), U.expansion(Where),        asWritten(Callee)->isDefined(),
         Callee->isExternC()};
+    Call.IsUnderstood =
+        Call.Resolved || (isUnderstood(U, Callee) && !isInGuessedBranch(U.index(), Call.Where) &&
+                          (Callee->getDeclContext()
+                               ->getRedeclContext()
+                               ->lookup(Callee->getDeclName())
+                               .isSingleResult() ||
+                           isStatementUnderstood(U, Call.Where)));
     for (const FunctionDecl *Declaration : Callee->redecls())
       if (!Call.Resolved && !Declaration->hasAttr<CUDAHostAttr>())
         Call.DeviceOnlyDeclarations.push_back(U.expansion(Declaration->getInnerLocStart()).start());
@@ -214,6 +222,10 @@ private:
                       .HasPrototype = !Function->isFirstDecl()};
     if (Function->getLocation().isFileID())
       Body.Start = U.expansion(Function->getInnerLocStart()).start();
+    Body.IsUnderstood = isUnderstood(U, Function) && areSpecifiersUnderstood(U, Function);
+    if (!Body.OnDevice && !U.index().AbsentHeaders.empty() &&
+        !isUnderstood(U, U.expansion(Function->getSourceRange())))
+      Body.HostOnlyUse = "code that could not be parsed";
     return Body;
   }
 

@@ -18,6 +18,8 @@ struct DeviceCall {
   bool HasCLinkage = false;
   /// Its declarations that say `__device__` and not `__host__`.
   std::vector<Span> DeviceOnlyDeclarations;
+  /// The parse knew the callee's types and the arguments, and the build takes this branch.
+  bool IsUnderstood = true;
 };
 
 /// A function with a body. The instances of a template count as one.
@@ -36,6 +38,8 @@ struct FunctionBody {
   /// Something in the body that device code cannot use.
   std::string HostOnlyUse;
   std::vector<DeviceCall> Calls;
+  /// The parse knew its types and its specifiers. If not, `Id` may not be the one that calls have.
+  bool IsUnderstood = true;
 };
 
 /// Host code calls the function with this link id.

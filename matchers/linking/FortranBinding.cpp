@@ -83,7 +83,10 @@ public:
       : Plan(Planning), P(Planning.program()), Procedures(readFortran(P)) {
     for (ParseId Id : P.parseIds())
       for (Callable &Function : P.index(Id).Facts.all<Callable>())
-        Known.push_back({Id, std::move(Function)});
+        if (!Function.IsUnderstood)
+          Unknown.insert(Function.Identifier);
+        else if (!P.command(Id).ForNvrtc)
+          Known.push_back({Id, std::move(Function)});
   }
 
   void run() {
@@ -108,6 +111,11 @@ private:
     Expected<const Target *> Found = resolve(Interface);
     if (!Found)
       return Plan.leave(Interface.Bound, Message, toString(Found.takeError()));
+    if (!*Found)
+      return Plan.note(Interface.Where.File,
+                       formatv("the binding of '{0}' was not checked, since it depends on "
+                               "declarations that were not found",
+                               Interface.Name));
     const Callable &Function = (*Found)->Function;
     if (!checkArguments(Interface, Function)) {
       if (!Function.HasCLinkage)
@@ -154,6 +162,7 @@ private:
         std::move(Change));
   }
 
+  /// Null if the parse did not understand a function of that name.
   Expected<const Target *> resolve(const FortranProcedure &Interface) {
     if (Interface.BoundName.empty())
       return failure("the name is not one plain string");
@@ -167,6 +176,8 @@ private:
 
     if (MayBeCurand)
       Plan.needToolkitHeader(CurandHeader);
+    if (Unknown.contains(Identifier))
+      return nullptr;
 
     std::map<std::tuple<bool, bool, size_t>, std::vector<const Target *>> ByFit;
     std::set<std::string> Others, States = namedStates(Interface.Where.File);
@@ -325,6 +336,7 @@ private:
   const Program &P;
   std::vector<FortranProcedure> Procedures;
   std::vector<Target> Known;
+  StringSet<> Unknown;
 };
 
 } // namespace

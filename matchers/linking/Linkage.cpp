@@ -1,7 +1,7 @@
 #include "matchers/linking/Linkage.h"
 
 #include "matchers/core/Failure.h"
-#include "matchers/core/Unit.h"
+#include "matchers/core/Recovery.h"
 #include "matchers/linking/BuildEdits.h"
 
 #include "clang/AST/Decl.h"
@@ -24,7 +24,8 @@ struct LinkedSymbol {
 
 void collectLinkage(Unit &U) {
   for (auto [Declared, Symbol] : zip(U.symbolDecls(), U.index().Symbols)) {
-    if (!Symbol.IsExternal || Declared->isInvalidDecl())
+    if (!Symbol.IsExternal || !isUnderstood(U, Declared) ||
+        isInGuessedBranch(U.index(), Symbol.Where))
       continue;
     LinkedSymbol Linked{Symbol.Mangled, Symbol.Name, Symbol.Identifier, Symbol.Where,
                         Symbol.Defined};
@@ -36,6 +37,9 @@ void collectLinkage(Unit &U) {
       Linked.Defined =
           Kernel->getTemplateSpecializationKind() != clang::TSK_ExplicitInstantiationDeclaration &&
           (Kernel->isDefined() || (Pattern && Pattern->isDefined()));
+      // The template's body may be in a header that was not found.
+      if (Linked.IsInstance && !Linked.Defined && !U.index().AbsentHeaders.empty())
+        continue;
     }
     Linked.HasOwnVisibility =
         Declared->getMostRecentDecl()->getLinkageAndVisibility().isVisibilityExplicit();
@@ -48,7 +52,7 @@ std::vector<SymbolImport> importsOf(Planner &Plan) {
   const Program &P = Plan.program();
   std::map<std::string, std::map<std::string, LinkedSymbol>> ByName;
   for (const Parse &Done : P.Parses)
-    if (!Done.Command.Standalone && Done.Command.Lang == Language::Cuda)
+    if (!Done.Command.Standalone && !Done.Command.ForNvrtc && Done.Command.Lang == Language::Cuda)
       for (const LinkedSymbol &Symbol : Done.Index->Facts.all<LinkedSymbol>())
         if (LinkedSymbol &Known = ByName[Symbol.Mangled][Done.Command.File]; !Known.Defined)
           Known = Symbol;

@@ -199,8 +199,8 @@ Error separateFunctions(Planner &Plan, const std::set<std::string> &Units, Fix &
         continue;
       bool IsShared =
           all_of(ByUnit, [&](const auto &Other) { return Other.second.Where == Body.Where; });
-      if (!Body.Start.valid() || !(IsShared ? Body.CanBeInline : Body.CanBeStatic) ||
-          Importers.contains(Id))
+      if (!Body.Start.valid() || !Body.IsUnderstood ||
+          !(IsShared ? Body.CanBeInline : Body.CanBeStatic) || Importers.contains(Id))
         return failure(
             "with it, '{0}' at {1} would be defined twice, by {2} and {3}; first make it static",
             Body.Name, P.displayPlace(Body.Where), P.displayPath(Unit),

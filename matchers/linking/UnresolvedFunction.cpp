@@ -4,8 +4,6 @@
 #include "matchers/linking/Fortran.h"
 #include "matchers/linking/SeparateCompilation.h"
 
-#include "llvm/ADT/StringExtras.h"
-
 #include <deque>
 
 using namespace llvm;
@@ -23,7 +21,7 @@ class LinkPlanner {
 public:
   explicit LinkPlanner(Planner &Planning) : Plan(Planning), P(Planning.program()) {
     for (ParseId Id : P.parseIds()) {
-      if (forcesConstant(P.command(Id).Assumed))
+      if (forcesConstant(P.command(Id).Assumed) || P.command(Id).ForNvrtc)
         continue;
       for (FunctionBody &Body : P.index(Id).Facts.all<FunctionBody>()) {
         const Defined &Entry = Bodies.emplace_back(Id, std::move(Body));
@@ -130,6 +128,11 @@ private:
       return;
 
     Expected<const Defined *> Body = Own ? Own : definitionElsewhere(Caller, Call);
+    if (Body && mayRestOnUnknown(Caller, Call, *Body))
+      return Plan.note(Call.Where.File,
+                       formatv("whether {0} has a definition of device function '{1}' was not "
+                               "checked, since that depends on declarations that were not found",
+                               P.displayPath(unitOf(Caller)), Call.Name));
     if (!Body)
       return Report("is not defined in this file", Body.takeError());
     if (*Body && !(*Body)->Body.OnDevice)
@@ -167,16 +170,28 @@ private:
                             Namesake->Body.Signature));
     if (Chain.empty())
       return Report("is defined nowhere, and only dead code calls it", dropCallers(Caller));
-    Report("is defined nowhere", failure("a kernel needs it: {0} -> {1}{2}", Chain, Call.Name,
-                                         doubts(Caller, Unreached)));
+    Report("is defined nowhere",
+           failure("a kernel needs it: {0} -> {1}{2}", Chain, Call.Name, doubts(Unreached)));
   }
 
-  std::string doubts(const Defined &Caller, const std::optional<Span> &Unreached) const {
-    if (Unreached)
-      return "; " + P.displayPlace(*Unreached) + " names it too, and could not be analysed";
-    const std::set<std::string> &Missing = P.index(Caller.Parse).MissingHeaders;
-    return Missing.empty() ? ""
-                           : "; it may be in a header that was not found: " + join(Missing, ", ");
+  std::string doubts(const std::optional<Span> &Unreached) const {
+    return Unreached
+               ? "; " + P.displayPlace(*Unreached) + " names it too, and could not be analysed"
+               : "";
+  }
+
+  /// A definition that was not seen may be in a header that was not found, or have unknown types.
+  bool mayRestOnUnknown(const Defined &Caller, const DeviceCall &Call, const Defined *Body) const {
+    if (!Call.IsUnderstood)
+      return true;
+    if (Body)
+      return !Body->Body.IsUnderstood;
+    if (Call.HasCLinkage && DefinedInFortran.contains(Call.Identifier))
+      return false;
+    return !P.index(Caller.Parse).AbsentHeaders.empty() ||
+           any_of(Bodies, [&](const Defined &Other) {
+             return !Other.Body.IsUnderstood && Other.Body.Name == Call.Name;
+           });
   }
 
   /// Null if this program has none.
@@ -249,7 +264,7 @@ private:
             Plan.links().mayLinkTogether(Other.Command.File, unitOf(*Dead)))
           return failure("its caller '{0}' is used by {1}; delete the dead code", Body.Name,
                          P.displayPath(Other.Command.File));
-      if (!Body.Start.valid() || !Body.CanBeInline)
+      if (!Body.Start.valid() || !Body.CanBeInline || !Body.IsUnderstood)
         return failure("its caller '{0}' can be neither static nor inline; delete the dead code",
                        Body.Name);
       // The host compiler keeps a static function that is not optimised.
