@@ -98,7 +98,8 @@ def main():
             hidden = check(options)
         finally:
             aside.rename(header)
-        faults += [(f"without {header}", *fault) for fault in faults_of_hidden(whole, hidden, marks)]
+        for fault in faults_of_hidden(whole, hidden, marks):
+            faults.append((f"without {header}", *fault))
     for tree, key, problem in faults:
         print(f"{tree}: {':'.join(map(str, key))} {problem}")
     print(f"{len(headers)} headers hidden, {len(faults)} faults")

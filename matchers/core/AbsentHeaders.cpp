@@ -139,6 +139,17 @@ std::string absentHeaderBeside(Planner &Plan, const std::string &File) {
   return "";
 }
 
+StringRef absentOwnHeaderAfter(const Unit &U, SourceLocation Where) {
+  for (const auto &[Name, Asked] : U.index().AbsentHeaders) {
+    if (Asked.empty() || !Asked.back().valid() || !comesBefore(U.place(Where), Asked))
+      continue;
+    for (const Inclusion &Line : U.file(Asked.back().File).includes())
+      if (Line.Name == Name && !Line.Angled)
+        return Name;
+  }
+  return "";
+}
+
 bool isInGuessedBranch(const UnitIndex &Index, const Span &Where) {
   auto IsGuessed = [&](const Span &Point) {
     return llvm::any_of(Index.GuessedBranches,

@@ -17,6 +17,10 @@ std::string absentHeaderBefore(Planner &Plan, const Span &Where);
 /// The same, anywhere in a parse that reads the file.
 std::string absentHeaderBeside(Planner &Plan, const std::string &File);
 
+/// A header in quotes that was not found after this point. Unlike a library's, it may use what
+/// the project declares there.
+llvm::StringRef absentOwnHeaderAfter(const Unit &U, clang::SourceLocation Where);
+
 /// Whether the build may take another arm of an `#if` around this point than the parse did.
 bool isInGuessedBranch(const UnitIndex &Index, const Span &Where);
 

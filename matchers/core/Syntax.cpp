@@ -112,6 +112,11 @@ bool runsOnDevice(const FunctionDecl *Function) {
   return Device || Function->hasAttr<CUDAGlobalAttr>();
 }
 
+bool mayRunOnDevice(const Unit &U, const FunctionDecl *Function) {
+  return runsOnDevice(Function) ||
+         (Function && U.context().getLangOpts().CUDA && !areSpecifiersUnderstood(U, Function));
+}
+
 bool runsOnlyOnDevice(const FunctionDecl *Function) {
   return runsOnDevice(Function) && !Function->hasAttr<CUDAHostAttr>();
 }

@@ -21,6 +21,8 @@ bool isNamed(clang::QualType Type, llvm::StringRef Name);
 /// Whether an `#if` chooses a typedef or a macro on the way to a type. `Written` is its last token.
 bool isConditionalType(const Unit &U, clang::QualType Type, clang::SourceLocation Written);
 bool runsOnDevice(const clang::FunctionDecl *Function);
+/// Also where an unknown macro may mark it `__device__` or `__global__`.
+bool mayRunOnDevice(const Unit &U, const clang::FunctionDecl *Function);
 bool runsOnlyOnDevice(const clang::FunctionDecl *Function);
 /// The name that a call spells, whether or not it could be resolved.
 llvm::StringRef calleeName(const clang::Stmt *Call);

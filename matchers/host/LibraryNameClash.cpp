@@ -135,9 +135,7 @@ private:
     const SourceFile &File = U.file(Error.Where.File);
     Span Refused = spellingAt(U, Error, Own.Name);
     // The member or the local that the name means may be among what the parser dropped.
-    if (!absentHeaderBefore(U, locationOf(U, Error.Where)).empty() &&
-        (mayBeHidden(Error.Where, Own) ||
-         (Refused.valid() && !isa<TypeDecl>(Own.Global[0]) && mayDeclare(File, Refused))))
+    if (!absentHeaderBefore(U, locationOf(U, Error.Where)).empty() && mayBeHidden(Error.Where, Own))
       return;
     std::string Scope = qualifierOf(Own.Global);
     Rejection Fault{{Refused.valid() ? Refused : Error.Where,

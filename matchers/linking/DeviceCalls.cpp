@@ -47,6 +47,14 @@ bool hasDeviceOverload(const FunctionDecl *Function) {
       [](const NamedDecl *Other) { return runsOnDevice(Other->getUnderlyingDecl()); });
 }
 
+bool isCallUnderstood(const Unit &U, const FunctionDecl *Callee, const Span &Where) {
+  if (!isUnderstood(U, Callee) || isInGuessedBranch(U.index(), Where))
+    return false;
+  // An argument of an unknown type may have picked the wrong overload.
+  const DeclContext *Scope = Callee->getDeclContext()->getRedeclContext();
+  return Scope->lookup(Callee->getDeclName()).isSingleResult() || isStatementUnderstood(U, Where);
+}
+
 class BodyVisitor : public DynamicRecursiveASTVisitor {
 public:
   explicit BodyVisitor(Unit &Parsed) : U(Parsed) {}
@@ -183,13 +191,7 @@ private:
         linkId(U, Callee),   Callee->getNameAsString(), Callee->getQualifiedNameAsString(),
         signatureOf(Callee), U.expansion(Where),        asWritten(Callee)->isDefined(),
         Callee->isExternC()};
-    Call.IsUnderstood =
-        Call.Resolved || (isUnderstood(U, Callee) && !isInGuessedBranch(U.index(), Call.Where) &&
-                          (Callee->getDeclContext()
-                               ->getRedeclContext()
-                               ->lookup(Callee->getDeclName())
-                               .isSingleResult() ||
-                           isStatementUnderstood(U, Call.Where)));
+    Call.IsUnderstood = Call.Resolved || isCallUnderstood(U, Callee, Call.Where);
     for (const FunctionDecl *Declaration : Callee->redecls())
       if (!Call.Resolved && !Declaration->hasAttr<CUDAHostAttr>())
         Call.DeviceOnlyDeclarations.push_back(U.expansion(Declaration->getInnerLocStart()).start());

@@ -241,7 +241,7 @@ void collectMasklessCalls(Unit &U, Divergence &Lanes) {
   for (StringRef Name : Intrinsics)
     for (const NameUse &Use : U.usesOf(Name)) {
       Uses[Use.Node] = &Use;
-      if (!runsOnDevice(Use.In))
+      if (!mayRunOnDevice(U, Use.In))
         U.explain(Use.Name);
     }
   for (const FunctionDecl *Function : Lanes.functions())

@@ -180,8 +180,7 @@ void recordFunction(Unit &U, const FunctionDecl *Function, bool IsCalled) {
     Found.Assumption = "the code in '" + Found.Name +
                        "' that could not be parsed does not part the threads of a warp";
   else if (hasLostCall(U, Function))
-    Found.Assumption =
-        "whole warps make the calls of '" + Found.Name + "' that could not be parsed";
+    Found.Assumption = "code that was not parsed calls '" + Found.Name + "' only with whole warps";
   U.record(Found);
 }
 
