@@ -90,11 +90,9 @@ void collect(Unit &U) {
       bool IsUndecided =
           Lookup && Lookup->getNumDecls() &&
           llvm::any_of(Use.Arguments, [](const Expr *Given) { return !isKnown(Given->getType()); });
-      if (IsToolkits && Use.Call && !runsOnDevice(Use.In) && mayRunOnDevice(U, Use.In)) {
-        noteUnchecked(U, Use.Name);
-      } else if (!IsToolkits || !Use.Call || !runsOnDevice(Use.In) || TakesOthers) {
+      if (!IsToolkits || !Use.Call || !mayRunOnDevice(U, Use.In) || TakesOthers) {
         U.propose({U.spelling(Use.Name)});
-      } else if (IsUndecided && Use.Call->containsErrors()) {
+      } else if (!runsOnDevice(Use.In) || (IsUndecided && Use.Call->containsErrors())) {
         noteUnchecked(U, Use.Name);
       } else if (IsUndecided) {
         U.explain(Use.Name);
