@@ -41,6 +41,13 @@ bool usesTemplate(const Program &P, const UnitIndex &Index, StringRef Name) {
          });
 }
 
+/// Visual C++ still has a new.h. A unit that lacks other headers too may well be for Windows.
+bool mayBeOfWindows(const UnitIndex &Index, const OldHeader &Old) {
+  return Old.Name == "new.h" && any_of(make_first_range(Index.AbsentHeaders), [](StringRef Name) {
+           return !is_contained(map_range(Headers, std::mem_fn(&OldHeader::Name)), Name);
+         });
+}
+
 /// After the system headers that follow directly, and before the project's, which may need it.
 /// Nothing if it is there already.
 std::optional<unsigned> placeForUsing(const Program &P, const SourceFile &File,
@@ -91,7 +98,7 @@ void plan(Planner &Plan) {
       if (none_of(Plan.readersOf(Path), [&](ParseId Id) {
             return isAsBuilt(P.command(Id)) && P.command(Id).Lang != Language::C &&
                    P.index(Id).MissingIncludes.contains(Start) &&
-                   !isInGuessedBranch(P.index(Id), Start) &&
+                   !isInGuessedBranch(P.index(Id), Start) && !mayBeOfWindows(P.index(Id), *Old) &&
                    (!Old->IsCommonName ||
                     (Line.Angled && usesTemplate(P, P.index(Id), Old->Successor)));
           }))

@@ -129,7 +129,11 @@ void collectCall(Unit &U, const Signature &Old, const NameUse &Use) {
       U.spelling(Use.Name),
       llvm::formatv("the parameters of {0} changed in {1}", Old.Name, nameOf(Old.Versions.Ended)),
       Old.Versions};
-  if (!Use.Call || (Use.Target && U.inProject(Use.Target->getLocation())))
+  bool IsOwn = Use.Target && U.inProject(Use.Target->getLocation());
+  if (IsOwn)
+    for (const Decl *Declared : Use.Target->redecls())
+      U.explain(Declared->getLocation());
+  if (!Use.Call || IsOwn)
     return U.explain(Use.Name);
   bool HasLost = hasLostArgument(U, Use);
   size_t Count = HasLost ? callAt(U.file(Found.Where.File), Found.Where)->Arguments.size()

@@ -42,6 +42,24 @@ const Stmt *bodyOf(const Stmt *Loop) {
   return isa<DoStmt>(Loop) ? cast<DoStmt>(Loop)->getBody() : nullptr;
 }
 
+/// In `for (i = t; i < k; i += n) s[i] += s[k + i];` no turn writes what any turn reads.
+bool readsPastBound(const Unit &U, const Stmt *Loop, const Expr *Written, const Expr *Read) {
+  const auto *For = dyn_cast<ForStmt>(Loop);
+  const auto *Test = dyn_cast_if_present<BinaryOperator>(For ? bare(For->getCond()) : nullptr);
+  const auto *Sum = dyn_cast_if_present<BinaryOperator>(bare(Read));
+  if (!Test || Test->getOpcode() != BO_LT || !Sum || Sum->getOpcode() != BO_Add ||
+      !isSame(U, Test->getLHS(), Written))
+    return false;
+  auto IsFixedIn = [&](const Stmt *Code, const Expr *Value) {
+    const VarDecl *Variable = variableOf(Value);
+    return Variable &&
+           llvm::none_of(usesIn(Code, Variable), [&](const Expr *Use) { return mayWrite(U, Use); });
+  };
+  const Expr *Bound = Test->getRHS();
+  return (isSame(U, Sum->getLHS(), Bound) || isSame(U, Sum->getRHS(), Bound)) &&
+         IsFixedIn(For, Bound) && IsFixedIn(For->getBody(), Written);
+}
+
 } // namespace
 
 struct ExchangeFinder::Access {
@@ -239,6 +257,12 @@ Exchanges ExchangeFinder::findIn(const FunctionDecl *Function) {
         Racing.insert({Write.Statement, Write.Stage});
       }
       auto Loop = std::find_if(std::make_reverse_iterator(OfWrite), Write.Path.rend(), bodyOf);
+      // A loop further out may shrink the bound, and then needs a barrier of its own.
+      if (Loop != Write.Path.rend() && readsPastBound(U, *Loop, Write.Index, Read.Index)) {
+        auto Outer = std::find_if(Loop + 1, Write.Path.rend(), bodyOf);
+        if (!Hands && (Outer == Write.Path.rend() || HoldsBarrier.contains(*Outer)))
+          continue;
+      }
       if (Loop != Write.Path.rend() && !HoldsBarrier.contains(*Loop) && Loop[-1] == bodyOf(*Loop)) {
         Hands = true;
         const Access &Later = &Write < &Read ? Read : Write;
