@@ -1,7 +1,9 @@
 #include "tool/frontend/FileView.h"
 
+#include "matchers/core/Configured.h"
 #include "matchers/core/Edits.h"
 #include "tool/frontend/Cache.h"
+#include "tool/project/Tree.h"
 
 #include "llvm/Support/Path.h"
 #include "llvm/Support/VirtualFileSystem.h"
@@ -90,6 +92,8 @@ private:
       if (auto Mended = View.Names.mended(*Found.Own, Line, Command.Flags.IncludeDirs,
                                           [&](const Twine &Path) { return exists(Path); }))
         Text.replace(nameIn(*Found.Own, Line).Begin, Line.Name.size(), Mended->Name);
+    if (!configuredPath(Found.Real).empty())
+      maskPlaceholders(*Found.Own, Text);
     return MemoryBuffer::getMemBufferCopy(Text, Name);
   }
 
@@ -103,6 +107,45 @@ FileView::FileView(const Program &Project) : P(Project), Names(P) {
   for (const auto &[Path, Text] : P.OnDisk)
     for (StringRef Dir = Path; !Text && !(Dir = sys::path::parent_path(Dir)).empty();)
       NewFolders.insert(Dir.str());
+  for (const auto &[Path, File] : P.Files) {
+    std::string Made = configuredPath(Path);
+    // A template of `stdint.h` is for systems that lack the header.
+    if (!Made.empty() && !Names.isSystemHeader(sys::path::filename(Made)))
+      Templates[sys::path::filename(Made)].push_back(File.get());
+  }
+}
+
+const SourceFile *FileView::templateFor(const std::string &Path, bool IsOnDisk) const {
+  auto Named = Templates.find(sys::path::filename(Path));
+  if (Named == Templates.end() || !isWithin(Path, P.Root))
+    return nullptr;
+  for (const SourceFile *Template : Named->second)
+    if (configuredPath(Template->path()) == Path)
+      return !IsOnDisk || holdsCode(*Template) ? Template : nullptr;
+  if (!IsOnDisk)
+    return nullptr;
+  // In a build folder, only the text tells a copy from a library's header of the same name.
+  std::string Text = expectedToOptional(readBytes(Path)).value_or("");
+  const SourceFile *Found = nullptr;
+  for (const SourceFile *Template : Named->second) {
+    auto Unedited = P.OnDisk.find(Template->path());
+    bool IsEdited = Unedited != P.OnDisk.end() && Unedited->second;
+    if (!holdsCode(*Template) ||
+        !isConfiguredFrom(Text, IsEdited ? StringRef(*Unedited->second) : Template->text()))
+      continue;
+    if (Found)
+      return nullptr;
+    Found = Template;
+  }
+  return Found;
+}
+
+FileView::Sight FileView::sightOf(const SourceFile &File) {
+  std::string Mended;
+  for (const Inclusion &Line : File.includes())
+    Mended += Names.nameIn(File, Line);
+  return {File.path(), false, &File, File.text().size(),
+          hashOf(File.path(), File.digest(), Mended)};
 }
 
 const FileView::Sight &FileView::look(StringRef Path) {
@@ -125,19 +168,16 @@ FileView::Sight FileView::lookIn(const std::string &RealFolder, StringRef Name) 
   if (Name == "..")
     return look(sys::path::parent_path(RealFolder));
   std::string Path = (StringRef(RealFolder).rtrim('/') + "/" + Name).str();
-  if (auto Own = P.Files.find(Path); Own != P.Files.end()) {
-    const SourceFile &File = *Own->second;
-    std::string Mended;
-    for (const Inclusion &Line : File.includes())
-      Mended += Names.nameIn(File, Line);
-    return {Path, false, &File, File.text().size(), hashOf(Path, File.digest(), Mended)};
-  }
+  if (auto Own = P.Files.find(Path); Own != P.Files.end())
+    return sightOf(*Own->second);
   struct stat Status{};
   bool Exists = lstat(Path.c_str(), &Status) == 0;
   if (Exists ? S_ISDIR(Status.st_mode) : NewFolders.contains(Path))
     return folderAt(Path);
   if (SmallString<256> Real; S_ISLNK(Status.st_mode) && !fs::real_path(Path, Real) && Real != Path)
     return look(Real);
+  if (const SourceFile *Template = templateFor(Path, Exists))
+    return sightOf(*Template);
   if (!S_ISREG(Status.st_mode))
     return {};
   // Unlike the time of modification, that of the last change cannot be set back.

@@ -13,7 +13,8 @@ namespace cuda_migrate {
 /// Each path that Clang tried, found or not, with the stamp of what was there.
 using Lookups = std::map<std::string, uint64_t>;
 
-/// The disk as one round of parses sees it, with the program's text in the place of its files.
+/// The disk as one round of parses sees it, with the program's text in the place of its files,
+/// and templates in the place of what is configured from them.
 class FileView {
 public:
   struct Sight {
@@ -40,10 +41,15 @@ private:
   class Served;
 
   Sight lookIn(const std::string &RealFolder, llvm::StringRef Name);
+  Sight sightOf(const SourceFile &File);
+  /// The template to read in the place of a file that the program lacks, if there is one.
+  const SourceFile *templateFor(const std::string &Path, bool IsOnDisk) const;
 
   const Program &P;
   IncludeNames Names;
   std::set<std::string> NewFolders;
+  /// By the last component of what they make.
+  llvm::StringMap<std::vector<const SourceFile *>> Templates;
   llvm::StringMap<Sight> Seen;
 };
 

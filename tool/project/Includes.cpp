@@ -1,5 +1,7 @@
 #include "tool/project/Includes.h"
 
+#include "matchers/core/Configured.h"
+
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
@@ -22,8 +24,21 @@ bool isSdkOfAnother(const UnitCommand &Command, StringRef Header) {
 } // namespace
 
 IncludeFinder::IncludeFinder(const Program &Project) : P(Project), Names(P) {
-  for (const std::string &Path : make_first_range(P.Files))
+  for (const std::string &Path : make_first_range(P.Files)) {
     ByFilename[sys::path::filename(Path)].push_back(Path);
+    if (std::string Made = configuredPath(Path); !Made.empty() && !P.Files.contains(Made) &&
+                                                 !Names.isSystemHeader(sys::path::filename(Made)))
+      Templates.try_emplace(Made, Path);
+  }
+  for (const std::string &Made : make_first_range(Templates))
+    ByFilename[sys::path::filename(Made)].push_back(Made);
+}
+
+std::string IncludeFinder::fileAt(const std::string &Path) const {
+  if (P.Files.contains(Path))
+    return Path;
+  auto Template = Templates.find(Path);
+  return Template == Templates.end() ? "" : Template->second;
 }
 
 std::vector<PlannedUnit> IncludeFinder::follow(const UnitCommand &Command) {
@@ -62,7 +77,7 @@ std::vector<std::string> IncludeFinder::tryFollow(PlannedUnit &Unit, bool MayAsk
         if (Folders.size() > 1 && Chosen == Command.Choices.end() && MayAsk)
           return Folders;
         Command.FoundDirs.push_back(Chosen == Command.Choices.end() ? Folders[0] : Chosen->second);
-        Path = pathFrom(Command.FoundDirs.back(), Header.Name);
+        Path = fileAt(pathFrom(Command.FoundDirs.back(), Header.Name));
       }
       if (!P.Files.contains(Path))
         continue;
@@ -78,12 +93,12 @@ std::string IncludeFinder::findOnPath(const UnitCommand &Command, StringRef From
                                       const Inclusion &Header) const {
   if (!ByFilename.contains(sys::path::filename(Header.Name, sys::path::Style::windows)))
     return "";
-  if (std::string Path = pathFrom(sys::path::parent_path(From), Header.Name);
-      !Header.Angled && P.Files.contains(Path))
+  if (std::string Path = fileAt(pathFrom(sys::path::parent_path(From), Header.Name));
+      !Header.Angled && !Path.empty())
     return Path;
   for (const std::string &Dir :
        concat<const std::string>(Command.Flags.IncludeDirs, Command.FoundDirs))
-    if (std::string Path = pathFrom(Dir, Header.Name); P.Files.contains(Path))
+    if (std::string Path = fileAt(pathFrom(Dir, Header.Name)); !Path.empty())
       return Path;
   return "";
 }
@@ -95,12 +110,12 @@ std::vector<std::string> IncludeFinder::nearestFolders(StringRef Unit, StringRef
   std::string Ending = pathFrom("/", Name);
   std::map<ptrdiff_t, std::vector<std::string>> ByNearness;
   for (StringRef Folder : Named->second)
-    if (Folder.consume_back(Ending) && P.Files.contains(pathFrom(Folder, Name)))
+    if (Folder.consume_back(Ending) && !fileAt(pathFrom(Folder, Name)).empty())
       ByNearness[sharedFolders(Unit, Folder)].push_back(Folder.str());
   if (ByNearness.empty())
     return {};
   std::vector<std::string> Folders = ByNearness.rbegin()->second;
-  auto TextIn = [&](StringRef Folder) { return P.file(pathFrom(Folder, Name)).text(); };
+  auto TextIn = [&](StringRef Folder) { return P.file(fileAt(pathFrom(Folder, Name))).text(); };
   if (all_equal(map_range(Folders, TextIn)))
     Folders.resize(1);
   return Folders;

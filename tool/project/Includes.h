@@ -35,11 +35,15 @@ private:
   std::vector<std::string> tryFollow(PlannedUnit &Unit, bool MayAsk);
   std::string findOnPath(const UnitCommand &Command, llvm::StringRef From,
                          const Inclusion &Header) const;
+  /// The project's file at a path, or the template that makes it. Empty if there is neither.
+  std::string fileAt(const std::string &Path) const;
   std::vector<std::string> nearestFolders(llvm::StringRef Unit, llvm::StringRef Name) const;
 
   const Program &P;
   IncludeNames Names;
   llvm::StringMap<std::vector<llvm::StringRef>> ByFilename;
+  /// By the path of what they make.
+  std::map<std::string, std::string> Templates;
 };
 
 } // namespace cuda_migrate

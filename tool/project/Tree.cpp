@@ -2,6 +2,7 @@
 
 #include "matchers/builds/CompilerFlags.h"
 #include "matchers/builds/Readers.h"
+#include "matchers/core/Configured.h"
 #include "matchers/core/Failure.h"
 
 #include "llvm/Support/ConvertUTF.h"
@@ -78,12 +79,31 @@ public:
         load(Path);
       Unknown.erase(Name);
     }
+    dropConfiguredCopies();
     return std::move(P);
   }
 
   const std::set<std::string> &walked() const { return Walked; }
 
 private:
+  /// The parser reads the template in the place of such a copy, since the next build overwrites it.
+  void dropConfiguredCopies() {
+    std::multimap<std::string, std::shared_ptr<const SourceFile>> Templates;
+    for (const auto &[Path, File] : P.Files)
+      if (std::string Made = configuredPath(Path); !Made.empty() && holdsCode(*File))
+        Templates.emplace(sys::path::filename(Made), File);
+    std::erase_if(P.Files, [&](const auto &Entry) {
+      const auto &[Path, File] = Entry;
+      if (!Wanted.Ignored.contains(Path) || languageOf(Path))
+        return false;
+      auto Named = make_range(Templates.equal_range(sys::path::filename(Path).str()));
+      return any_of(make_second_range(Named), [&](const auto &Template) {
+        return configuredPath(Template->path()) == Path ||
+               isConfiguredFrom(File->text(), Template->text());
+      });
+    });
+  }
+
   void walk(const std::string &Dir) {
     Walked.insert(Dir);
     std::error_code Problem;
@@ -175,7 +195,7 @@ private:
 } // namespace
 
 bool isCode(StringRef Path) {
-  return languageOf(Path) ||
+  return languageOf(Path) || !configuredPath(Path).empty() ||
          is_contained({".h", ".hh", ".hpp", ".hxx", ".h++", ".cuh", ".hcu", ".inl", ".inc", ".def",
                        ".ipp", ".tcc", ".txx", ".tpp", ".cuinc"},
                       sys::path::extension(Path).lower());

@@ -1,0 +1,107 @@
+#include "matchers/core/Configured.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSet.h"
+#include "llvm/Support/Path.h"
+
+using namespace llvm;
+namespace tok = clang::tok;
+
+namespace cuda_migrate {
+namespace {
+
+constexpr StringRef Suffixes[] = {".cmake.in", ".in.cmake", ".cmakein",  ".cmake",
+                                  ".in",       ".meson",    ".template", ".tmpl"};
+constexpr StringRef Extensions[] = {".h",   ".hh",  ".hpp", ".hxx", ".cuh",
+                                    ".inl", ".inc", ".cu",  ".c",   ".cpp"};
+constexpr StringRef ConditionalDefines[] = {"cmakedefine", "cmakedefine01", "mesondefine"};
+
+/// The length of the `@NAME@` or `${NAME}` that the text starts with, or 0.
+size_t placeholderLength(StringRef Text) {
+  StringRef Open = Text.starts_with("@") ? "@" : "${", Close = Open == "@" ? "@" : "}";
+  if (!Text.consume_front(Open))
+    return 0;
+  StringRef Name = Text.take_while([](char Next) { return isAlnum(Next) || Next == '_'; });
+  if (Name.empty() || !Text.drop_front(Name.size()).starts_with(Close))
+    return 0;
+  return Open.size() + Name.size() + Close.size();
+}
+
+void blank(std::string &View, unsigned Begin, unsigned End) {
+  for (unsigned At = Begin; At < End; ++At)
+    if (!isSpace(View[At]))
+      View[At] = ' ';
+}
+
+/// Whether the build decides if the line defines its macro.
+bool isConditionalDefine(const SourceFile &Template, Tokens Line) {
+  if (Line.size() < 2 || !Line[0].is(tok::hash))
+    return false;
+  // Autoconf writes `#undef` for the purpose.
+  return is_contained(ConditionalDefines, Line[1].Text) ||
+         (Line[1].Text == "undef" && Template.macros().empty());
+}
+
+void maskLine(const SourceFile &Template, Tokens Line, std::string &View) {
+  unsigned Begin = Line[0].Begin, End = Line.back().end();
+  // A placeholder on a line of its own stands for whole lines.
+  if (isConditionalDefine(Template, Line) ||
+      placeholderLength(Template.text().substr(Begin)) == End - Begin)
+    return blank(View, Begin, End);
+  for (const RawToken &Token : Line) {
+    // The lexer takes the `$` of `a${B}` for a part of the name.
+    unsigned At = Token.isIdentifier() ? Token.end() - 1 : Token.Begin;
+    size_t Length = placeholderLength(StringRef(View).substr(At));
+    for (size_t Next = At; Next < At + Length; ++Next)
+      if (StringRef("@{}").contains(View[Next]))
+        View[Next] = '$';
+  }
+}
+
+} // namespace
+
+std::string configuredPath(StringRef Path) {
+  for (StringRef Suffix : Suffixes)
+    if (StringRef Made = Path;
+        Made.consume_back(Suffix) && is_contained(Extensions, sys::path::extension(Made)))
+      return Made.str();
+  StringRef Extension = sys::path::extension(Path);
+  if (Extension == ".hin")
+    return Path.drop_back(2).str();
+  if (StringRef Stem = Path.drop_back(Extension.size());
+      is_contained(Extensions, Extension) && Stem.consume_back(".in"))
+    return (Stem + Extension).str();
+  return "";
+}
+
+bool holdsCode(const SourceFile &Template) {
+  return any_of(Template.tokens(), [&](const RawToken &Token) {
+    return (Token.is(tok::l_paren) || Token.is(tok::semi)) && !Template.inDirective(Token.Begin);
+  });
+}
+
+bool isConfiguredFrom(StringRef Text, StringRef Template) {
+  StringSet<> Lines;
+  for (StringRef Line : split(Text, '\n'))
+    Lines.insert(Line.trim());
+  size_t Plain = 0, Kept = 0;
+  for (StringRef Line : split(Template, '\n')) {
+    Line = Line.trim();
+    // Any two headers share their braces and some directives.
+    if (Line.size() < 3 || Line.starts_with("#") || Line.contains('@') || Line.contains("${"))
+      continue;
+    ++Plain;
+    Kept += Lines.contains(Line);
+  }
+  return Kept > 0 && Kept * 2 >= Plain;
+}
+
+void maskPlaceholders(const SourceFile &Template, std::string &View) {
+  for (Tokens Rest = Template.tokens(); !Rest.empty();) {
+    size_t Length = 1 + Rest.drop_front().take_until(std::mem_fn(&RawToken::StartsLine)).size();
+    maskLine(Template, Rest.take_front(Length), View);
+    Rest = Rest.drop_front(Length);
+  }
+}
+
+} // namespace cuda_migrate
