@@ -1,6 +1,7 @@
 #include "matchers/core/Unit.h"
 
 #include "matchers/core/AbsentHeaders.h"
+#include "matchers/core/Configured.h"
 #include "matchers/core/DeviceSymbols.h"
 #include "matchers/core/Indexer.h"
 
@@ -56,6 +57,12 @@ public:
       U.Index.MissingHeaders.insert(Name.str());
       U.Index.MissingIncludes.insert(U.spelling(Hash).start());
     }
+    // A template that is read in a header's place leaves its placeholders unknown.
+    llvm::SmallString<256> Real;
+    llvm::vfs::FileSystem &Files = U.sources().getFileManager().getVirtualFileSystem();
+    if (File && U.inProject(Hash) && !Files.getRealPath(File->getName(), Real) &&
+        !configuredPath(Real).empty() && configuredPath(Name).empty())
+      U.Index.MissingHeaders.insert(Name.str());
   }
 
   void MacroExpands(const Token &Name, const clang::MacroDefinition &Definition, SourceRange,
