@@ -4,6 +4,8 @@
 #include "matchers/builds/Readers.h"
 #include "tool/edit/Layout.h"
 
+#include "llvm/Support/Path.h"
+
 using namespace llvm;
 namespace tooling = clang::tooling;
 
@@ -78,8 +80,14 @@ Program withChanges(const Program &P, const Changes &Made) {
     Next.OnDisk.try_emplace(Path,
                             P.has(Path) ? std::optional(textOf(P, Path).str()) : std::nullopt);
   }
+  std::set<StringRef> NewNames;
+  for (const std::string &Path : make_first_range(Made))
+    if (!P.has(Path))
+      NewNames.insert(sys::path::filename(Path));
+  auto IsMade = [&](StringRef Header) { return NewNames.contains(sys::path::filename(Header)); };
   for (Parse &Done : Next.Parses)
-    if (any_of(Done.Index->Files, [&](const auto &Read) { return Made.contains(Read.first); }))
+    if (any_of(Done.Index->Files, [&](const auto &Read) { return Made.contains(Read.first); }) ||
+        any_of(Done.Index->MissingHeaders, IsMade))
       Done.Index = nullptr;
   Next.Builds = readBuilds(Next);
   if (P.OtherFiles != Next.OtherFiles)
