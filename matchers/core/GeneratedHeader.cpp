@@ -1,5 +1,6 @@
 #include "matchers/core/GeneratedHeader.h"
 
+#include "matchers/core/Configured.h"
 #include "matchers/core/Edits.h"
 #include "matchers/core/Failure.h"
 
@@ -25,7 +26,45 @@ int braceDepthAt(const SourceFile &File, unsigned Offset) {
 /// Whether a part opens an `#if` that a later one closes, so that it cannot go at the end.
 bool opensBranch(StringRef Code) { return Code.count("#if") > Code.count("#endif"); }
 
+bool isBlank(const SourceFile &File) { return File.text().trim().empty(); }
+
 } // namespace
+
+std::map<std::string, std::vector<IncludeLine>> GeneratedHeader::findLost(Planner &Plan,
+                                                                          StringRef Stem) {
+  const Program &P = Plan.program();
+  std::map<std::string, std::vector<IncludeLine>> Lost;
+  for (const auto &[Includer, File] : P.Files)
+    for (const Inclusion &Line : File->includes()) {
+      StringRef Name = sys::path::filename(Line.Name);
+      if (Line.Angled || !Name.consume_back(".h") || Name.rtrim("0123456789") != Stem)
+        continue;
+      std::string Path = pathFrom(sys::path::parent_path(Includer), Line.Name);
+      if (!isWithin(Path, P.Root) || (P.has(Path) && !isBlank(P.file(Path))))
+        continue;
+      Span Start{Includer, Line.Offset, Line.Offset};
+      Plan.needParsed(Start);
+      if (P.has(Path) || any_of(Plan.readersOf(Includer), [&](ParseId Id) {
+            return P.index(Id).MissingIncludes.contains(Start);
+          }))
+        Lost[Path].push_back({File.get(), &Line});
+    }
+  return Lost;
+}
+
+void reportLost(Planner &Plan, ArrayRef<IncludeLine> Lines, Expected<Fix> Refill) {
+  auto Shared = Refill ? std::make_shared<const Fix>(std::move(*Refill)) : nullptr;
+  std::string Reason = toString(Refill.takeError());
+  if (!Plan.options().HasToolkit)
+    Reason = NoToolkit;
+  for (const auto &[File, Line] : Lines) {
+    std::string Message = Line->Name + " is empty or missing, and the code needs what it held";
+    if (Reason.empty())
+      Plan.report(nameIn(*File, *Line), Message, Shared);
+    else
+      Plan.leave(nameIn(*File, *Line), Message, Reason);
+  }
+}
 
 bool GeneratedHeader::isOne(const SourceFile &File, StringRef Stem) {
   return !File.macros().empty() && File.macros()[0].Name == Stem.upper() + "_H" &&
@@ -50,7 +89,7 @@ GeneratedHeader::GeneratedHeader(const Program &Project, StringRef Stem,
 
 Error GeneratedHeader::write(StringRef Template, function_ref<bool(StringRef)> IsUsed,
                              Fix &Change) const {
-  StringRef Present = P.has(Path) ? P.file(Path).text() : "";
+  StringRef Present = P.has(Path) && !isBlank(P.file(Path)) ? P.file(Path).text() : "";
   std::string Plain = join(split(Present, "\r\n"), "\n"), Text;
   SmallVector<StringRef> Parts;
   Template.split(Parts, PartMark);
@@ -76,15 +115,19 @@ Error GeneratedHeader::write(StringRef Template, function_ref<bool(StringRef)> I
     Text.insert(0, Code.str());
   }
   auto End = unsigned(Present.empty() ? 0 : Present.rfind(EndOfParts));
+  auto Blanks = unsigned(Present.empty() && P.has(Path) ? P.file(Path).text().size() : 0);
   if (!Text.empty())
-    Change.Edits.insert({{Path, End, End},
+    Change.Edits.insert({{Path, End, End + Blanks},
                          Present.empty() ? Text
                                          : join(split(StringRef(Text).rtrim().str() + "\n\n", '\n'),
                                                 P.file(Path).lineEnding())});
   return Error::success();
 }
 
-std::string GeneratedHeader::nameFrom(const SourceFile &File) const {
+std::string GeneratedHeader::nameFrom(const SourceFile &File, Fix &Change) const {
+  if (!configuredPath(File.path()).empty())
+    Change.Assumption = formatv("the file that the build makes of {0} can find {1}",
+                                P.displayPath(File.path()), P.displayPath(Path));
   return '"' +
          std::filesystem::path(Path)
              .lexically_relative(sys::path::parent_path(File.path()).str())
@@ -93,7 +136,7 @@ std::string GeneratedHeader::nameFrom(const SourceFile &File) const {
 }
 
 void GeneratedHeader::includeAt(const SourceFile &File, unsigned Offset, Fix &Change) const {
-  std::string Name = nameFrom(File);
+  std::string Name = nameFrom(File, Change);
   if (none_of(File.includes(),
               [&](const Inclusion &Header) { return '"' + Header.Name + '"' == Name; }))
     Change.Helpers.insert(inclusion(File, Offset, Name));

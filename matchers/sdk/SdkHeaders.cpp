@@ -1,6 +1,7 @@
 #include "matchers/sdk/SdkHeaders.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
 
 using namespace llvm;
@@ -26,6 +27,12 @@ constexpr char Families[] = {
 #embed "helpers/sample_timers.h" suffix(, '\n', '\f', )
 #embed "helpers/sample_files.h" suffix(, 0)
 };
+
+/// For each of those files.
+constexpr SdkGeneration Generations[] = {
+    SdkGeneration::Any,     SdkGeneration::Any,     SdkGeneration::Cutil,  SdkGeneration::Cutil,
+    SdkGeneration::Any,     SdkGeneration::Cutil,   SdkGeneration::Any,    SdkGeneration::Cutil,
+    SdkGeneration::Samples, SdkGeneration::Samples, SdkGeneration::Samples};
 
 constexpr char Math[] = {
 #embed "helpers/vector_math.h" suffix(, 0)
@@ -63,6 +70,28 @@ SdkHeader sdkHeaderKind(StringRef Name) {
                       Name)
              ? SdkHeader::Unsupported
              : SdkHeader::None;
+}
+
+SdkGeneration generationOfHeader(StringRef Name) {
+  Name = fileNameOf(Name);
+  if (Name.starts_with("helper_") || Name == "sdkHelper.h")
+    return SdkGeneration::Samples;
+  return Name.starts_with("cutil") || Name.starts_with("shr") ? SdkGeneration::Cutil
+                                                              : SdkGeneration::Any;
+}
+
+SdkGeneration generationOfHelper(StringRef Name) {
+  SmallVector<StringRef> Files;
+  StringRef(Families).split(Files, '\f');
+  for (auto [File, Generation] : zip_equal(Files, Generations))
+    for (StringRef Part : drop_begin(split(File, "//:"))) {
+      auto [Names, Code] = Part.split('\n');
+      // A part that is one `#include` line serves names of the toolkit's.
+      bool IsInclude = Code.starts_with("#include") && !Code.trim().contains('\n');
+      if (!IsInclude && is_contained(split(Names, ' '), Name))
+        return Generation;
+    }
+  return SdkGeneration::Any;
 }
 
 std::string helperTemplate() {

@@ -1,6 +1,7 @@
 #include "matchers/core/Edits.h"
 #include "matchers/core/GeneratedHeader.h"
 #include "matchers/sdk/BrokenHeaders.h"
+#include "matchers/sdk/OwnNames.h"
 #include "matchers/sdk/SdkHeaders.h"
 
 #include "llvm/Support/FormatVariadic.h"
@@ -11,7 +12,6 @@ namespace tok = clang::tok;
 namespace cuda_migrate {
 namespace {
 
-constexpr StringRef HelperStem = "sdk_helpers", MathStem = "sdk_math";
 /// These are whole statements, so that code may leave out the semicolon.
 constexpr StringRef Statements[] = {"CUDA_SAFE_CALL",  "CUDA_SAFE_CALL_NO_SYNC",
                                     "CU_SAFE_CALL",    "CU_SAFE_CALL_NO_SYNC",
@@ -19,34 +19,53 @@ constexpr StringRef Statements[] = {"CUDA_SAFE_CALL",  "CUDA_SAFE_CALL_NO_SYNC",
                                     "CUT_SAFE_MALLOC", "CUT_CHECK_ERROR",
                                     "CUT_DEVICE_INIT", "CUT_EXIT"};
 
-struct MissingInclude {
-  const SourceFile *File;
-  const Inclusion *Line;
-};
-
 /// One generated header, and the lines that it takes the place of.
 class Replacement {
 public:
-  Replacement(Planner &Planning, StringRef Name, std::vector<MissingInclude> Missing)
+  Replacement(Planner &Planning, StringRef Name, std::vector<IncludeLine> Missing)
       : Plan(Planning), P(Planning.program()), Stem(Name), Lines(std::move(Missing)) {
-    for (const MissingInclude &Next : Lines)
+    for (const IncludeLine &Next : Lines)
       for (ParseId Id : Plan.readersOf(Next.File->path()))
         Users.insert(Id);
     for (ParseId Id : Users)
       for (const std::string &File : make_first_range(P.index(Id).Files))
         Read.insert(File);
+    if (Stem == HelperStem)
+      for (ParseId Id : Users)
+        for (const OwnName &Own : P.index(Id).Facts.all<OwnName>())
+          Taken.insert(Own.Name);
+  }
+
+  /// Writes a lost header again. False if nothing shows that it was one of ours.
+  bool refill(const std::string &Path, StringRef Template) {
+    bool IsNeeded = false;
+    auto IsUsed = [&](StringRef Name) {
+      if (!isUsed(Name))
+        return false;
+      IsNeeded |= looksLikeHelper(Name) || generationOfHelper(Name) != SdkGeneration::Any;
+      return true;
+    };
+    Fix Written;
+    cantFail(GeneratedHeader(P, Path).write(withoutMacros(Template, Taken), IsUsed, Written));
+    // Operators have no names to go by.
+    if (Stem == MathStem)
+      IsNeeded = any_of(Users, [&](ParseId Id) { return !P.index(Id).Errors.empty(); });
+    if (IsNeeded)
+      reportLost(Plan, Lines, Written);
+    return IsNeeded;
   }
 
   void report(StringRef Template) {
     if (Lines.empty())
       return;
     std::set<std::string> Files;
-    for (const MissingInclude &Next : Lines)
+    for (const IncludeLine &Next : Lines)
       Files.insert(Next.File->path());
     GeneratedHeader Header(P, Stem, Files);
     Fix Written;
+    auto IsWanted = [&](StringRef Name) { return wasProvided(Name) && isUsed(Name); };
     std::string Obstacle =
-        toString(Header.write(Template, [&](StringRef Name) { return isUsed(Name); }, Written));
+        toString(Header.write(withoutMacros(Template, Taken), IsWanted, Written));
     if (!Plan.options().HasToolkit)
       Obstacle = NoToolkit;
     std::map<const SourceFile *, std::shared_ptr<Fix>> ByFile;
@@ -63,7 +82,7 @@ public:
       Change->Edits.insert(
           isRepeated(*File, *Line)
               ? removal(*File, lineOf(*File, *Line))
-              : Edit{{Name.File, Name.Begin - 1, Name.End + 1}, Header.nameFrom(*File)});
+              : Edit{{Name.File, Name.Begin - 1, Name.End + 1}, Header.nameFrom(*File, *Change)});
       Plan.report(Name, Message, Change);
     }
   }
@@ -71,15 +90,25 @@ public:
 private:
   /// Whether the file is a copy of a header that the lines name.
   bool isReplaced(StringRef Path) const {
-    return any_of(Lines, [&](const MissingInclude &Next) {
+    return any_of(Lines, [&](const IncludeLine &Next) {
       return fileNameOf(Next.Line->Name) == fileNameOf(Path);
     });
   }
 
+  /// By one of the headers that the lines name.
+  bool wasProvided(StringRef Name) const {
+    SdkGeneration Needed = Stem == HelperStem ? generationOfHelper(Name) : SdkGeneration::Any;
+    return Needed == SdkGeneration::Any || any_of(Lines, [&](const IncludeLine &Next) {
+             return generationOfHeader(Next.Line->Name) == Needed;
+           });
+  }
+
   /// By a unit that does not define it itself.
   bool isUsed(StringRef Name) {
+    if (Taken.contains(Name.str()))
+      return false;
     if (Name.ends_with(".h"))
-      return any_of(Lines, [&](const MissingInclude &Next) {
+      return any_of(Lines, [&](const IncludeLine &Next) {
         return StringRef(Next.Line->Name).ends_with(Name);
       });
     std::vector<Span> Uses = P.spellingsOf(Name);
@@ -99,7 +128,7 @@ private:
   }
 
   bool isRepeated(const SourceFile &File, const Inclusion &Line) const {
-    return any_of(Lines, [&](const MissingInclude &Earlier) {
+    return any_of(Lines, [&](const IncludeLine &Earlier) {
       if (Earlier.File != &File || Earlier.Line->Offset >= Line.Offset)
         return false;
       std::vector<std::string> Conditions = File.conditionsAt(Earlier.Line->Offset);
@@ -127,9 +156,11 @@ private:
   Planner &Plan;
   const Program &P;
   StringRef Stem;
-  std::vector<MissingInclude> Lines;
+  std::vector<IncludeLine> Lines;
   std::set<ParseId> Users;
   std::set<std::string> Read;
+  /// Names of macros that those units use for something else.
+  std::set<std::string> Taken;
   std::map<StringRef, std::vector<Span>> BeforeElse;
 };
 
@@ -160,9 +191,21 @@ void reportUnknownHelpers(Planner &Plan) {
   }
 }
 
+bool refillLost(Planner &Plan, StringRef Stem) {
+  bool Found = false;
+  for (const auto &[Path, Lines] : GeneratedHeader::findLost(Plan, Stem))
+    Found |= Replacement(Plan, Stem, Lines)
+                 .refill(Path, Stem == HelperStem ? helperTemplate() : mathTemplate().str());
+  return Found;
+}
+
 void plan(Planner &Plan) {
   const Program &P = Plan.program();
-  std::map<SdkHeader, std::vector<MissingInclude>> Missing;
+  // Other lines wait for the next round, in which they find the header.
+  bool LostHelpers = refillLost(Plan, HelperStem), LostMath = refillLost(Plan, MathStem);
+  if (LostHelpers || LostMath)
+    return;
+  std::map<SdkHeader, std::vector<IncludeLine>> Missing;
   std::map<std::string, std::set<std::string>> BrokenByFile = brokenHeadersByFile(Plan);
   for (const auto &[Path, File] : P.Files)
     for (const Inclusion &Line : File->includes()) {
@@ -190,6 +233,7 @@ Rule sdkHelperRule() {
   return {.Name = "sdk-helper",
           .Summary = "a header of the old SDK is included, such as cutil.h",
           .Needed = from<5000>,
+          .Collect = collectOwnNames,
           .Plan = plan};
 }
 

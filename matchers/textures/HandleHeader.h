@@ -10,6 +10,8 @@ public:
   HandleHeader(Planner &Planning, const std::set<std::string> &Users);
 
   static bool isOne(const SourceFile &File);
+  /// Reports the headers that are blank or gone while code uses their types. True if there are any.
+  static bool refillLost(Planner &Plan);
 
   /// What the project calls one of the header's types, since it may have used the usual name.
   std::string nameOf(llvm::StringRef Usual);
@@ -18,10 +20,14 @@ public:
   llvm::Error write(Fix &Change);
 
 private:
+  HandleHeader(Planner &Planning, std::string Lost);
+
   bool isUsed(llvm::StringRef Identifier);
 
   Planner &Plan;
   llvm::StringSet<> Wanted;
+  /// For a lost header: the names that the project knows its types by.
+  llvm::StringMap<std::string> FormerNames;
 };
 
 } // namespace cuda_migrate

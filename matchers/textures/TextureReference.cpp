@@ -341,6 +341,9 @@ void reportDriverLookups(Planner &Plan) {
 
 void plan(Planner &Plan) {
   reportDriverLookups(Plan);
+  // References wait for the next round, in which they find the header.
+  if (HandleHeader::refillLost(Plan))
+    return;
   std::vector<TypeSpelling> Spellings = findTypeSpellings(Plan);
   if (Spellings.empty())
     return;
