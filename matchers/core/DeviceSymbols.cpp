@@ -1,5 +1,6 @@
 #include "matchers/core/DeviceSymbols.h"
 
+#include "matchers/core/Edits.h"
 #include "matchers/core/Hiding.h"
 
 #include "clang/AST/Attr.h"
@@ -95,7 +96,7 @@ private:
     } else if (const auto *Template = dyn_cast<FunctionTemplateDecl>(Declared)) {
       for (const FunctionDecl *Instance : Template->specializations())
         visit(Instance, Top);
-    } else if (isDeviceSymbol(Declared)) {
+    } else if (isDeviceSymbol(Declared) || isTextureOrSurface(Declared)) {
       add(cast<ValueDecl>(Declared), Top);
     } else if (const auto *Function = dyn_cast<FunctionDecl>(Declared)) {
       if (const Decl *Symbol = accessedSymbol(Function))
@@ -124,7 +125,10 @@ private:
   DeviceSymbol describe(const ValueDecl *Declared) {
     const auto *Kernel = dyn_cast<FunctionDecl>(Declared);
     std::string Mangled = mangledName(Declared);
-    return {.Kind = Kernel ? SymbolKind::Kernel : SymbolKind::Variable,
+    SymbolKind Kind = Kernel ? SymbolKind::Kernel : SymbolKind::Variable;
+    if (isTextureOrSurface(Declared))
+      Kind = SymbolKind::TextureOrSurface;
+    return {.Kind = Kind,
             .Name = qualifiedName(Declared),
             .Identifier = Declared->getNameAsString(),
             .Mangled = Mangled,
@@ -132,10 +136,20 @@ private:
             .OverloadCast = Kernel ? overloadCast(Kernel) : "",
             .Declared = U.place(Declared->getLocation()),
             .Used = Declared->isReferenced(),
-            .IsExternal = Declared->isExternallyVisible(),
+            // The rules about linking leave references to texture-reference.
+            .IsExternal = Declared->isExternallyVisible() && Kind != SymbolKind::TextureOrSurface,
             .Contested = Hidden.atFileScope(Declared),
             .IsVolatile = U.context().getBaseElementType(Declared->getType()).isVolatileQualified(),
-            .IsConstVoidPointer = isConstVoidPointer(Declared->getType())};
+            .IsConstVoidPointer = Kind == SymbolKind::Variable && mayBeConstVoidPointer(Declared)};
+  }
+
+  bool mayBeConstVoidPointer(const ValueDecl *Variable) const {
+    QualType Type = Variable->getType();
+    if (!Variable->isInvalidDecl() && !isUnknownType(Type))
+      return isConstVoidPointer(Type);
+    Span Name = U.spelling(Variable->getLocation());
+    return !Type->isArrayType() &&
+           !(Name.valid() && tokenAfter(U.file(Name.File), Name).is(tok::l_square));
   }
 
   std::string mangledName(const ValueDecl *Declared) {
@@ -170,6 +184,15 @@ bool isDeviceSymbol(const Decl *Declared) {
   return isa<FunctionDecl>(Declared) && Declared->hasAttr<CUDAGlobalAttr>();
 }
 
+bool isTextureOrSurface(const Decl *Declared) {
+  const auto *Variable = dyn_cast<VarDecl>(Declared);
+  if (!Variable || !Variable->isFileVarDecl() || Variable->isStaticDataMember())
+    return false;
+  const CXXRecordDecl *Class = Variable->getType()->getAsCXXRecordDecl();
+  return Class && (Class->hasAttr<CUDADeviceBuiltinTextureTypeAttr>() ||
+                   Class->hasAttr<CUDADeviceBuiltinSurfaceTypeAttr>());
+}
+
 std::string qualifiedName(const NamedDecl *Declared) {
   std::string Name;
   llvm::raw_string_ostream Out(Name);
@@ -180,6 +203,16 @@ std::string qualifiedName(const NamedDecl *Declared) {
 bool isConstVoidPointer(QualType Type) {
   return Type->isVoidPointerType() && Type->getPointeeType().isConstQualified() &&
          !Type->getPointeeType().isVolatileQualified();
+}
+
+bool isUnknownType(QualType Type) {
+  if (Type.isNull() || Type->containsErrors())
+    return true;
+  if (const auto *Alias = Type->getAs<TypedefType>())
+    return Alias->getDecl()->isInvalidDecl() || isUnknownType(Alias->desugar());
+  if (const ArrayType *Array = Type->getAsArrayTypeUnsafe())
+    return isUnknownType(Array->getElementType());
+  return !Type->getPointeeType().isNull() && isUnknownType(Type->getPointeeType());
 }
 
 std::vector<const NamedDecl *> indexDeviceSymbols(Unit &U) { return SymbolIndexer(U).run(); }

@@ -10,9 +10,9 @@
 
 namespace cuda_migrate {
 
-enum class SymbolKind { Variable, Kernel };
+enum class SymbolKind { Variable, Kernel, TextureOrSurface };
 
-/// A `__device__` or `__constant__` variable, or a kernel.
+/// A `__device__` or `__constant__` variable, a kernel, or a texture or surface reference.
 struct DeviceSymbol {
   SymbolKind Kind = SymbolKind::Variable;
   /// With its namespaces and template arguments: `audio::taps`.
@@ -35,7 +35,8 @@ struct DeviceSymbol {
   /// Something else answers to the name at file scope, so it needs a leading `::` there.
   bool Contested = false;
   bool IsVolatile = false;
-  /// The runtime takes such an argument for the symbol's address, not for the symbol.
+  /// The runtime takes such an argument for the symbol's address, not for the symbol. Also set
+  /// where the type is unknown.
   bool IsConstVoidPointer = false;
 };
 

@@ -16,6 +16,8 @@ public:
 
   /// False only where the two are known to be in different executables.
   bool mayLinkTogether(const std::string &Left, const std::string &Right) const;
+  /// Whether calls from some `main` lead to the unit, so that it is surely linked.
+  bool isCalled(const std::string &Unit) const { return !executablesWith(Unit).empty(); }
   /// Of the units that define something, the one that each executable with the user has. Empty if
   /// all belong to other programs; an error if an executable has several, or only some have one.
   llvm::Expected<Units> providersFor(const std::string &User, const Units &Candidates) const;

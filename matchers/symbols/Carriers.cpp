@@ -2,6 +2,7 @@
 
 #include "matchers/core/DeviceSymbols.h"
 #include "matchers/core/Indexer.h"
+#include "matchers/symbols/Containers.h"
 
 #include "clang/AST/DeclCXX.h"
 #include "clang/AST/TypeLoc.h"
@@ -79,6 +80,7 @@ private:
       Carrier.FunctionName = Function->getQualifiedNameAsString();
       Carrier.HasCLinkage = Function->isExternC();
       Carrier.IsExternal = Function->isExternallyVisible();
+      Carrier.InDefinition = Function->isThisDeclarationADefinition();
       Carrier.Retypable &= !Rigid;
     };
     if (canCarryName(Function->getReturnType())) {
@@ -104,14 +106,15 @@ private:
 
   /// Finds the edit that makes the declared type, or the type of its elements, `const void *`.
   void planRetype(const DeclaratorDecl *Declared, TypeLoc Type, CarrierDecl &Carrier) const {
+    // The written type may be `auto`.
+    if (holdsAddresses(isa<FunctionDecl>(Declared) ? Type.getType() : Declared->getType())) {
+      Carrier.IsVoidPointer = Carrier.Retypable = true;
+      return;
+    }
     QualType Element = Type.getType().getNonReferenceType();
     while (!innerType(Element).isNull() && !Element->isVoidPointerType())
       Element = innerType(Element);
     Carrier.IsVoidPointer = Element->isVoidPointerType();
-    if (isConstVoidPointer(Element)) {
-      Carrier.Retypable = true;
-      return;
-    }
 
     TypeLoc Around;
     while (Type.getUnqualifiedLoc().getAs<PointerTypeLoc>() ||
@@ -177,11 +180,11 @@ bool isText(QualType Type) {
 }
 
 bool canCarryName(QualType Type) {
-  for (Type = Type.isNull() ? Type : Type.getNonReferenceType(); !Type.isNull();
-       Type = innerType(Type))
-    if (isText(Type) || Type->isVoidPointerType())
+  for (QualType Inner = Type.isNull() ? Type : Type.getNonReferenceType(); !Inner.isNull();
+       Inner = innerType(Inner))
+    if (isText(Inner) || Inner->isVoidPointerType())
       return true;
-  return false;
+  return isAddressContainer(Type);
 }
 
 bool allowsWrites(QualType Type) {

@@ -8,7 +8,7 @@ namespace cuda_migrate {
 bool isStdString(clang::QualType Type);
 /// A `char` array or pointer, or a `std::string`; or a reference to one.
 bool isText(clang::QualType Type);
-/// Text or a `void` pointer, or an array of or pointer to such.
+/// Text, a `void` pointer or a container of `const void *`, or an array of or pointer to such.
 bool canCarryName(clang::QualType Type);
 /// Whether whoever is given a value of this type can change the giver's text.
 bool allowsWrites(clang::QualType Type);

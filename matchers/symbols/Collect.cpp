@@ -1,6 +1,7 @@
 #include "matchers/symbols/Collect.h"
 
 #include "matchers/core/DeviceSymbols.h"
+#include "matchers/symbols/Arguments.h"
 #include "matchers/symbols/Carriers.h"
 #include "matchers/symbols/FlowVisitor.h"
 #include "matchers/symbols/Names.h"
@@ -28,6 +29,39 @@ bool isLookAlike(const Unit &U, const NamedDecl *Declared) {
          (Function->isDefined(Definition) && U.inProject(Definition->getLocation()));
 }
 
+/// `!strcmp(Name, "text")` or `!Name`.
+bool testsName(const Expr *Test, const ParmVarDecl *Name) {
+  const auto *Not = dyn_cast_if_present<UnaryOperator>(Test ? Test->IgnoreImplicit() : nullptr);
+  if (!Not || Not->getOpcode() != UO_LNot)
+    return false;
+  const Expr *Tested = Not->getSubExpr()->IgnoreParenImpCasts();
+  if (const auto *Call = dyn_cast<CallExpr>(Tested)) {
+    if (!Call->getDirectCallee() || Call->getDirectCallee()->getNameAsString() != "strcmp" ||
+        Call->getNumArgs() != 2 || !isa<StringLiteral>(Call->getArg(1)->IgnoreParenImpCasts()))
+      return false;
+    Tested = Call->getArg(0);
+  }
+  return accessedDecl(Tested).first == Name;
+}
+
+/// Whether the function is of the kind that `lookUpAtRunTime` writes.
+bool isNameTable(const FunctionDecl *Function) {
+  if (!Function->doesThisDeclarationHaveABody() || Function->getNumParams() != 1 ||
+      !isConstVoidPointer(Function->getReturnType()) ||
+      !isText(Function->getParamDecl(0)->getType()))
+    return false;
+  const auto *Body = dyn_cast_if_present<CompoundStmt>(Function->getBody());
+  const auto *Last = Body ? dyn_cast_if_present<ReturnStmt>(Body->body_back()) : nullptr;
+  if (!Last || !Last->getRetValue() ||
+      !withoutConversions(Last->getRetValue())
+           ->isNullPointerConstant(Function->getASTContext(), Expr::NPC_ValueDependentIsNotNull))
+    return false;
+  return llvm::all_of(llvm::drop_end(Body->body()), [&](const Stmt *Step) {
+    const auto *Branch = dyn_cast<IfStmt>(Step);
+    return Branch && !Branch->getElse() && testsName(Branch->getCond(), Function->getParamDecl(0));
+  });
+}
+
 class CallVisitor : public FlowVisitor {
 public:
   using FlowVisitor::FlowVisitor;
@@ -44,6 +78,14 @@ public:
     if (Parts.size() < 2 || visitCall(Parts[0], Parts.drop_front()))
       return true;
     return FlowVisitor::VisitRecoveryExpr(Broken);
+  }
+
+  bool VisitFunctionDecl(FunctionDecl *Function) override {
+    if (isNameTable(Function))
+      U.record(NameTable{Function->getNameAsString(), parameterId(U, Function, 0),
+                         carrierId(U, Function),
+                         U.expansion(Function->getBody()->getSourceRange())});
+    return FlowVisitor::VisitFunctionDecl(Function);
   }
 
   bool VisitNamedDecl(NamedDecl *Declared) override {
@@ -84,13 +126,18 @@ private:
         recordUnknownCall(Identifier->getName(), Arguments);
       return false;
     }
-    if (Api->SymbolArgument >= Arguments.size())
+    std::vector<const Expr *> Placed = inWrittenPlaces(U, Callee, Arguments);
+    if (Api->SymbolArgument >= Placed.size())
+      return false;
+    if (!Candidates.empty() &&
+        all_of(Candidates, [&](const NamedDecl *Found) { return isLookAlike(U, Found); })) {
+      U.explain(Name.getLoc());
+      return false;
+    }
+    if (!Placed[Api->SymbolArgument])
       return false;
     U.explain(Name.getLoc());
-    if (!Candidates.empty() &&
-        all_of(Candidates, [&](const NamedDecl *Found) { return isLookAlike(U, Found); }))
-      return false;
-    recordCall(*Api, Name.getName(), Arguments[Api->SymbolArgument]);
+    recordCall(*Api, Name.getName(), Placed[Api->SymbolArgument]);
     return true;
   }
 
@@ -115,7 +162,10 @@ private:
     const auto *Variable = Use ? dyn_cast<VarDecl>(Use->getDecl()) : nullptr;
     Call.IsIndirect =
         Written->isTypeDependent() || (Written->isGLValue() && !isOwnStorage(Written));
-    Call.IsSurelyText = Call.ArgumentType == SymbolCall::Text &&
+    // A cast to `const char *` only suited the old parameter, and says nothing of the value.
+    QualType Uncast = withoutConversions(Argument)->getType();
+    Call.IsUnknown = isUnknownType(Uncast) && !(Variable && Variable->getType()->isReferenceType());
+    Call.IsSurelyText = Call.ArgumentType == SymbolCall::Text && isText(Uncast) &&
                         (Call.IsPointer ? !allowsWrites(Written->getType()) : !Call.IsIndirect);
     // An `extern` in host code may well be a device variable that another unit defines.
     Call.IsHostObject = Variable && !Call.IsIndirect && !isDeviceSymbol(Variable) &&

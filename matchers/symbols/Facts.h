@@ -73,6 +73,8 @@ struct SymbolCall {
   bool IsSurelyText = false;
   /// The argument is a variable of the host's.
   bool IsHostObject = false;
+  /// The parse did not find the argument's declaration or type.
+  bool IsUnknown = false;
   /// Read from tokens alone, because the parser dropped the call or never saw it.
   bool FromTokens = false;
   bool InUnusedMacro = false;
@@ -108,6 +110,20 @@ struct AddressAsText {
   Span Where;
 };
 
+/// A literal that looks like a name and is kept as a `void` pointer.
+struct NameAsPointer {
+  std::string Name;
+  Span Where;
+};
+
+/// A function that gives the address for each name that it lists, and null for any other.
+struct NameTable {
+  std::string FunctionName;
+  /// Carriers.
+  std::string Parameter, Result;
+  Span Body;
+};
+
 /// One declaration of a carrier.
 struct CarrierDecl {
   enum Kind { Variable, Field, Parameter, Result };
@@ -119,7 +135,8 @@ struct CarrierDecl {
   Span Scope;
   /// For a parameter or a result.
   std::string FunctionId, FunctionName;
-  bool HasCLinkage = false, IsExternal = false;
+  bool HasCLinkage = false, IsExternal = false, InDefinition = false;
+  /// Also set for a container of them.
   bool IsVoidPointer = false;
   /// Its type is a template parameter, which follows the argument.
   bool IsGeneric = false;

@@ -3,6 +3,7 @@
 #include "matchers/builds/Readers.h"
 #include "matchers/symbols/Names.h"
 #include "matchers/symbols/Namesakes.h"
+#include "matchers/symbols/SymbolApi.h"
 
 #include "llvm/ADT/STLExtras.h"
 
@@ -38,6 +39,8 @@ FlowGraph::FlowGraph(Planner &Plan) : P(Plan.program()) {
     for (SymbolCall &Found : P.index(Id).Facts.all<SymbolCall>()) {
       const SymbolCall &Call = Calls.emplace_back(std::move(Found));
       ParseOfCall.push_back(Id);
+      if (!isInTarget(Call.Takes, Plan.options().Versions))
+        continue;
       CallsByArgument[Call.Argument.valid() ? Call.Argument : Call.Where.Expansion].push_back(
           {Id, &Call});
       Travels |=
@@ -89,8 +92,13 @@ void FlowGraph::addFlows(Planner &Plan) {
       if (From.What == Source::Carrier)
         From.Value = Ids.qualify(Id, From.Value);
   };
-  for (auto [Call, Id] : zip_equal(Calls, ParseOfCall))
+  for (auto [Call, Id] : zip_equal(Calls, ParseOfCall)) {
     Qualify(Id, Call.Sources);
+    // A call that is no slot goes on taking a name.
+    for (const Source &From : Call.Sources)
+      if (From.What == Source::Carrier && !isInTarget(Call.Takes, Plan.options().Versions))
+        Read.insert(From.Value);
+  }
   for (ParseId Id : P.parseIds()) {
     const FactStore &Facts = P.index(Id).Facts;
     for (Flow &Found : Facts.all<Flow>()) {
@@ -106,6 +114,11 @@ void FlowGraph::addFlows(Planner &Plan) {
       Found.Id = Ids.qualify(Id, Found.Id);
       const CarrierDecl &Declared = Decls.emplace_back(std::move(Found));
       Declarations[Declared.Id].push_back(&Declared);
+    }
+    for (NameTable &Table : Facts.all<NameTable>()) {
+      Table.Parameter = Ids.qualify(Id, Table.Parameter);
+      Table.Result = Ids.qualify(Id, Table.Result);
+      Tables.emplace_back(Id, std::move(Table));
     }
     for (const CarrierRead &Use : Facts.all<CarrierRead>())
       Read.insert(Ids.qualify(Id, Use.Id));
@@ -144,23 +157,41 @@ Trace FlowGraph::trace(const Slot &Argument) const {
   for (Seen<SymbolCall> Call : Argument.Calls)
     for (const Source &From : Call->Sources)
       follow({Call.Parse, &From}, std::nullopt, State);
+  complete(State);
+  Trace &Found = State.Found;
+  // What a caller hands over as a `void *` may be an address, whatever it is cast to.
+  bool IsGivenPointer = any_of(Found.Carriers, [&](const std::string &Id) {
+    ArrayRef<const CarrierDecl *> Declared = declarationsOf(Id);
+    return !Declared.empty() && Declared[0]->IsVoidPointer &&
+           Declared[0]->What == CarrierDecl::Parameter;
+  });
+  if (Found.HasOpaque && !Found.hasText() && !Found.HasAddress && !Found.HasSymbol &&
+      !Found.HasOtherText && !IsGivenPointer &&
+      any_of(Argument.Calls, [](Seen<SymbolCall> Call) { return Call->IsSurelyText; }))
+    Found.Patterns.insert("*");
+  Found.HasAddress |= HasStrayAddress && Found.Patterns.contains("*");
+  return std::move(Found);
+}
+
+Trace FlowGraph::trace(const NameTable &Table) const {
+  Search State{.Pending = {{Table.Parameter, std::nullopt}}};
+  complete(State);
+  return std::move(State.Found);
+}
+
+void FlowGraph::complete(Search &State) const {
   while (!State.Pending.empty()) {
     auto [Id, Keeps] = std::move(State.Pending.back());
     State.Pending.pop_back();
     visitCarrier(Id, Keeps, State);
   }
   Trace &Found = State.Found;
-  if (Found.HasOpaque && !Found.hasText() && !Found.HasAddress && !Found.HasSymbol &&
-      any_of(Argument.Calls, [](Seen<SymbolCall> Call) { return Call->IsSurelyText; }))
-    Found.Patterns.insert("*");
-  Found.HasAddress |= HasStrayAddress && Found.Patterns.contains("*");
   if (any_of(Found.Carriers, [&](const std::string &Id) {
         return !declarationsOf(Id).empty() && declarationsOf(Id)[0]->What == CarrierDecl::Field;
       }))
     Found.HasOtherText = std::erase_if(Found.Literals, [](Seen<Source> Literal) {
                            return !Literal->Value.empty() && !looksLikeSymbolName(Literal->Value);
                          }) > 0;
-  return std::move(Found);
 }
 
 void FlowGraph::follow(Seen<Source> From, std::optional<size_t> Keeps, Search &State) const {
@@ -211,8 +242,8 @@ void FlowGraph::visitCarrier(const std::string &Id, std::optional<size_t> Keeps,
       follow({Moved.Parse, &From}, Keeps, State);
   const CarrierDecl *Declared = declarationsOf(Id).empty() ? nullptr : declarationsOf(Id)[0];
   if (!flowsInto(Id).empty()) {
-    State.Found.HasOpaque |= Declared && Declared->What == CarrierDecl::Parameter &&
-                             !Declared->IsVoidPointer && hasOutsideCallers(*Declared);
+    if (Declared && Declared->What == CarrierDecl::Parameter && hasOutsideCallers(*Declared))
+      (Declared->IsVoidPointer ? State.Found.HasOutsideAddress : State.Found.HasOpaque) = true;
     return;
   }
   if (!Declared || Declared->IsVoidPointer) {

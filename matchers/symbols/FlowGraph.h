@@ -28,6 +28,8 @@ struct Trace {
   bool HasAddress = false, HasSymbol = false;
   /// Other objects of a struct hold text that is no name in the same field.
   bool HasOtherText = false;
+  /// Code outside the project may pass an address.
+  bool HasOutsideAddress = false;
   /// A parameter to which nothing in the project passes anything.
   const CarrierDecl *Uncalled = nullptr;
 
@@ -41,6 +43,9 @@ public:
 
   const std::vector<Slot> &slots() const { return Slots; }
   Trace trace(const Slot &Argument) const;
+  const std::vector<std::pair<ParseId, NameTable>> &tables() const { return Tables; }
+  /// The names that a table is asked for.
+  Trace trace(const NameTable &Table) const;
 
   llvm::ArrayRef<Seen<Flow>> flowsInto(const std::string &Id) const;
   llvm::ArrayRef<const CarrierDecl *> declarationsOf(const std::string &Id) const;
@@ -55,6 +60,7 @@ private:
   void addFlows(Planner &Plan);
   /// Whether code that is not in the project may call the parameter's function.
   bool hasOutsideCallers(const CarrierDecl &Parameter) const;
+  void complete(Search &State) const;
   void follow(Seen<Source> From, std::optional<size_t> Keeps, Search &State) const;
   void visitCarrier(const std::string &Id, std::optional<size_t> Keeps, Search &State) const;
 
@@ -64,6 +70,7 @@ private:
   std::deque<Flow> Flows;
   std::deque<CarrierDecl> Decls;
   std::vector<Slot> Slots;
+  std::vector<std::pair<ParseId, NameTable>> Tables;
   std::map<std::string, std::vector<Seen<Flow>>> Into;
   std::map<std::string, std::vector<const CarrierDecl *>> Declarations;
   std::map<std::string, std::vector<std::string>> Receivers;

@@ -1,14 +1,26 @@
 #include "matchers/symbols/FlowVisitor.h"
 
 #include "matchers/core/DeviceSymbols.h"
+#include "matchers/symbols/Arguments.h"
 #include "matchers/symbols/Carriers.h"
+#include "matchers/symbols/Containers.h"
 
 #include "clang/AST/ExprCXX.h"
+#include "clang/AST/StmtCXX.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace clang;
 
 namespace cuda_migrate {
+namespace {
+
+bool loopsOverAddresses(const VarDecl *Variable) {
+  return Variable->isCXXForRangeDecl() && Variable->getInit() &&
+         holdsAddresses(withoutConversions(Variable->getInit())->getType());
+}
+
+} // namespace
+
 bool FlowVisitor::TraverseDecl(Decl *Declared) {
   llvm::SaveAndRestore<const Decl *> RestoreScope(Finder.Scope, Declared);
   llvm::SaveAndRestore RestoreFunction(Returning);
@@ -46,12 +58,13 @@ void FlowVisitor::flow(const std::string &Into, QualType Type, const Expr *Value
   if (!Carries && !Type.getNonReferenceType()->isPointerType())
     return;
   Flow Moved{Into, Finder.sourcesOf(Value), IsArgument ? Finder.written(Value) : Span()};
+  QualType Given = withoutConversions(Value)->getType();
   for (Source &From : Moved.Sources) {
-    // An array decays unless it is bound to a reference.
-    if (From.What == Source::Symbol && !Type->isReferenceType())
-      From.What = withoutConversions(Value)->getType()->isArrayType() || From.InChoice
-                      ? Source::Address
-                      : Source::Opaque;
+    // An array or a kernel decays unless it is bound to a reference.
+    bool Decays = Given->isArrayType() || isFunctionAddress(Given) || From.InChoice ||
+                  isAddressContainer(Given);
+    if (From.What == Source::Symbol && (!Type->isReferenceType() || isAddressContainer(Type)))
+      From.What = Decays ? Source::Address : Source::Opaque;
     if (From.What == Source::Carrier && !Carries)
       U.record(CarrierRead{From.Value});
   }
@@ -63,7 +76,14 @@ void FlowVisitor::flow(const std::string &Into, QualType Type, const Expr *Value
   if (!Moved.Sources.empty())
     U.record(Moved);
 
-  QualType Given = withoutConversions(Value)->getType();
+  // What is stored through a reference or an iterator lands in the container.
+  if (isAddressContainer(Given) && holdsAddresses(Type)) {
+    if (!Type.getNonReferenceType().isConstQualified())
+      for (const Source &From : Moved.Sources)
+        if (From.What == Source::Carrier)
+          flowFrom(From.Value, Source::Carrier, Into);
+    return;
+  }
   if (allowsWrites(Type) && canCarryName(Given) &&
       (Type->isReferenceType() || Given->isArrayType() || !isText(Given)) &&
       !Given->isVoidPointerType())
@@ -85,11 +105,18 @@ void FlowVisitor::escape(const std::string &Id, QualType Type) {
 }
 
 bool FlowVisitor::VisitVarDecl(VarDecl *Variable) {
-  if (isDeviceSymbol(Variable) || !Variable->getInit())
+  if (isDeviceSymbol(Variable) || !Variable->getInit() || loopsOverAddresses(Variable))
     return true;
   QualType Type = Variable->getType();
   if (canCarryName(Type) || Type->isPointerType())
     flow(carrierId(U, Variable), Type, Variable->getInit());
+  return true;
+}
+
+bool FlowVisitor::VisitCXXForRangeStmt(CXXForRangeStmt *Loop) {
+  const VarDecl *Element = Loop->getLoopVariable();
+  if (loopsOverAddresses(Element))
+    flow(carrierId(U, Element), Element->getType(), Loop->getRangeInit());
   return true;
 }
 
@@ -176,8 +203,8 @@ void FlowVisitor::passToLibrary(const FunctionDecl *Callee, Arguments Given) {
     append_range(Pending, Own->asArray());
   if (const auto *Class = dyn_cast<ClassTemplateSpecializationDecl>(Callee->getDeclContext()))
     append_range(Pending, Class->getTemplateArgs().asArray());
-  bool GivesText =
-      any_of(Given, [](const Expr *Argument) { return canCarryName(Argument->getType()); });
+  bool GivesText = any_of(
+      Given, [](const Expr *Argument) { return !Argument || canCarryName(Argument->getType()); });
   while (!Pending.empty()) {
     TemplateArgument Next = Pending.pop_back_val();
     if (Next.getKind() == TemplateArgument::Pack)
@@ -209,6 +236,11 @@ void FlowVisitor::passArguments(const FunctionDecl *Callee, Arguments Given, boo
   for (auto [Index, Argument] : enumerate(Given)) {
     if (Index >= Callee->getNumParams() && Callee->hasPrototype())
       break;
+    if (!Argument) {
+      if (Index < Callee->getNumParams() && canCarryName(Callee->getParamDecl(Index)->getType()))
+        flowFrom(parameterId(U, Callee, Index), Source::Opaque);
+      continue;
+    }
     QualType Type = Index < Callee->getNumParams() ? Callee->getParamDecl(Index)->getType()
                                                    : Argument->getType();
     if (canCarryName(Type) || Type.getNonReferenceType()->isPointerType())
@@ -238,13 +270,14 @@ bool FlowVisitor::VisitCallExpr(CallExpr *Call) {
   Arguments Given(Call->getArgs(), Call->getNumArgs());
   const FunctionDecl *Callee = Call->getDirectCallee();
   const auto *Operator = dyn_cast<CXXOperatorCallExpr>(Call);
+  visitContainerCall(Call);
   if (Operator && Operator->getOperator() == OO_Equal && isStdString(Given[0]->getType())) {
     assign(Given[0], Given[1]);
   } else if (Operator && Callee) {
     Callees.insert(Call->getCallee()->IgnoreParenImpCasts());
     passArguments(Callee, Given.drop_front(isa<CXXMethodDecl>(Callee)), /*InParentheses=*/false);
   } else if (!visitTextFunction(Call)) {
-    passToCandidates(Call->getCallee(), Given);
+    passToCandidates(Call->getCallee(), inWrittenPlaces(U, Call->getCallee(), Given));
   }
   visitOtherUse(Call);
   return true;
@@ -253,7 +286,7 @@ bool FlowVisitor::VisitCallExpr(CallExpr *Call) {
 bool FlowVisitor::VisitRecoveryExpr(RecoveryExpr *Broken) {
   ArrayRef<Expr *> Parts = Broken->subExpressions();
   if (Parts.size() > 1)
-    passToCandidates(Parts[0], Parts.drop_front());
+    passToCandidates(Parts[0], inWrittenPlaces(U, Parts[0], Parts.drop_front()));
   return true;
 }
 
@@ -283,6 +316,7 @@ bool FlowVisitor::VisitCastExpr(CastExpr *Cast) {
   QualType From = Cast->getSubExpr()->getType();
   if (isa<ExplicitCastExpr>(Cast) && isText(Cast->getType()) && Finder.isSymbolAddress(Cast))
     U.record(AddressAsText{Finder.written(Cast)});
+  recordNameAsPointer(Cast);
   // `fread(&record, ...)` fills the record's text fields without naming them.
   if (Cast->getCastKind() != CK_BitCast || !From->isPointerType() || !allowsWrites(Cast->getType()))
     return true;

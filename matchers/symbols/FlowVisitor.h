@@ -16,6 +16,7 @@ public:
   bool dataTraverseStmtPost(clang::Stmt *Statement) override;
 
   bool VisitVarDecl(clang::VarDecl *Variable) override;
+  bool VisitCXXForRangeStmt(clang::CXXForRangeStmt *Loop) override;
   bool VisitFieldDecl(clang::FieldDecl *Field) override;
   bool VisitFunctionDecl(clang::FunctionDecl *Function) override;
   bool VisitInitListExpr(clang::InitListExpr *List) override;
@@ -33,6 +34,7 @@ protected:
   SourceFinder Finder;
 
 private:
+  /// Null stands for one that the parser dropped.
   using Arguments = llvm::ArrayRef<const clang::Expr *>;
 
   void flow(const std::string &Into, clang::QualType Type, const clang::Expr *Value,
@@ -44,6 +46,8 @@ private:
   void passToLibrary(const clang::FunctionDecl *Callee, Arguments Given);
   void openToAnyCaller(const clang::FunctionDecl *Function);
   void passToCandidates(const clang::Expr *Callee, Arguments Given);
+  void visitContainerCall(const clang::CallExpr *Call);
+  void recordNameAsPointer(const clang::CastExpr *Cast);
   bool visitTextFunction(const clang::CallExpr *Call);
   /// For a use of a carrier that is no flow: tells a read from a write.
   void visitOtherUse(const clang::Expr *Use);

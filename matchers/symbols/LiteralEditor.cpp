@@ -66,6 +66,16 @@ bool isSetByBuild(const UnitCommand &Command, StringRef Name) {
 
 } // namespace
 
+Span placeOf(const Program &P, const Source &Literal) {
+  for (const Writing &Text : Literal.Writings) {
+    const MacroDefinition *Macro = P.file(Text.Where.File).macroAround(Text.Where.Begin);
+    if (!Macro || !mentionsAny(P.tokens(Text.Where), Macro->Parameters))
+      return Text.Where;
+  }
+  return Literal.Writings.empty() && Literal.Whole.valid() ? Literal.Whole
+                                                           : Literal.Where.Expansion;
+}
+
 std::optional<std::string> openMacroBehind(Planner &Plan, Seen<Source> Literal) {
   const Program &P = Plan.program();
   SetVector<StringRef> Names;
@@ -101,8 +111,8 @@ std::optional<std::string> openMacroBehind(Planner &Plan, Seen<Source> Literal) 
   return Open;
 }
 
-LiteralEditor::LiteralEditor(Planner &Planning, std::vector<Use> Uses)
-    : Plan(Planning), P(Planning.program()), All(std::move(Uses)) {
+LiteralEditor::LiteralEditor(Planner &Planning, Resolver &Known, std::vector<Use> Uses)
+    : Plan(Planning), P(Planning.program()), Symbols(Known), All(std::move(Uses)) {
   for (const Use &Next : All)
     for (const Writing &Text : Next.Named.Literal->Writings)
       ByText[Text.Where].emplace_back(&Next, &Text);
@@ -153,8 +163,15 @@ Expected<Fix> LiteralEditor::edit(const Span &Text, bool BesideCall) {
     return Shared;
 
   Fix Change;
+  std::vector<Resolution> Exported;
   for (const Use *Next : make_first_range(Uses)) {
-    const auto &[Literal, Means] = Next->Named;
+    auto [Literal, Means] = Next->Named;
+    if (Via == Route::ExportedAccessor) {
+      Means = Symbols.forExport(Literal.Parse, Literal->Where, Means);
+      if (!Means.Problem.empty())
+        return failure("{0}", Means.Problem);
+      Exported.push_back(Means);
+    }
     Expected<std::string> Spelled =
         References(Plan).spell(Literal.Parse, Literal->Where, Means, Via, Next->Needed, Change);
     if (!Spelled)
@@ -167,7 +184,24 @@ Expected<Fix> LiteralEditor::edit(const Span &Text, bool BesideCall) {
     if (!Reference || Change.Edits.size() > 1)
       return failure("the uses of this text need different references");
   }
+  if (Error Twice = checkAccessors(Exported))
+    return Twice;
   return Change;
+}
+
+Error LiteralEditor::checkAccessors(ArrayRef<Resolution> Exported) {
+  std::map<std::string, LinkGraph::Units> Homes;
+  for (const Resolution &Means : Exported)
+    for (Seen<DeviceSymbol> Symbol : Means.Targets)
+      if (Plan.links().isCalled(P.command(Symbol.Parse).File))
+        Homes[Symbol->Demangled].insert(P.command(Symbol.Parse).File);
+  for (const auto &[Name, Units] : Homes)
+    for (const std::string &Left : Units)
+      for (const std::string &Right : Units)
+        if (Left < Right && Plan.links().mayLinkTogether(Left, Right))
+          return failure("{0} and {1} each have a '{2}' of their own, and share this text",
+                         P.displayPath(Left), P.displayPath(Right), Name);
+  return Error::success();
 }
 
 Error LiteralEditor::checkExpansions(const Span &Text, bool BesideCall) {

@@ -1,5 +1,7 @@
 #include "matchers/symbols/Lookup.h"
 
+#include "matchers/core/Configured.h"
+#include "matchers/core/Edits.h"
 #include "matchers/core/Failure.h"
 #include "matchers/symbols/References.h"
 
@@ -21,49 +23,121 @@ struct Entry {
 
 class LookupWriter {
 public:
-  LookupWriter(Planner &Planning, const Slot &Wrapped, bool NullCanArrive)
-      : Plan(Planning), P(Planning.program()), Argument(Wrapped), MayBeNull(NullCanArrive) {}
+  /// With `PerProgram`, programs that share the slot may each define a function of their own.
+  LookupWriter(Planner &Planning, Resolver &Resolving, const Slot &Wrapped, Arrivals &Given,
+               bool PerProgram)
+      : Plan(Planning), P(Planning.program()), Symbols(Resolving), Argument(Wrapped), Names(Given),
+        MayBePerProgram(PerProgram) {}
 
-  Error findEntries(Resolver &Symbols, const std::set<std::string> &Names) {
-    std::set<ParseId> Done;
-    for (Seen<SymbolCall> Call : Argument.Calls) {
-      std::vector<Entry> &Entries = ByCaller[keyOf(Call.Parse)];
-      if (!Done.insert(Call.Parse).second)
-        continue;
-      for (const std::string &Name : Names) {
-        Resolution Means = Symbols.resolve(Call.Parse, Call->Where, Name, Call->Takes);
-        if (Means.IsUnknown)
-          continue;
-        if (!Means.Problem.empty())
-          return failure("the name can be '{0}', and {1}", Name, Means.Problem);
-        Entries.push_back({Name, std::move(Means), Call});
-        Known.insert(Name);
-      }
-    }
-    if (Known.empty())
-      return failure("the name is made at run time, and no symbol of this program can match it");
-    return checkOneMeaning();
+  Expected<Fix> run() {
+    if (Error Stuck = findEntries())
+      return Stuck;
+    return write();
   }
 
-  /// A literal means what it does in its own unit, which the function may not be able to tell.
-  Error checkLiteral(const NamedSymbol &Named) const {
-    const std::string &Definer = P.command(Named.Means.Targets[0].Parse).File;
-    for (const auto &Entries : make_second_range(ByCaller))
-      for (const Entry &Next : Entries)
-        if (Next.Name == Named.Literal->Value && any_of(Next.Means.Targets, [&](auto Symbol) {
-              return P.command(Symbol.Parse).File == Definer;
-            }))
-          return Error::success();
-    return failure("'{0}' at {1} means a variable that this call cannot tell from others",
-                   Named.Literal->Value, P.displayPlace(Named.Literal->Where.Expansion));
+private:
+  Error findEntries() {
+    std::set<std::string> Wanted;
+    for (const std::string &Pattern : Names.Patterns)
+      Wanted.merge(Symbols.namesMatching(Pattern, Argument.first().Takes));
+    std::map<std::string, std::vector<NamedSymbol *>> Written;
+    for (NamedSymbol &Named : Names.Literals)
+      Written[Named.Literal->Value].push_back(&Named);
+    std::set<std::string> All = Wanted;
+    All.insert(Names.OtherNames.begin(), Names.OtherNames.end());
+    All.insert(make_first_range(Written).begin(), make_first_range(Written).end());
+
+    for (Seen<SymbolCall> Call : Argument.Calls)
+      ByCaller.try_emplace(keyOf(Call.Parse));
+    std::string Refusal =
+        "the name is made at run time, and no symbol of this program can match it";
+    for (const std::string &Next : All) {
+      Error Stuck = addName(Next, Written[Next]);
+      if (!Stuck)
+        continue;
+      // Only a literal can be reported by itself.
+      if (Written[Next].empty() && Wanted.contains(Next))
+        return Stuck;
+      Refusal = toString(std::move(Stuck));
+      for (NamedSymbol *Named : Written[Next])
+        if (Named->Means.Problem.empty())
+          Named->Means.Problem = Refusal;
+    }
+    return Known.empty() ? failure("{0}", Refusal) : checkOneMeaning();
+  }
+
+  Error addName(const std::string &Text, ArrayRef<NamedSymbol *> Literals) {
+    if (hasPlaceholder(Text))
+      return failure("the name can be one that the build fills in");
+    Resolution AtLiterals;
+    for (const NamedSymbol *Named : Literals) {
+      if (!Named->Means.Problem.empty() && !Named->Means.IsUnknown)
+        return failure("it shares its name with '{0}' at {1}, and {2}", Text,
+                       P.displayPlace(Named->Literal->Where.Expansion), Named->Means.Problem);
+      append_range(AtLiterals.Targets, Named->Means.Targets);
+    }
+    std::vector<Entry> Entries;
+    std::set<ParseId> Done;
+    bool FromLiterals = false;
+    for (Seen<SymbolCall> Call : Argument.Calls) {
+      if (!Done.insert(Call.Parse).second)
+        continue;
+      Resolution Means = Symbols.resolve(Call.Parse, Call->Where, Text, Call->Takes);
+      if (Means.IsUnknown)
+        continue;
+      if (!Means.Problem.empty() && MayBePerProgram && !AtLiterals.Targets.empty()) {
+        Means = AtLiterals;
+        FromLiterals = true;
+      }
+      if (!Means.Problem.empty() || !Means.Absence.empty())
+        return failure("the name can be '{0}', and {1}", Text,
+                       Means.Problem.empty() ? Means.Absence : Means.Problem);
+      Entries.push_back({Text, std::move(Means), Call});
+    }
+    // A literal means what it does in its own unit, which the function may not be able to tell.
+    for (const NamedSymbol *Named : Literals)
+      if (Named->Means.Problem.empty() && !leadsTo(Entries, Named->Means.Targets[0]))
+        return failure("'{0}' at {1} means a variable that this call cannot tell from others", Text,
+                       P.displayPlace(Named->Literal->Where.Expansion));
+    IsPerProgram |= FromLiterals;
+    for (Entry &Next : Entries) {
+      Known.insert(Text);
+      ByCaller[keyOf(Next.Call.Parse)].push_back(std::move(Next));
+    }
+    return Error::success();
+  }
+
+  bool leadsTo(ArrayRef<Entry> Entries, Seen<DeviceSymbol> Meant) const {
+    for (const Entry &Next : Entries)
+      for (Seen<DeviceSymbol> Symbol : Next.Means.Targets) {
+        bool IsShared = Symbol->IsExternal && Meant->IsExternal &&
+                        Symbol->Demangled == Meant->Demangled &&
+                        !(Symbols.isDefinition(Symbol) && Symbols.isDefinition(Meant));
+        if (IsShared || P.command(Symbol.Parse).File == P.command(Meant.Parse).File)
+          return true;
+      }
+    return false;
+  }
+
+  /// Whether every program that has the slot has one of these units.
+  bool servesEachProgram(const std::map<UnitKey, std::vector<Entry>> &ByDefiner) const {
+    LinkGraph::Units Definers;
+    for (const UnitKey &Unit : make_first_range(ByDefiner))
+      Definers.insert(Unit.first);
+    return all_of(make_first_range(ByCaller), [&](const UnitKey &Caller) {
+      auto Found = expectedToOptional(Plan.links().providersFor(Caller.first, Definers));
+      return Found && !Found->empty();
+    });
   }
 
   Expected<Fix> write() {
     std::map<UnitKey, std::vector<Entry>> ByDefiner;
     bool Exported = groupByDefiner(ByDefiner);
+    if (IsPerProgram && !(Exported && servesEachProgram(ByDefiner)))
+      return failure("not every program has its symbols in one file");
     // Equal functions are shared, and functions that differ must differ in name.
     std::string Key =
-        join(Known, ",") + (Exported ? " exported" : " local") + (MayBeNull ? "?" : "");
+        join(Known, ",") + (Exported ? " exported" : " local") + (Names.MayBeNull ? "?" : "");
     Name = Plan.freshName(Key, preferredName());
     for (const auto &[Unit, Entries] : Exported ? ByDefiner : ByCaller)
       if (Error Stuck = define(Unit, Entries, Exported))
@@ -71,12 +145,27 @@ public:
     for (Seen<SymbolCall> Call : Argument.Calls)
       if (Exported || !comesBefore(Homes.at(keyOf(Call.Parse)), Call->Where.At))
         References(Plan).declare(Call->Where.Owner, signature(), Exported, Change);
-    Change.Edits.insert({Argument.Where.start(), Name + "("});
-    Change.Edits.insert({Argument.Where.finish(), ")"});
+    wrapArgument();
     return Change;
   }
 
-private:
+  void wrapArgument() {
+    std::string Open = Name + "(", Close = ")";
+    if (any_of(Argument.Calls, [](Seen<SymbolCall> Call) {
+          return Call->ArgumentType == SymbolCall::ConstVoidPointer;
+        })) {
+      Open += "(const char *)";
+      StringRef Text = P.text(Argument.Where);
+      if (asOperand(Text) != Text ||
+          P.file(Argument.Where.File).macroAround(Argument.Where.Begin)) {
+        Open += "(";
+        Close += ")";
+      }
+    }
+    Change.Edits.insert({Argument.Where.start(), Open});
+    Change.Edits.insert({Argument.Where.finish(), Close});
+  }
+
   UnitKey keyOf(ParseId Id) const { return {P.command(Id).File, P.command(Id).Choices}; }
   std::string signature() const { return "const void *" + Name + "(const char *name)"; }
 
@@ -85,7 +174,8 @@ private:
     std::map<std::string, std::set<std::string>> OwnersByName;
     for (const auto &[Unit, Entries] : ByCaller)
       for (const Entry &Next : Entries)
-        if (Next.Means.IsOwn && Next.Call->Takes == SymbolKind::Variable &&
+        if (Next.Means.IsOwn && Next.Call->Takes != SymbolKind::Kernel &&
+            Symbols.isDefinition(Next.Means.Targets[0]) &&
             any_of(Argument.Calls, [&](Seen<SymbolCall> Call) {
               return Call.Parse == Next.Call.Parse && Call->Where.InSharedBody;
             }))
@@ -105,7 +195,7 @@ private:
         return false;
       for (const Entry &Next : Entries) {
         AllOwn &= Next.Means.IsOwn;
-        if (!Next.Means.Targets[0]->Defined || !Next.Means.Absence.empty())
+        if (!Symbols.isDefinition(Next.Means.Targets[0]))
           return false;
         for (Seen<DeviceSymbol> Symbol : Next.Means.Targets)
           ByDefiner[keyOf(Symbol.Parse)].push_back(
@@ -146,8 +236,6 @@ private:
     std::map<std::string, std::set<std::string>> LinesByGuard;
     for (const Entry &Next : Entries) {
       const DeviceSymbol &Symbol = *Next.Means.Targets[0].It;
-      if (!Next.Means.Absence.empty())
-        return failure("the name can be '{0}', and {1}", Next.Name, Next.Means.Absence);
       Expected<std::string> Address =
           Next.Means.IsOwn ? References::addressOf(Symbol, /*Qualify=*/Symbol.Name == "name")
                            : References(Plan).spell(Next.Call.Parse, {.Owner = File}, Next.Means,
@@ -160,7 +248,7 @@ private:
     }
 
     std::string Code = (Exported ? "extern \"C\" " : "static ") + signature() + " {\n";
-    if (MayBeNull)
+    if (Names.MayBeNull)
       Code += "if (!name) return NULL;\n";
     for (const auto &[Guard, Lines] : LinesByGuard)
       Code += Guard.empty() ? join(Lines, "") : Guard + "\n" + join(Lines, "") + "#endif\n";
@@ -182,8 +270,10 @@ private:
 
   Planner &Plan;
   const Program &P;
+  Resolver &Symbols;
   const Slot &Argument;
-  bool MayBeNull;
+  Arrivals &Names;
+  bool MayBePerProgram, IsPerProgram = false;
   std::map<UnitKey, std::vector<Entry>> ByCaller;
   std::set<std::string> Known;
   std::map<UnitKey, Place> Homes;
@@ -195,29 +285,23 @@ private:
 } // namespace
 
 Expected<Fix> lookUpAtRunTime(Planner &Plan, Resolver &Symbols, const Slot &Argument,
-                              ArrayRef<NamedSymbol> Literals, const std::set<std::string> &Patterns,
-                              bool MayBeNull) {
+                              Arrivals &Names) {
   for (Seen<SymbolCall> Call : Argument.Calls) {
     if (!Call->Argument.valid() || Call->Where.Owner.empty())
       return failure("the argument is not written in one place that can be edited");
     bool Unknown =
         all_of(Call->Sources, [](const Source &From) { return From.What == Source::Dependent; });
-    if (Call->ArgumentType != SymbolCall::Text && !Unknown)
+    if (Call->ArgumentType == SymbolCall::Other && !Unknown)
       return failure("this argument is not a string in every use");
   }
-  std::set<std::string> Names;
-  for (const NamedSymbol &Named : Literals)
-    Names.insert(Named.Literal->Value);
-  for (const std::string &Pattern : Patterns)
-    Names.merge(Symbols.namesMatching(Pattern, Argument.first().Takes));
-
-  LookupWriter Writer(Plan, Argument, MayBeNull);
-  if (Error Stuck = Writer.findEntries(Symbols, Names))
-    return Stuck;
-  for (const NamedSymbol &Named : Literals)
-    if (Error Stuck = Writer.checkLiteral(Named))
-      return Stuck;
-  return Writer.write();
+  Arrivals Tried = Names;
+  Expected<Fix> Change = LookupWriter(Plan, Symbols, Argument, Tried, /*PerProgram=*/true).run();
+  if (Change) {
+    Names = std::move(Tried);
+    return Change;
+  }
+  consumeError(Change.takeError());
+  return LookupWriter(Plan, Symbols, Argument, Names, /*PerProgram=*/false).run();
 }
 
 } // namespace cuda_migrate

@@ -41,14 +41,38 @@ Namesakes::Namesakes(Planner &Plan) : P(Plan.program()) {
         Join(Function, Unit, Definer);
     }
   }
+  joinTwins();
+}
+
+void Namesakes::joinTwins() {
+  std::map<std::tuple<Span, std::string, std::string>, StringRef> FirstIds;
+  StringSet<> Ids;
+  EquivalenceClasses<StringRef> Same;
+  for (ParseId From : P.parseIds())
+    for (const CarrierDecl &Declared : P.index(From).Facts.all<CarrierDecl>()) {
+      if (Declared.What != CarrierDecl::Parameter || !Declared.Where.valid())
+        continue;
+      // All that one macro declares has one place. A parameter's id ends with its position.
+      std::string Position = StringRef(Declared.Id).rsplit(':').second.str();
+      StringRef Id = Ids.insert(qualify(From, Declared.Id)).first->getKey();
+      StringRef First =
+          FirstIds.try_emplace({Declared.Where, Declared.FunctionName, Position}, Id).first->second;
+      if (First != Id)
+        Same.unionSets(First, Id);
+    }
+  for (StringRef Id : Ids.keys())
+    if (Same.contains(Id))
+      Twins[Id.str()] = Same.getLeaderValue(Id);
 }
 
 std::string Namesakes::qualify(ParseId From, const std::string &Carrier) const {
-  auto Function = FunctionOfCarrier.find(Carrier);
-  if (Function == FunctionOfCarrier.end())
-    return Carrier;
-  auto Leader = Sharing.findLeader(Function->second + P.command(From).File);
-  return Leader == Sharing.member_end() ? Carrier : Carrier + Leader->str();
+  std::string Id = Carrier;
+  if (auto Function = FunctionOfCarrier.find(Carrier); Function != FunctionOfCarrier.end())
+    if (auto Leader = Sharing.findLeader(Function->second + P.command(From).File);
+        Leader != Sharing.member_end())
+      Id += *Leader;
+  auto Twin = Twins.find(Id);
+  return Twin == Twins.end() ? Id : Twin->second;
 }
 
 } // namespace cuda_migrate

@@ -16,7 +16,7 @@ public:
       Meanings[Named.Literal.It] = &Named;
   }
 
-  Expected<Fix> run() {
+  Expected<Fix> run(Resolver &Symbols) {
     if (Error Rival = findCompanions())
       return Rival;
     for (const std::string &Id : Names.Carriers)
@@ -29,9 +29,11 @@ public:
             if (Error Stuck = rewriteValue(From, Form::CastAddress))
               return Stuck;
 
-    LiteralEditor Editor(Plan, std::move(Literals));
+    LiteralEditor Editor(Plan, Symbols, std::move(Literals));
     std::set<const Fix *> Merged;
     for (const LiteralEditor::Use &Next : Editor.uses()) {
+      if (!Next.Named.Means.Problem.empty())
+        continue;
       Expected<std::shared_ptr<const Fix>> Part = Editor.fixFor(Next);
       if (!Part)
         return Part.takeError();
@@ -98,7 +100,39 @@ private:
     return Taken ? Plan.freshName("companion " + Name, Name + "_symbol") : "symbol";
   }
 
+  /// Whether a definition of a parameter's function hands the name on towards a slot.
+  bool passesOn(const CarrierDecl &Parameter) const {
+    for (const Slot *Argument : Names.Slots)
+      for (Seen<SymbolCall> Call : Argument->Calls)
+        if (Parameter.Scope.contains(Call->Where.Expansion))
+          return true;
+    for (const std::string &To : Graph.receiversOf(Parameter.Id))
+      for (Seen<Flow> Moved : Graph.flowsInto(To))
+        for (const Source &From : Moved->Sources)
+          if (From.Value == Parameter.Id && Parameter.Scope.contains(From.Whole))
+            return true;
+    return false;
+  }
+
+  /// A build that links a version for machines without a GPU has no symbols to pass.
+  Error checkStubs(const std::string &Id) const {
+    std::set<std::string> Files;
+    const CarrierDecl *Stub = nullptr;
+    for (const CarrierDecl *Declared : Graph.declarationsOf(Id))
+      if (Declared->What == CarrierDecl::Parameter && Declared->InDefinition) {
+        Files.insert(Declared->Where.File);
+        if (!Stub && !passesOn(*Declared))
+          Stub = Declared;
+      }
+    if (Stub && Files.size() > 1)
+      return failure("the '{0}' at {1} does without the symbols", Stub->FunctionName,
+                     P.displayPlace(Stub->Where));
+    return Error::success();
+  }
+
   Error rewriteCarrier(const std::string &Id) {
+    if (Error Stub = checkStubs(Id))
+      return Stub;
     auto Companion = Companions.find(Id);
     bool Generic = false;
     if (Graph.declarationsOf(Id).empty())
@@ -139,15 +173,29 @@ private:
       Literals.push_back({*Found->second, Needed, AsCompanion});
   }
 
+  bool isLeft(const Source &Literal) const {
+    auto Found = Meanings.find(&Literal);
+    return Found != Meanings.end() && !Found->second->Means.Problem.empty();
+  }
+
   Error rewriteValue(const Source &From, Form Needed) {
     if (From.What == Source::Literal && From.Value.empty())
       return editPlainText(From.Whole, "NULL");
     if (From.What == Source::Literal)
       useLiteral(From, Needed, /*AsCompanion=*/false);
+    if (isLeft(From) && From.Converted)
+      return dropConversions(From);
     if (From.What != Source::Carrier)
       return Error::success();
     if (auto Companion = Companions.find(From.Value); Companion != Companions.end())
       return editPlainText(From.Whole, Companion->second);
+    ArrayRef<const CarrierDecl *> Declared = Graph.declarationsOf(From.Value);
+    if (!From.Converted && !Declared.empty() && Declared[0]->IsVoidPointer)
+      return Error::success();
+    return dropConversions(From);
+  }
+
+  Error dropConversions(const Source &From) {
     if (!From.Whole.valid() || !From.Whole.contains(From.Core))
       return failure("the name is converted in a way that cannot be edited");
     if (!From.Converted)
@@ -169,6 +217,10 @@ private:
       return failure("a parameter that is also used as text is given more than a plain name");
     if (From.What == Source::Literal && !From.Value.empty()) {
       useLiteral(From, Form::Address, /*AsCompanion=*/true);
+      if (isLeft(From) && !From.Core.valid())
+        return failure("the string is not written in one place that can be edited");
+      if (isLeft(From))
+        return editPlainText(Moved.Argument.start(), P.text(From.Core).str() + ", ");
       return Error::success();
     }
     return editPlainText(Moved.Argument.start(),
@@ -189,8 +241,9 @@ private:
 
 } // namespace
 
-Expected<Fix> passSymbol(Planner &Plan, const FlowGraph &Graph, const Network &Names) {
-  return Rewriter(Plan, Graph, Names).run();
+Expected<Fix> passSymbol(Planner &Plan, Resolver &Symbols, const FlowGraph &Graph,
+                         const Network &Names) {
+  return Rewriter(Plan, Graph, Names).run(Symbols);
 }
 
 bool hasUnseenUse(Planner &Plan, const FlowGraph &Graph, const std::set<std::string> &Carriers) {

@@ -13,6 +13,8 @@ std::string spellDirectly(const DeviceSymbol &Symbol, bool Qualify, Form Needed)
   std::string Name = (Qualify ? "::" : "") + Symbol.Name;
   if (Symbol.Kind == SymbolKind::Kernel)
     return (Needed == Form::Object ? "" : "(const void *)") + Symbol.OverloadCast + Name;
+  if (Symbol.Kind == SymbolKind::TextureOrSurface)
+    return (Needed == Form::CastAddress ? "(const void *)&" : "&") + Name;
   if (Needed == Form::Object && !Symbol.IsConstVoidPointer)
     return Name;
   return (Needed == Form::Address && !Symbol.IsVolatile ? "&" : "(const void *)&") + Name;
@@ -21,8 +23,10 @@ std::string spellDirectly(const DeviceSymbol &Symbol, bool Qualify, Form Needed)
 } // namespace
 
 std::string guardBetween(const Program &P, const Place &Guarded, const Place &Known) {
-  std::vector<std::string> Needed = P.conditionsAt(Guarded), Given = P.conditionsAt(Known);
-  std::erase_if(Needed, [&](const std::string &Test) { return implies(Given, {Test}); });
+  std::vector<std::string> Needed, Given = P.conditionsAt(Known);
+  for (const std::string &Test : P.conditionsAt(Guarded))
+    if (!implies(Given, {Test}) && !is_contained(Needed, Test))
+      Needed.push_back(Test);
   return Needed.empty() ? "" : "#if " + join(Needed, " && ");
 }
 
@@ -47,7 +51,8 @@ Expected<std::string> References::spell(ParseId From, const Site &Where, const R
       return failure("C cannot call a function in a static initialiser");
     return accessor(Where, Means, Via == Route::ExportedAccessor, Change);
   }
-  if (Where.InAST)
+  // The index lists no uses of textures.
+  if (Where.InAST && Symbol.Kind != SymbolKind::TextureOrSurface)
     Change.Expectations.push_back({From, Where.Expansion, Symbol.Name});
   return spellDirectly(Symbol, Via == Route::Qualified, Needed);
 }

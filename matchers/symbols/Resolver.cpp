@@ -1,5 +1,7 @@
 #include "matchers/symbols/Resolver.h"
 
+#include "matchers/symbols/SymbolApi.h"
+
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -86,12 +88,17 @@ Resolution Resolver::resolveAs(Match Quality, ParseId From, const Site &Where, S
   Symbols Others = matching(Name, Kind, Quality, std::nullopt);
   std::erase_if(Others, [&](Seen<DeviceSymbol> Symbol) {
     const UnitCommand &Theirs = P.command(Symbol.Parse);
-    return !Symbol->Defined || Theirs.Standalone || Theirs.File == P.command(From).File ||
+    bool IsOwnExtern = !Own.empty() && !isDefinition(Symbol);
+    return Theirs.Standalone || (Theirs.File == P.command(From).File && !IsOwnExtern) ||
            !Theirs.fits(P.command(From));
   });
-  if (!Others.empty())
-    return chooseDefinitions(From, Where, Others);
-  return {.Targets = Own, .IsOwn = true, .IsUnknown = Own.empty()};
+  Resolution Found = chooseHome(From, Where, Others);
+  bool IsNoBetter = all_of(Found.Targets, [&](Seen<DeviceSymbol> Symbol) {
+    return unitOf(Symbol) == P.command(From).File || (!Symbol->Defined && !Symbol->Used);
+  });
+  if (!Own.empty() && Found.Problem.empty() && IsNoBetter)
+    return {.Targets = Own, .IsOwn = true};
+  return Found;
 }
 
 Resolution Resolver::chooseDefinitions(ParseId From, const Site &Where, Symbols Candidates) {
@@ -179,7 +186,7 @@ void Resolver::refuseSharedBodies(std::vector<NamedSymbol> &Named) {
   std::map<Span, std::vector<NamedSymbol *>> BySite;
   for (NamedSymbol &Use : Named)
     if (Use.Means.Problem.empty() && Use.Means.IsOwn && Use.Literal->Where.InSharedBody &&
-        Use.Means.Targets[0]->Kind == SymbolKind::Variable && Use.Means.Targets[0]->Defined)
+        Use.Means.Targets[0]->Kind != SymbolKind::Kernel && isDefinition(Use.Means.Targets[0]))
       BySite[Use.Literal->Where.Expansion].push_back(&Use);
   for (const auto &Uses : make_second_range(BySite))
     for (NamedSymbol *Use : Uses)
@@ -227,7 +234,7 @@ const std::multimap<std::string, Span> &Resolver::declarationSpellings() {
     return *Spellings;
   Spellings.emplace();
   for (const auto &[Path, File] : P.Files)
-    for (StringRef Keyword : {"__constant__", "__device__", "__global__"})
+    for (StringRef Keyword : {"__constant__", "__device__", "__global__", "texture", "surface"})
       for (const Span &Start : File->spellingsOf(Keyword)) {
         Tokens Declaration =
             File->tokensIn(Start.End, File->text().size()).take_until([](const RawToken &Next) {
@@ -238,7 +245,8 @@ const std::multimap<std::string, Span> &Resolver::declarationSpellings() {
         });
         bool IsFunction =
             Head.size() < Declaration.size() && Declaration[Head.size()].is(tok::l_paren);
-        if (Keyword == "__device__" && IsFunction)
+        bool IsTemplate = !Declaration.empty() && Declaration[0].is(tok::less);
+        if ((Keyword == "__device__" && IsFunction) || (!Keyword.starts_with("__") && !IsTemplate))
           continue;
         for (const RawToken &Token : Declaration)
           if (Token.isIdentifier())
@@ -263,9 +271,9 @@ std::string Resolver::whyUnknown(StringRef Name, SymbolKind Kind) {
       if (Symbol->Kind == Kind && (Contains || Distance <= Wanted.size() / 3))
         Near.emplace(Distance, "'" + Symbol->Name + "'");
   }
-  std::string Reason = Kind == SymbolKind::Kernel
-                           ? "no kernel has this name"
-                           : "no __device__ or __constant__ variable has this name";
+  std::string Reason =
+      formatv("no {0} has this name",
+              Kind == SymbolKind::Variable ? "__device__ or __constant__ variable" : noun(Kind));
   while (Near.size() > MaxNearMatches)
     Near.erase(std::prev(Near.end()));
   return Near.empty() ? Reason : Reason + "; near matches: " + join(make_second_range(Near), ", ");

@@ -37,6 +37,13 @@ public:
   /// real build cannot resolve comes back with a problem.
   std::vector<NamedSymbol> resolveAll(llvm::ArrayRef<Seen<Source>> Literals, SymbolKind Kind);
 
+  /// Where the accessor of a unit's own symbol goes. Many units can declare a variable `extern`,
+  /// and only one in each program may define its accessor.
+  Resolution forExport(ParseId From, const Site &Where, const Resolution &Own);
+
+  /// False also where only a branch that was forced on defines what the unit declares `extern`.
+  bool isDefinition(Seen<DeviceSymbol> Symbol) const;
+
   /// The names of the project's symbols that match a glob, whatever `#if` they are behind.
   std::set<std::string> namesMatching(llvm::StringRef Glob, SymbolKind Kind);
 
@@ -47,6 +54,15 @@ private:
                        SymbolKind Kind);
   Symbols matching(llvm::StringRef Name, SymbolKind Kind, Match Quality,
                    std::optional<ParseId> Within);
+  /// Chooses among the definitions and the `extern` declarations of a symbol.
+  Resolution chooseHome(ParseId From, const Site &Where, const Symbols &Candidates);
+  /// Of the units that could be linked together, keeps the declarations of one.
+  Symbols oneForEachProgram(Symbols Declarations);
+  /// The units of these symbols that a program with the parse may have.
+  LinkGraph::Units linkedWith(ParseId From, const Symbols &Listed, bool OnlyUsers);
+  const std::string &unitOf(Seen<DeviceSymbol> Symbol) const {
+    return P.command(Symbol.Parse).File;
+  }
   Resolution chooseDefinitions(ParseId From, const Site &Where, Symbols Candidates);
   void checkAbsence(ParseId From, const Site &Where, Resolution &Found);
   /// Asks for the unit without the symbol's `#if`, unless the site is behind the same one.

@@ -2,6 +2,7 @@
 
 #include "matchers/core/DeviceSymbols.h"
 #include "matchers/symbols/Carriers.h"
+#include "matchers/symbols/Containers.h"
 #include "matchers/symbols/Names.h"
 
 #include "clang/AST/ExprCXX.h"
@@ -84,6 +85,12 @@ const Expr *withoutConversions(const Expr *Value, bool *Converted) {
 
 std::pair<const ValueDecl *, const Expr *> accessedDecl(const Expr *Value) {
   Value = Value->IgnoreParenImpCasts();
+  if (const Expr *Container = containerOf(Value); Container && holdsAddresses(Value->getType()))
+    return {accessedDecl(Container).first, Value};
+  if (const auto *Use = dyn_cast<DeclRefExpr>(Value); Use && holdsAddresses(Use->getType()))
+    if (const auto *Binding = dyn_cast<BindingDecl>(Use->getDecl());
+        Binding && isAddressContainer(Binding->getDecomposedDecl()->getType()))
+      return {Binding->getDecomposedDecl(), Use};
   if (const auto *Use = dyn_cast<DeclRefExpr>(Value); Use && isa<VarDecl>(Use->getDecl()))
     return {Use->getDecl(), Use};
   if (const auto *Use = dyn_cast<MemberExpr>(Value);
@@ -95,9 +102,14 @@ std::pair<const ValueDecl *, const Expr *> accessedDecl(const Expr *Value) {
     return {};
   if (const auto *Element = dyn_cast<ArraySubscriptExpr>(Value))
     return accessedDecl(Element->getBase());
-  if (const auto *Unary = dyn_cast<UnaryOperator>(Value); Unary && Unary->getOpcode() == UO_Deref)
+  const auto *Unary = dyn_cast<UnaryOperator>(Value);
+  if (Unary && (Unary->getOpcode() == UO_Deref || isAddressContainer(Unary->getType())))
     return accessedDecl(Unary->getSubExpr());
   return {};
+}
+
+bool isFunctionAddress(QualType Type) {
+  return !Type.isNull() && (Type->isFunctionType() || Type->isFunctionPointerType());
 }
 
 std::string formatPattern(StringRef Format) {
@@ -138,6 +150,17 @@ void SourceFinder::add(const Expr *Value, Source Found, bool Editable,
     return;
   }
 
+  if (std::optional<std::vector<const Expr *>> Contents = contentsOf(Core)) {
+    if (Contents->empty())
+      Sources.push_back({.What = Source::Null});
+    for (const Expr *Element : *Contents)
+      if (Element)
+        add(Element, Found, Editable, Sources);
+      else
+        Sources.push_back({.What = Source::Opaque});
+    return;
+  }
+
   classify(Core, Found);
   // `std::string name("x")` is one expression, of which only the argument stands for the value.
   const auto *Built = dyn_cast<CXXConstructExpr>(Value->IgnoreImplicit());
@@ -171,9 +194,11 @@ void SourceFinder::classify(const Expr *Core, Source &Found) {
     return Is(Source::Literal, Literal->getString().str());
   if (classifyDeviceAccess(Core, Found))
     return;
+  QualType Type = Core->getType();
+  if (isFunctionAddress(Type))
+    return Is(Source::Address);
 
   auto [Declared, Use] = accessedDecl(Core);
-  QualType Type = Core->getType();
   if (Declared && (canCarryName(Type) || Type->isPointerType()))
     if (std::string Id = carrierId(U, Declared); !Id.empty()) {
       claim(Use);
@@ -214,7 +239,7 @@ bool SourceFinder::classifyDeviceAccess(const Expr *Core, Source &Found) const {
     }
   }
   const auto *Use = dyn_cast<DeclRefExpr>(Object);
-  if (!Use || !isDeviceSymbol(Use->getDecl()))
+  if (!Use || !(isDeviceSymbol(Use->getDecl()) || isTextureOrSurface(Use->getDecl())))
     return false;
   Found.Value = qualifiedName(Use->getDecl());
   Found.Core = written(Use);
@@ -229,8 +254,9 @@ bool SourceFinder::classifyDeviceAccess(const Expr *Core, Source &Found) const {
 
 bool SourceFinder::isSymbolAddress(const Expr *Value) const {
   Source Found;
-  return classifyDeviceAccess(withoutConversions(Value, &Found.Converted), Found) &&
-         Found.What == Source::Address;
+  const Expr *Core = withoutConversions(Value, &Found.Converted);
+  return isFunctionAddress(Core->getType()) ||
+         (classifyDeviceAccess(Core, Found) && Found.What == Source::Address);
 }
 
 Site SourceFinder::siteOf(SourceRange Range, std::optional<StringRef> Name) {

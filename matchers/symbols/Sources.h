@@ -14,6 +14,9 @@ const clang::Expr *withoutConversions(const clang::Expr *Value, bool *Converted 
 /// expression that names it.
 std::pair<const clang::ValueDecl *, const clang::Expr *> accessedDecl(const clang::Expr *Value);
 
+/// A function, or a pointer to one.
+bool isFunctionAddress(clang::QualType Type);
+
 /// The glob for what a printf format can print.
 std::string formatPattern(llvm::StringRef Format);
 
@@ -27,6 +30,7 @@ public:
   Site siteOf(clang::SourceRange Range, std::optional<llvm::StringRef> Name);
   Span written(const clang::Expr *Value) const { return Macros.written(Value->getSourceRange()); }
 
+  /// Any function's address may be a kernel's.
   bool isSymbolAddress(const clang::Expr *Value) const;
 
   /// Whether `sourcesOf`, or `claim`, has accounted for this use of a carrier.

@@ -1,5 +1,6 @@
 #include "matchers/core/Failure.h"
 #include "matchers/symbols/Collect.h"
+#include "matchers/symbols/Leftovers.h"
 #include "matchers/symbols/LiteralEditor.h"
 #include "matchers/symbols/Lookup.h"
 #include "matchers/symbols/PassSymbol.h"
@@ -12,7 +13,7 @@ using namespace llvm;
 namespace cuda_migrate {
 namespace {
 
-StringRef noun(SymbolKind Kind) { return Kind == SymbolKind::Kernel ? "kernel" : "device symbol"; }
+bool isResolved(const NamedSymbol &Named) { return Named.Means.Problem.empty(); }
 
 /// Before: cudaGetSymbolSize(&n, "gain")    After: cudaGetSymbolSize(&n, gain)
 ///
@@ -45,7 +46,7 @@ public:
       if (Networks.contains(&Argument) && Networks.getLeaderValue(&Argument) == &Argument)
         planNetwork({Networks.members(&Argument).begin(), Networks.members(&Argument).end()});
     planLiteralsAtCalls();
-    reportUnknownWrappers();
+    reportLeftovers(Plan, Symbols, Graph, Traces);
   }
 
 private:
@@ -55,27 +56,14 @@ private:
     });
   }
 
-  /// A literal in a macro's body is reported there; one in a macro's argument, at the argument.
-  Span placeOf(const Source &Literal) const {
-    for (const Writing &Text : Literal.Writings) {
-      const MacroDefinition *Macro = P.file(Text.Where.File).macroAround(Text.Where.Begin);
-      if (!Macro || none_of(P.tokens(Text.Where), [&](const RawToken &Token) {
-            return is_contained(Macro->Parameters, Token.Text);
-          }))
-        return Text.Where;
-    }
-    return Literal.Writings.empty() && Literal.Whole.valid() ? Literal.Whole
-                                                             : Literal.Where.Expansion;
-  }
-
   void report(const NamedSymbol &Named, SymbolKind Kind, std::shared_ptr<const Fix> Remedy,
               const std::string &Reason) {
-    Span Where = placeOf(*Named.Literal.It);
+    Span Where = placeOf(P, *Named.Literal.It);
     std::string Message =
         formatv("{0} '{1}' is named by a string", noun(Kind), Named.Literal->Value);
     if (!Where.valid() || !Reported.emplace(Where, Message).second)
       return;
-    if (Remedy)
+    if (Remedy && isResolved(Named))
       Plan.report(Where, Message, std::move(Remedy));
     else
       Plan.leave(Where, Message, Named.Means.Problem.empty() ? Reason : Named.Means.Problem);
@@ -147,13 +135,13 @@ private:
                   !Reaching.HasOpaque && !Incomplete.contains(Argument) &&
                   !Plan.wasWithdrawn(Argument->Where);
     }
-    AllKnown &= all_of(Names.Literals, [&](const NamedSymbol &Named) {
-      return Named.Means.Problem.empty() && !Plan.wasWithdrawn(placeOf(*Named.Literal.It));
+    AllKnown &= none_of(Names.Literals, [&](const NamedSymbol &Named) {
+      return Plan.wasWithdrawn(placeOf(P, *Named.Literal.It));
     });
 
     std::string Obstacle;
-    if (AllKnown) {
-      Expected<Fix> Passed = passSymbol(Plan, Graph, Names);
+    if (AllKnown && (Names.Literals.empty() || any_of(Names.Literals, isResolved))) {
+      Expected<Fix> Passed = passSymbol(Plan, Symbols, Graph, Names);
       if (Passed) {
         auto Shared = std::make_shared<const Fix>(std::move(*Passed));
         for (const Slot *Argument : Slots)
@@ -166,36 +154,69 @@ private:
       planAtSlot(*Argument, Obstacle);
   }
 
+  /// False for a literal of a program that has its own version of the slot's function.
+  bool mayReach(Seen<Source> Literal, const Slot &Argument) {
+    const std::string &Unit = P.command(Literal.Parse).File;
+    std::set<std::string> Callers;
+    for (Seen<SymbolCall> Call : Argument.Calls)
+      Callers.insert(P.command(Call.Parse).File);
+    return Callers.contains(Unit) || any_of(Callers, [&](const std::string &Caller) {
+             return Plan.links().mayLinkTogether(Unit, Caller);
+           });
+  }
+
+  Arrivals arrivalsAt(const Slot &Argument) {
+    const Trace &Reaching = Traces.at(&Argument);
+    Arrivals Names{.Patterns = Reaching.Patterns};
+    for (NamedSymbol &Named : resolve(Argument, [](const Source *) { return true; })) {
+      if (openMacroBehind(Plan, Named.Literal))
+        Names.Patterns = {"*"};
+      // A name made at run time may be meant to fail, and so may the default that it starts as.
+      if (Named.Means.IsUnknown && !Reaching.Patterns.empty())
+        continue;
+      if (mayReach(Named.Literal, Argument))
+        Names.Literals.push_back(std::move(Named));
+      else
+        Names.OtherNames.insert(Named.Literal->Value);
+    }
+    if (Reaching.HasOpaque || Incomplete.contains(&Argument))
+      Names.Patterns = {"*"};
+    Names.MayBeNull = Reaching.HasNull || Names.Patterns.contains("*");
+    return Names;
+  }
+
+  Expected<Fix> editSlot(const Slot &Argument, Arrivals &Names) {
+    const Trace &Reaching = Traces.at(&Argument);
+    if (Reaching.HasAddress || Reaching.HasSymbol)
+      return failure("the argument can be a name, and can also be a symbol or its address");
+    bool IsVoidPointer = any_of(Argument.Calls, [](Seen<SymbolCall> Call) {
+      return Call->ArgumentType == SymbolCall::ConstVoidPointer;
+    });
+    if (IsVoidPointer &&
+        (Reaching.HasOpaque || Reaching.HasOutsideAddress || Incomplete.contains(&Argument)))
+      return failure("the argument can be a name, and can also be a pointer of unknown origin");
+    if (Names.Patterns.empty() && all_of(Names.Literals, isResolved) &&
+        isConstant(Argument, Names.Literals))
+      return replaceConstant(Argument, Names.Literals[0].Literal->Value);
+    return lookUpAtRunTime(Plan, Symbols, Argument, Names);
+  }
+
   /// Edits the slot alone. Strings upstream stay as they are.
   void planAtSlot(const Slot &Argument, const std::string &Obstacle) {
     Done.insert(&Argument);
     const Trace &Reaching = Traces.at(&Argument);
-    std::vector<NamedSymbol> Literals = resolve(Argument, [](const Source *) { return true; });
-    std::set<std::string> Patterns = Reaching.Patterns;
-    if (Reaching.HasOpaque || Incomplete.contains(&Argument) ||
-        any_of(Literals,
-               [&](const NamedSymbol &Named) { return openMacroBehind(Plan, Named.Literal); }))
-      Patterns = {"*"};
-    // A name made at run time may be meant to fail, and so may the default that it starts as.
-    if (!Reaching.Patterns.empty())
-      std::erase_if(Literals, [](const NamedSymbol &Named) { return Named.Means.IsUnknown; });
-
-    Expected<Fix> Change = [&]() -> Expected<Fix> {
-      for (const NamedSymbol &Named : Literals)
-        if (!Named.Means.Problem.empty())
-          return failure("it must change together with '{0}' at {1}, which needs a person",
-                         Named.Literal->Value, P.displayPlace(placeOf(*Named.Literal.It)));
-      if (Reaching.HasAddress || Reaching.HasSymbol)
-        return failure("the argument can be a name, and can also be a symbol or its address");
-      if (Patterns.empty() && isConstant(Argument, Literals))
-        return replaceConstant(Argument, Literals[0].Literal->Value);
-      return lookUpAtRunTime(Plan, Symbols, Argument, Literals, Patterns,
-                             Reaching.HasNull || Patterns.contains("*"));
-    }();
-    if (Change)
-      report(Argument, Literals, std::make_shared<const Fix>(std::move(*Change)), "");
+    Arrivals Names = arrivalsAt(Argument);
+    // If all that is wrong is some names, the slot needs no finding of its own.
+    if (!Names.Literals.empty() && none_of(Names.Literals, isResolved) &&
+        (Names.Patterns.empty() || (Reaching.HasAddress && Reaching.Patterns.empty()))) {
+      for (const NamedSymbol &Named : Names.Literals)
+        report(Named, Argument.first().Takes, nullptr, "");
+      return;
+    }
+    if (Expected<Fix> Change = editSlot(Argument, Names))
+      report(Argument, Names.Literals, std::make_shared<const Fix>(std::move(*Change)), "");
     else
-      report(Argument, Literals, nullptr,
+      report(Argument, Names.Literals, nullptr,
              toString(Change.takeError()) + (Obstacle.empty() ? "" : ", and " + Obstacle));
   }
 
@@ -256,7 +277,7 @@ private:
       for (NamedSymbol &Use : Named)
         Uses.push_back({std::move(Use)});
     }
-    LiteralEditor Editor(Plan, std::move(Uses));
+    LiteralEditor Editor(Plan, Symbols, std::move(Uses));
     ArrayRef<LiteralEditor::Use> Rest = Editor.uses();
     for (auto [Argument, Count] : Counts) {
       planLiterals(*Argument, Rest.take_front(Count), Editor);
@@ -272,7 +293,7 @@ private:
     std::map<Span, std::string> Problems;
     bool AllResolved = true;
     for (const LiteralEditor::Use &Next : Uses) {
-      Span Where = placeOf(*Next.Named.Literal.It);
+      Span Where = placeOf(P, *Next.Named.Literal.It);
       if (!Next.Named.Means.Problem.empty()) {
         AllResolved = false;
         Problems[Where] = Next.Named.Means.Problem;
@@ -296,7 +317,7 @@ private:
       if (!Problems.contains(Where))
         Merged[Where] = merge(Parts);
     for (const LiteralEditor::Use &Next : Uses) {
-      Span Where = placeOf(*Next.Named.Literal.It);
+      Span Where = placeOf(P, *Next.Named.Literal.It);
       report(Next.Named, Argument.first().Takes, Merged[Where], Problems[Where]);
     }
   }
@@ -308,37 +329,6 @@ private:
     for (const auto &Part : Parts)
       Whole->absorb(*Part);
     return Whole;
-  }
-
-  /// A wrapper that is in a missing header cannot be changed, but must not pass for clean.
-  void reportUnknownWrappers() {
-    std::set<std::string> Unreached;
-    for (ParseId Id : P.parseIds())
-      for (const DeviceSymbol &Symbol : P.index(Id).Symbols)
-        if (Symbol.Kind == SymbolKind::Variable)
-          Unreached.insert(Symbol.Name);
-    for (ParseId Id : P.parseIds())
-      for (const SymbolReference &Use : P.index(Id).References)
-        if (Use.InHostCode)
-          Unreached.erase(Use.Name);
-    for (const Trace &Reaching : make_second_range(Traces))
-      for (Seen<Source> Literal : Reaching.Literals)
-        Unreached.erase(Literal->Value);
-
-    for (const auto &[Path, File] : P.Files)
-      for (Tokens Rest = File->tokens(); Rest.size() > 1; Rest = Rest.drop_front())
-        if (Rest[0].isString()
-                ? Unreached.contains(Rest[0].unquoted().str())
-                : Rest[0].Text.contains_insensitive("symbol") && Rest[1].is(clang::tok::l_paren))
-          Plan.needReaders(Path);
-    for (ParseId Id : P.parseIds())
-      for (const UnknownCall &Call : P.index(Id).Facts.all<UnknownCall>())
-        if (Call.Where.valid() && (StringRef(Call.Callee).contains_insensitive("symbol") ||
-                                   Unreached.contains(Call.Name)))
-          Plan.leave(Call.Where, formatv("'{0}' may name a device symbol by a string", Call.Name),
-                     formatv("no declaration of '{0}' was found; if it passes the name to the "
-                             "runtime, give its header's folder with -- -IDIR",
-                             Call.Callee));
   }
 
   Planner &Plan;

@@ -106,12 +106,31 @@ const DeviceSymbol *unparsedAddress(const Program &P, const Slot &Argument, Seen
   return Found == Index.Symbols.end() ? nullptr : &*Found;
 }
 
+/// Whether no parse knew the argument, and it does not spell a symbol's name either.
+bool isUnknown(const Program &P, const Slot &Argument) {
+  if (!all_of(Argument.Calls, [](Seen<SymbolCall> Call) { return Call->IsUnknown; }))
+    return false;
+  for (const Parse &Done : P.Parses)
+    for (const DeviceSymbol &Symbol : Done.Index->Symbols)
+      if (any_of(P.tokens(Argument.Where),
+                 [&](const RawToken &Token) { return Token.Text == Symbol.Identifier; }))
+        return false;
+  return true;
+}
+
 void planSlot(Planner &Plan, const FlowGraph &Graph, const Slot &Argument) {
   Trace Reaching = Graph.trace(Argument);
   if (Reaching.hasText())
     return;
   if (!Reaching.Carriers.empty())
     Plan.needWholeProject();
+  if (Argument.first().Takes == SymbolKind::Variable && !Reaching.HasSymbol &&
+      !Reaching.HasAddress && isUnknown(Plan.program(), Argument))
+    return Plan.leave(
+        Argument.Where,
+        formatv("cannot tell whether {0} is given a device symbol", Argument.first().Api),
+        "the argument's declaration or type was not found; give the missing header's "
+        "folder with -- -IDIR");
   for (Seen<SymbolCall> Call : Argument.Calls) {
     if (Call->Takes != SymbolKind::Variable)
       continue;
@@ -126,6 +145,8 @@ void planSlot(Planner &Plan, const FlowGraph &Graph, const Slot &Argument) {
                         formatv("{0} is given a part of '{1}', which is no symbol", Call->Api,
                                 Call->Sources[0].Value),
                         "pass the whole variable, and the part's position as the offset in bytes");
+    if (Call->IsUnknown && !Reaching.HasAddress)
+      continue;
     bool Broken = passesOwnAddress(*Call.It, Reaching);
     // A parameter of an uncalled function that holds text is a matter for string-symbol.
     if (Reaching.Uncalled && !Reaching.HasAddress)

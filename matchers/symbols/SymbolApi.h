@@ -1,6 +1,7 @@
 #pragma once
 
 #include "matchers/core/Index.h"
+#include "matchers/core/Version.h"
 
 #include "llvm/ADT/STLExtras.h"
 
@@ -23,6 +24,8 @@ inline constexpr SymbolApi SymbolApis[] = {
     {"cudaFuncGetAttributes", 1, SymbolKind::Kernel},
     {"cudaFuncSetCacheConfig", 0, SymbolKind::Kernel},
     {"cudaFuncSetSharedMemConfig", 0, SymbolKind::Kernel},
+    {"cudaGetTextureReference", 1, SymbolKind::TextureOrSurface},
+    {"cudaGetSurfaceReference", 1, SymbolKind::TextureOrSurface},
 };
 
 inline const SymbolApi *findSymbolApi(llvm::StringRef Name) {
@@ -30,9 +33,24 @@ inline const SymbolApi *findSymbolApi(llvm::StringRef Name) {
   return Found == std::end(SymbolApis) ? nullptr : Found;
 }
 
+/// Those that every toolkit has.
 inline std::vector<llvm::StringRef> symbolApiNames() {
-  auto Names = llvm::map_range(SymbolApis, [](const SymbolApi &Api) { return Api.Name; });
-  return {Names.begin(), Names.end()};
+  std::vector<llvm::StringRef> Names;
+  for (const SymbolApi &Api : SymbolApis)
+    if (Api.Takes != SymbolKind::TextureOrSurface)
+      Names.push_back(Api.Name);
+  return Names;
+}
+
+/// From CUDA 12 on, texture-reference replaces the references, and with them their names.
+inline bool isInTarget(SymbolKind Kind, const VersionRange &Versions) {
+  return Kind != SymbolKind::TextureOrSurface || Versions.Target < Version(12);
+}
+
+inline llvm::StringRef noun(SymbolKind Kind) {
+  if (Kind == SymbolKind::TextureOrSurface)
+    return "texture or surface";
+  return Kind == SymbolKind::Kernel ? "kernel" : "device symbol";
 }
 
 } // namespace cuda_migrate

@@ -3,6 +3,8 @@
 
 #include "matchers/core/DeviceSymbols.h"
 #include "matchers/symbols/Carriers.h"
+#include "matchers/symbols/Containers.h"
+#include "matchers/symbols/Names.h"
 
 #include "clang/AST/ExprCXX.h"
 
@@ -102,8 +104,61 @@ bool FlowVisitor::visitTextFunction(const CallExpr *Call) {
   return true;
 }
 
+void FlowVisitor::visitContainerCall(const CallExpr *Call) {
+  auto IdOf = [&](const Expr *Container) {
+    const ValueDecl *Declared = accessedDecl(Container).first;
+    return Declared ? carrierId(U, Declared) : "";
+  };
+  auto LoseTrack = [&](const std::string &Id) {
+    U.record(CarrierRead{Id});
+    flowFrom(Id, Source::Opaque);
+  };
+  if (const Expr *Container = containerOf(Call)) {
+    std::string Id = IdOf(Container);
+    if (Id.empty())
+      return;
+    QualType Address = U.context().getPointerType(U.context().VoidTy.withConst());
+    for (const Expr *Value : storedBy(Call))
+      if (!Value)
+        LoseTrack(Id);
+      else
+        flow(Id, holdsAddresses(Value->getType()) ? Value->getType() : Address, Value);
+    // `emplace_back` returns the element, which a statement throws away.
+    if (Ancestors.size() < 2 || !isa<Expr>(Ancestors.end()[-2]) ||
+        isa<FullExpr>(Ancestors.end()[-2]))
+      Finder.claim(Call);
+    return;
+  }
+  // An algorithm can do anything with the elements.
+  const FunctionDecl *Callee = Call->getDirectCallee();
+  if ((Callee && U.inProject(Callee->getLocation())) || Call->isInstantiationDependent() ||
+      contentsOf(Call))
+    return;
+  for (const Expr *Argument : Call->arguments())
+    if (isAddressContainer(withoutConversions(Argument)->getType()))
+      for (const Source &From : Finder.sourcesOf(Argument))
+        if (From.What == Source::Carrier)
+          LoseTrack(From.Value);
+}
+
+void FlowVisitor::recordNameAsPointer(const CastExpr *Cast) {
+  if (!Cast->getType()->isVoidPointerType())
+    return;
+  const auto *Literal = dyn_cast<StringLiteral>(withoutConversions(Cast));
+  if (!Literal || !Literal->isOrdinary() || !looksLikeSymbolName(Literal->getString()))
+    return;
+  // To `memcpy` and its like, it is data.
+  auto User = llvm::find_if_not(llvm::reverse(Ancestors), llvm::IsaPred<CastExpr, ParenExpr>);
+  const auto *Call = User == Ancestors.rend() ? nullptr : dyn_cast<CallExpr>(*User);
+  const FunctionDecl *Callee = Call ? Call->getDirectCallee() : nullptr;
+  if (Callee && !isa<CXXMethodDecl>(Callee) && !U.inProject(Callee->getLocation()))
+    return;
+  U.record(NameAsPointer{Literal->getString().str(), U.spelling(Literal->getSourceRange())});
+}
+
 void FlowVisitor::visitOtherUse(const Expr *Use) {
-  if (Finder.isClaimed(Use) || !canCarryName(Use->getType()))
+  // Of a container, only the elements are read.
+  if (Finder.isClaimed(Use) || !canCarryName(Use->getType()) || isAddressContainer(Use->getType()))
     return;
   const ValueDecl *Declared = accessedDecl(Use).first;
   std::string Id = Declared && !isDeviceSymbol(Declared) ? carrierId(U, Declared) : "";
