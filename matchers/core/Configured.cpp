@@ -1,7 +1,6 @@
 #include "matchers/core/Configured.h"
 
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/ADT/StringSet.h"
 #include "llvm/Support/Path.h"
 
 using namespace llvm;
@@ -15,6 +14,7 @@ constexpr StringRef Suffixes[] = {".cmake.in", ".in.cmake", ".cmakein",  ".cmake
 constexpr StringRef Extensions[] = {".h",   ".hh",  ".hpp", ".hxx", ".cuh",
                                     ".inl", ".inc", ".cu",  ".c",   ".cpp"};
 constexpr StringRef ConditionalDefines[] = {"cmakedefine", "cmakedefine01", "mesondefine"};
+constexpr size_t ShortestLine = 8;
 
 /// The length of the `@NAME@` or `${NAME}` that the text starts with, or 0.
 size_t placeholderLength(StringRef Text) {
@@ -25,6 +25,18 @@ size_t placeholderLength(StringRef Text) {
   if (Name.empty() || !Text.drop_front(Name.size()).starts_with(Close))
     return 0;
   return Open.size() + Name.size() + Close.size();
+}
+
+std::vector<StringRef> betweenPlaceholders(StringRef Line) {
+  std::vector<StringRef> Parts;
+  size_t Start = 0;
+  for (size_t At = 0; At < Line.size(); At = std::max(At + 1, Start))
+    if (size_t Length = placeholderLength(Line.substr(At))) {
+      Parts.push_back(Line.slice(Start, At));
+      Start = At + Length;
+    }
+  Parts.push_back(Line.substr(Start));
+  return Parts;
 }
 
 void blank(std::string &View, unsigned Begin, unsigned End) {
@@ -81,19 +93,17 @@ bool holdsCode(const SourceFile &Template) {
 }
 
 bool isConfiguredFrom(StringRef Text, StringRef Template) {
-  StringSet<> Lines;
-  for (StringRef Line : split(Text, '\n'))
-    Lines.insert(Line.trim());
-  size_t Plain = 0, Kept = 0;
+  size_t All = 0, Kept = 0;
   for (StringRef Line : split(Template, '\n')) {
     Line = Line.trim();
-    // Any two headers share their braces and some directives.
-    if (Line.size() < 3 || Line.starts_with("#") || Line.contains('@') || Line.contains("${"))
+    // Any two headers may share directives, comments and braces.
+    if (Line.size() < ShortestLine || StringRef("#/*").contains(Line[0]) ||
+        placeholderLength(Line) == Line.size())
       continue;
-    ++Plain;
-    Kept += Lines.contains(Line);
+    ++All;
+    Kept += all_of(betweenPlaceholders(Line), [&](StringRef Part) { return Text.contains(Part); });
   }
-  return Kept > 0 && Kept * 2 >= Plain;
+  return Kept > 0 && Kept * 3 >= All;
 }
 
 void maskPlaceholders(const SourceFile &Template, std::string &View) {

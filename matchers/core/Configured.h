@@ -11,7 +11,8 @@ std::string configuredPath(llvm::StringRef Path);
 /// False for a template that only gives macros their values. A copy of that one tells more.
 bool holdsCode(const SourceFile &Template);
 
-/// Whether the text has at least half of the template's lines that hold no placeholder.
+/// Whether the text has a third of the template's lines of code. The template may have changed
+/// since.
 bool isConfiguredFrom(llvm::StringRef Text, llvm::StringRef Template);
 
 /// Makes the parser's copy of a template valid to the preprocessor, moving no byte. `@REAL@`

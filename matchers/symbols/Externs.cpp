@@ -66,8 +66,9 @@ Resolution Resolver::chooseHome(ParseId From, const Site &Where, const Symbols &
 
   LinkGraph::Units Linked = linkedWith(From, Candidates, /*OnlyUsers=*/false);
   bool IsRelocatable = false, HasDefinition = false;
-  for (Seen<DeviceSymbol> Symbol : Candidates)
-    if (Linked.contains(unitOf(Symbol))) {
+  // Any `#if` branch counts, also one that the site's own parse has off.
+  for (Seen<DeviceSymbol> Symbol : ByIdentifier.at(Externs[0]->Identifier))
+    if (Linked.contains(unitOf(Symbol)) && Symbol->Demangled == Externs[0]->Demangled) {
       IsRelocatable |= P.command(Symbol.Parse).Relocatable;
       HasDefinition |= Symbol->Defined;
     }

@@ -80,19 +80,22 @@ std::map<Span, std::string> strayNames(Planner &Plan, SymbolKind Kind, const Tra
 /// A pointer of unknown origin is taken for an address, unless a name is about that it could be.
 void reportStrayNames(Planner &Plan, const TraceMap &Traces,
                       const std::set<std::string> &Unreached) {
-  std::set<SymbolKind> Done;
-  for (const auto &[Argument, Reaching] : Traces) {
-    const SymbolCall &Call = Argument->first();
-    if (!Reaching.HasOpaque || Reaching.hasText() ||
-        none_of(Argument->Calls, [](Seen<SymbolCall> Next) { return Next->IsPointer; }) ||
-        !Done.insert(Call.Takes).second)
-      continue;
-    for (const auto &[Where, Name] : strayNames(Plan, Call.Takes, Traces, Unreached))
-      Plan.leave(Where, formatv("'{0}' may name a {1} by a string", Name, noun(Call.Takes)),
+  std::map<SymbolKind, std::vector<const Slot *>> Open;
+  for (const auto &[Argument, Reaching] : Traces)
+    if (Reaching.HasOpaque && !Reaching.hasText() &&
+        any_of(Argument->Calls, [](Seen<SymbolCall> Call) { return Call->IsPointer; }))
+      Open[Argument->first().Takes].push_back(Argument);
+  for (const auto &[Kind, Slots] : Open)
+    for (const auto &[Where, Name] : strayNames(Plan, Kind, Traces, Unreached)) {
+      auto Below = find_if(Slots, [&](const Slot *Next) {
+        return Next->Where.File == Where.File && Next->Where.Begin > Where.Begin;
+      });
+      const Slot &Likeliest = Below == Slots.end() ? *Slots[0] : **Below;
+      Plan.leave(Where, formatv("'{0}' may name a {1} by a string", Name, noun(Kind)),
                  formatv("what {0} is given at {1} could not be followed; if this string gets "
                          "there, put the symbol's address in its place",
-                         Call.Api, Plan.program().displayPlace(Argument->Where)));
-  }
+                         Likeliest.first().Api, Plan.program().displayPlace(Likeliest.Where)));
+    }
 }
 
 /// A name that a lookup lacks fails as surely as one that goes to the runtime.

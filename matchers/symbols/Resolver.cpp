@@ -23,6 +23,26 @@ std::string identifierIn(StringRef Name) {
   return Head.substr(Head.find_last_of(": ") + 1).str();
 }
 
+/// The names in what reads as a declaration of variables.
+std::vector<RawToken> declaratorsAfter(const SourceFile &File, const Span &Keyword) {
+  Tokens Declaration = File.tokensIn(Keyword.End, UINT_MAX).take_until([](const RawToken &Next) {
+    return is_contained({tok::semi, tok::l_paren, tok::hash}, Next.Kind);
+  });
+  std::vector<RawToken> Names;
+  Tokens Rest = File.tokensIn(Keyword.End, UINT_MAX).drop_front(Declaration.size());
+  if (Rest.empty() || !Rest[0].is(tok::semi) || File.macroAround(Keyword.Begin))
+    return Names;
+  for (Tokens Part : splitOutsideBrackets(Declaration, tok::comma)) {
+    Part = Part.take_until(
+        [](const RawToken &Next) { return Next.is(tok::l_square) || Next.is(tok::equal); });
+    bool InTemplate = any_of(Part, [](const RawToken &Next) { return Next.is(tok::less); }) &&
+                      none_of(Part, [](const RawToken &Next) { return Next.is(tok::greater); });
+    if (!Part.empty() && Part.back().isIdentifier() && !InTemplate)
+      Names.push_back(Part.back());
+  }
+  return Names;
+}
+
 } // namespace
 
 bool implies(const std::vector<std::string> &Known, const std::vector<std::string> &Needed) {
@@ -62,6 +82,11 @@ Resolution Resolver::resolve(ParseId From, const Site &Where, StringRef Name, Sy
     if (Elsewhere.empty())
       Elsewhere = Found.Problem;
   }
+  if (auto Lost = unparsedVariables().find(identifierIn(Name));
+      Kind == SymbolKind::Variable && Elsewhere.empty() && Lost != unparsedVariables().end())
+    return {.Problem = formatv("its declaration at {0} could not be parsed; give the missing "
+                               "header's folder with -- -IDIR",
+                               P.displayPlace(Lost->second))};
   return {.Problem = Elsewhere.empty() ? whyUnknown(Name, Kind) : Elsewhere, .IsUnknown = true};
 }
 
@@ -222,6 +247,10 @@ std::set<std::string> Resolver::namesMatching(StringRef Glob, SymbolKind Kind) {
             (Name == Symbol.Name || Kind == SymbolKind::Kernel || Glob.starts_with("_Z")))
           Names.insert(Name);
     }
+  if (Kind == SymbolKind::Variable)
+    for (const std::string &Identifier : make_first_range(unparsedVariables()))
+      if (Pattern->match(Identifier))
+        Names.insert(Identifier);
   // As in a literal, the namespace may be left out where that is unique.
   for (const auto &[Identifier, Qualified] : ByIdentifier)
     if (Qualified.size() == 1 && Pattern->match(Identifier))
@@ -253,6 +282,26 @@ const std::multimap<std::string, Span> &Resolver::declarationSpellings() {
             Spellings->emplace(Token.Text, Span{Path, Token.Begin, Token.end()});
       }
   return *Spellings;
+}
+
+const std::map<std::string, Span> &Resolver::unparsedVariables() {
+  if (Unparsed)
+    return *Unparsed;
+  Unparsed.emplace();
+  for (const auto &[Path, File] : P.Files)
+    for (StringRef Keyword : {"__constant__", "__device__"})
+      for (const Span &Start : File->spellingsOf(Keyword))
+        for (const RawToken &Name : declaratorsAfter(*File, Start)) {
+          Span Where{Path, Name.Begin, Name.end()};
+          auto IsLostIn = [&](ParseId Id) {
+            auto Lost = P.index(Id).LostNames.find(Name.Text.str());
+            return P.command(Id).Lang == Language::Cuda && Lost != P.index(Id).LostNames.end() &&
+                   Lost->second.contains(Where.start());
+          };
+          if (!ByIdentifier.contains(Name.Text) && any_of(Plan.readersOf(Path), IsLostIn))
+            Unparsed->emplace(Name.Text, Where);
+        }
+  return *Unparsed;
 }
 
 std::string Resolver::whyUnknown(StringRef Name, SymbolKind Kind) {

@@ -72,11 +72,14 @@ private:
   std::string listPlaces(const Symbols &Listed) const;
   /// Identifiers in what looks to the lexer like a declaration of a device symbol.
   const std::multimap<std::string, Span> &declarationSpellings();
+  /// The variables that Clang skipped, as it does with `b` in `__constant__ Unknown a, b;`.
+  const std::map<std::string, Span> &unparsedVariables();
 
   Planner &Plan;
   const Program &P;
   std::map<std::string, Symbols, std::less<>> ByIdentifier;
   std::optional<std::multimap<std::string, Span>> Spellings;
+  std::optional<std::map<std::string, Span>> Unparsed;
   std::set<std::pair<std::string, Span>> Explored;
 };
 
