@@ -72,13 +72,14 @@ bool GeneratedHeader::isOne(const SourceFile &File, StringRef Stem) {
 }
 
 GeneratedHeader::GeneratedHeader(const Program &Project, StringRef Stem,
-                                 const std::set<std::string> &Users)
+                                 const std::set<std::string> &Users,
+                                 function_ref<bool(const SourceFile &)> Suits)
     : P(Project) {
   StringRef Dir = sys::path::parent_path(*Users.begin());
   while (!all_of(Users, [&](StringRef File) { return isWithin(File, Dir); }))
     Dir = sys::path::parent_path(Dir);
   for (const auto &[Known, File] : P.Files)
-    if (isOne(*File, Stem) &&
+    if (isOne(*File, Stem) && (!Suits || Suits(*File)) &&
         (Path.empty() || sharedFolders(Known, Dir) > sharedFolders(Path, Dir)))
       Path = Known;
   for (unsigned Attempt = 1; Path.empty(); ++Attempt)

@@ -15,8 +15,10 @@ struct IncludeLine {
 /// project or by a later part. A line `//:` starts one that always is.
 class GeneratedHeader {
 public:
-  /// A new one is `STEM.h`, in the deepest folder that holds all these files.
-  GeneratedHeader(const Program &Project, llvm::StringRef Stem, const std::set<std::string> &Users);
+  /// A new one is `STEM.h`, in the deepest folder that holds all these files. `Suits` can rule out
+  /// those that the project has.
+  GeneratedHeader(const Program &Project, llvm::StringRef Stem, const std::set<std::string> &Users,
+                  llvm::function_ref<bool(const SourceFile &)> Suits = nullptr);
 
   GeneratedHeader(const Program &Project, std::string Known) : P(Project), Path(std::move(Known)) {}
 

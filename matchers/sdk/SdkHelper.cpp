@@ -61,7 +61,7 @@ public:
     std::set<std::string> Files;
     for (const IncludeLine &Next : Lines)
       Files.insert(Next.File->path());
-    GeneratedHeader Header(P, Stem, Files);
+    GeneratedHeader Header(P, Stem, Files, [&](const SourceFile &Known) { return suits(Known); });
     Fix Written;
     auto IsWanted = [&](StringRef Name) { return wasProvided(Name) && isUsed(Name); };
     std::string Obstacle =
@@ -93,6 +93,22 @@ private:
     return any_of(Lines, [&](const IncludeLine &Next) {
       return fileNameOf(Next.Line->Name) == fileNameOf(Path);
     });
+  }
+
+  /// Whether these units can share a header with those that read it already.
+  bool suits(const SourceFile &Header) {
+    if (Stem != HelperStem)
+      return true;
+    Plan.needReaders(Header.path());
+    // A unit can read only one, since all have the same include guard.
+    if (any_of(Plan.readersOf(Header.path()), [&](ParseId Id) { return Users.contains(Id); }))
+      return true;
+    for (ParseId Id : Plan.readersOf(Header.path()))
+      for (const OwnName &Own : P.index(Id).Facts.all<OwnName>())
+        if (wasProvided(Own.Name) && isUsed(Own.Name))
+          return false;
+    return none_of(Header.macros(),
+                   [&](const MacroDefinition &Macro) { return Taken.contains(Macro.Name); });
   }
 
   /// By one of the headers that the lines name.
@@ -191,6 +207,33 @@ void reportUnknownHelpers(Planner &Plan) {
   }
 }
 
+/// Moves out the lines of units that have taken a macro's name, and of units that share a line with
+/// those. The rest may need that macro, and then get another header.
+std::vector<IncludeLine> takeLinesWithOwnNames(Planner &Plan, std::vector<IncludeLine> &Lines) {
+  const Program &P = Plan.program();
+  std::set<std::string> Units;
+  for (const Parse &Done : P.Parses)
+    if (!Done.Index->Facts.all<OwnName>().empty())
+      Units.insert(Done.Command.File);
+  std::vector<IncludeLine> Moved;
+  for (size_t Before = SIZE_MAX; Before != Moved.size();) {
+    Before = Moved.size();
+    std::vector<IncludeLine> Rest;
+    for (const IncludeLine &Next : Lines) {
+      const std::vector<ParseId> &Readers = Plan.readersOf(Next.File->path());
+      if (none_of(Readers, [&](ParseId Id) { return Units.contains(P.command(Id).File); })) {
+        Rest.push_back(Next);
+        continue;
+      }
+      Moved.push_back(Next);
+      for (ParseId Id : Readers)
+        Units.insert(P.command(Id).File);
+    }
+    Lines = std::move(Rest);
+  }
+  return Moved;
+}
+
 bool refillLost(Planner &Plan, StringRef Stem) {
   bool Found = false;
   for (const auto &[Path, Lines] : GeneratedHeader::findLost(Plan, Stem))
@@ -217,8 +260,10 @@ void plan(Planner &Plan) {
       if (BrokenByFile[Path].contains(fileNameOf(Line.Name).str()))
         Missing[Kind].push_back({File.get(), &Line});
     }
-  if (!Missing[SdkHeader::Helpers].empty())
-    Replacement(Plan, HelperStem, Missing[SdkHeader::Helpers]).report(helperTemplate());
+  std::vector<IncludeLine> Apart = takeLinesWithOwnNames(Plan, Missing[SdkHeader::Helpers]);
+  for (const std::vector<IncludeLine> &Lines : {Missing[SdkHeader::Helpers], Apart})
+    if (!Lines.empty())
+      Replacement(Plan, HelperStem, Lines).report(helperTemplate());
   Replacement(Plan, MathStem, Missing[SdkHeader::Math]).report(mathTemplate());
   for (const auto &[File, Line] : Missing[SdkHeader::Unsupported])
     Plan.leave(nameIn(*File, *Line),
