@@ -1,0 +1,2 @@
+__constant__ int fee;
+__constant__ int hourly;

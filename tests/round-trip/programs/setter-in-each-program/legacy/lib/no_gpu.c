@@ -1,0 +1,4 @@
+#include "settings.h"
+
+void setBytes(const char *name, const void *value, size_t size) {}
+int run() { return -1; }
