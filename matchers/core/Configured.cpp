@@ -14,6 +14,7 @@ constexpr StringRef Suffixes[] = {".cmake.in", ".in.cmake", ".cmakein",  ".cmake
 constexpr StringRef Extensions[] = {".h",   ".hh",  ".hpp", ".hxx", ".cuh",
                                     ".inl", ".inc", ".cu",  ".c",   ".cpp"};
 constexpr StringRef ConditionalDefines[] = {"cmakedefine", "cmakedefine01", "mesondefine"};
+constexpr StringRef DeviceKeywords[] = {"__constant__", "__device__", "texture", "surface"};
 constexpr size_t ShortestLine = 8;
 
 /// The length of the `@NAME@` or `${NAME}` that the text starts with, or 0.
@@ -60,6 +61,12 @@ void maskLine(const SourceFile &Template, Tokens Line, std::string &View) {
   if (isConditionalDefine(Template, Line) ||
       placeholderLength(Template.text().substr(Begin)) == End - Begin)
     return blank(View, Begin, End);
+  // In `class @EXPORT@ Name {`, it would be taken for the name.
+  for (size_t At = 1; At + 3 < Line.size(); ++At)
+    if (is_contained({"class", "struct"}, Line[At - 1].Text) && Line[At].Text == "@" &&
+        Line[At + 2].Text == "@" && Line[At + 3].isIdentifier() &&
+        (At + 4 == Line.size() || is_contained({tok::l_brace, tok::colon}, Line[At + 4].Kind)))
+      blank(View, Line[At].Begin, Line[At + 2].end());
   for (const RawToken &Token : Line) {
     // The lexer takes the `$` of `a${B}` for a part of the name.
     unsigned At = Token.isIdentifier() ? Token.end() - 1 : Token.Begin;
@@ -87,9 +94,17 @@ std::string configuredPath(StringRef Path) {
 }
 
 bool holdsCode(const SourceFile &Template) {
-  return any_of(Template.tokens(), [&](const RawToken &Token) {
-    return (Token.is(tok::l_paren) || Token.is(tok::semi)) && !Template.inDirective(Token.Begin);
-  });
+  for (Tokens Rest = Template.tokens(); Rest.size() > 1; Rest = Rest.drop_front()) {
+    const RawToken &Token = Rest[0];
+    if (Template.inDirective(Token.Begin))
+      continue;
+    bool IsCall = Token.isIdentifier() && Rest[1].is(tok::l_paren);
+    bool IsInTable = Token.isString() && !Template.macroAround(Token.Begin) &&
+                     betweenPlaceholders(Token.Text).size() == 1 && Token.Text != "\"C\"";
+    if (IsCall || IsInTable || is_contained(DeviceKeywords, Token.Text))
+      return true;
+  }
+  return false;
 }
 
 bool isConfiguredFrom(StringRef Text, StringRef Template) {

@@ -8,7 +8,7 @@ namespace cuda_migrate {
 /// What a template makes if it is configured in its own folder. Empty for any other file.
 std::string configuredPath(llvm::StringRef Path);
 
-/// False for a template that only gives macros their values. A copy of that one tells more.
+/// False for a template that only gives macros values and types names. A copy of it tells more.
 bool holdsCode(const SourceFile &Template);
 
 /// Whether the text has a third of the template's lines of code. The template may have changed

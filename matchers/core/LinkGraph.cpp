@@ -90,6 +90,15 @@ bool LinkGraph::mayLinkTogether(const std::string &Left, const std::string &Righ
          any_of(Ours, [&](const Executable *Linked) { return Linked->Members.contains(Right); });
 }
 
+bool LinkGraph::mayCallInto(const std::string &Caller, const std::string &Unit) const {
+  std::vector<const Executable *> Ours = executablesWith(Caller);
+  auto HasRival = [&](const Executable *Linked) {
+    return !Linked->Members.contains(Unit) &&
+           any_of(Linked->Members, [&](const std::string &Member) { return clash(Member, Unit); });
+  };
+  return mayLinkTogether(Caller, Unit) && (Ours.empty() || !all_of(Ours, HasRival));
+}
+
 LinkGraph::Units LinkGraph::closestTo(const std::string &User, const Units &Candidates) const {
   std::map<std::pair<size_t, ptrdiff_t>, Units> ByDistance;
   for (const std::string &Unit : Candidates)

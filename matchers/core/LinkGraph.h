@@ -18,6 +18,8 @@ public:
   bool mayLinkTogether(const std::string &Left, const std::string &Right) const;
   /// Whether calls from some `main` lead to the unit, so that it is surely linked.
   bool isCalled(const std::string &Unit) const { return !executablesWith(Unit).empty(); }
+  /// False also where each executable with the caller has a rival in the place of the unit.
+  bool mayCallInto(const std::string &Caller, const std::string &Unit) const;
   /// Of the units that define something, the one that each executable with the user has. Empty if
   /// all belong to other programs; an error if an executable has several, or only some have one.
   llvm::Expected<Units> providersFor(const std::string &User, const Units &Candidates) const;

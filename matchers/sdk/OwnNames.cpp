@@ -33,7 +33,8 @@ private:
   /// No parenthesis follows its name, so a macro with parameters leaves it alone.
   static bool isNumber(const NamedDecl *Declared) {
     const auto *Value = dyn_cast<ValueDecl>(Declared);
-    return Value && (Value->getType()->isArithmeticType() || isa<EnumConstantDecl>(Value));
+    return isa<EnumConstantDecl>(Declared) ||
+           (Value && !Value->getType().isNull() && Value->getType()->isArithmeticType());
   }
 
   /// The parser's stand-in for the SDK may already have replaced the name of a function.

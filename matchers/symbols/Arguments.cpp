@@ -9,6 +9,19 @@ using namespace clang;
 namespace cuda_migrate {
 namespace {
 
+/// The argument list that follows a name, or the macro that gives the name.
+std::optional<WrittenCall> callAfter(const Unit &U, SourceLocation Name) {
+  for (;; Name = U.sources().getImmediateExpansionRange(Name).getEnd()) {
+    Span Spelled = U.spelling(Name);
+    std::optional<WrittenCall> Call =
+        Spelled.valid() ? callAt(U.file(Spelled.File), Spelled) : std::nullopt;
+    if (Call || !Name.isMacroID() ||
+        !U.sources().isAtEndOfImmediateMacroExpansion(
+            Name.getLocWithOffset(int(Spelled.End - Spelled.Begin))))
+      return Call;
+  }
+}
+
 /// The written argument that a token comes from, through any macros.
 std::optional<size_t> argumentWith(const Unit &U, const WrittenCall &Call, SourceLocation Token) {
   const SourceManager &SM = U.sources();
@@ -34,8 +47,7 @@ std::vector<const Expr *> inWrittenPlaces(const Unit &U, const Expr *Callee,
                                           ArrayRef<const Expr *> Kept) {
   if (U.index().Errors.empty())
     return Kept;
-  Span Name = U.spelling(Callee->getEndLoc());
-  std::optional<WrittenCall> Call = Name.valid() ? callAt(U.file(Name.File), Name) : std::nullopt;
+  std::optional<WrittenCall> Call = callAfter(U, Callee->getEndLoc());
   if (!Call)
     return Kept;
   std::vector<const Expr *> Placed;

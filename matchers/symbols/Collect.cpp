@@ -191,6 +191,26 @@ private:
   }
 };
 
+/// Whether the tokens call a function that returns a `const void *`, as an accessor does.
+bool callsAccessor(const Unit &U, Tokens Argument) {
+  if (Argument.size() != 3 || !Argument[0].isIdentifier() || !Argument[1].is(tok::l_paren))
+    return false;
+  ASTContext &Context = U.context();
+  const auto *Function = Context.getTranslationUnitDecl()
+                             ->lookup(&Context.Idents.get(Argument[0].Text))
+                             .find_first<FunctionDecl>();
+  return Function && isConstVoidPointer(Function->getReturnType());
+}
+
+/// Without what a fix puts before a symbol's name to pass its address.
+Tokens withoutAddressOf(Tokens Argument, SymbolKind Kind) {
+  constexpr StringRef Cast[] = {"(", "const", "void", "*", ")", "&"};
+  ArrayRef<StringRef> Prefix = ArrayRef(Cast).take_back(Kind == SymbolKind::Variable ? 6 : 1);
+  bool HasIt = Argument.size() > Prefix.size() &&
+               std::ranges::equal(Argument.take_front(Prefix.size()), Prefix, {}, &RawToken::Text);
+  return HasIt ? Argument.drop_front(Prefix.size()) : Argument;
+}
+
 /// Reads a call that is in no AST. Returns false where tokens alone cannot tell what it does.
 bool readCallFromTokens(Unit &U, FileID Entered, const SymbolApi &Api, const Span &Callee) {
   const SourceFile &File = U.file(Callee.File);
@@ -218,9 +238,11 @@ bool readCallFromTokens(Unit &U, FileID Entered, const SymbolApi &Api, const Spa
   } else if (Unused && Argument.size() == 2 && Argument[0].is(tok::hash)) {
     Name.What = Source::Stringified;
     Name.Value = Argument[1].Text;
+  } else if (callsAccessor(U, Argument)) {
+    return true;
   } else {
     const RawToken &Last = Argument.back();
-    bool IsName = all_of(Argument, [](const RawToken &Next) {
+    bool IsName = all_of(withoutAddressOf(Argument, Api.Takes), [](const RawToken &Next) {
       return Next.isIdentifier() || Next.is(tok::coloncolon);
     });
     return IsName && ((Unused && is_contained(Macro->Parameters, Last.Text)) ||

@@ -19,6 +19,13 @@ bool loopsOverAddresses(const VarDecl *Variable) {
          holdsAddresses(withoutConversions(Variable->getInit())->getType());
 }
 
+bool takesNames(const Unit &U, const FunctionDecl *Function) {
+  return U.inProject(Function->getLocation()) &&
+         llvm::any_of(Function->parameters(), [](const ParmVarDecl *Parameter) {
+           return canCarryName(Parameter->getType());
+         });
+}
+
 } // namespace
 
 bool FlowVisitor::TraverseDecl(Decl *Declared) {
@@ -59,12 +66,13 @@ void FlowVisitor::flow(const std::string &Into, QualType Type, const Expr *Value
     return;
   Flow Moved{Into, Finder.sourcesOf(Value), IsArgument ? Finder.written(Value) : Span()};
   QualType Given = withoutConversions(Value)->getType();
+  // An array or a kernel decays unless it is bound to a reference. A list in a template has no
+  // type.
+  bool Decays = !Given.isNull() &&
+                (Given->isArrayType() || isFunctionAddress(Given) || isAddressContainer(Given));
   for (Source &From : Moved.Sources) {
-    // An array or a kernel decays unless it is bound to a reference.
-    bool Decays = Given->isArrayType() || isFunctionAddress(Given) || From.InChoice ||
-                  isAddressContainer(Given);
     if (From.What == Source::Symbol && (!Type->isReferenceType() || isAddressContainer(Type)))
-      From.What = Decays ? Source::Address : Source::Opaque;
+      From.What = Decays || From.InChoice ? Source::Address : Source::Opaque;
     if (From.What == Source::Carrier && !Carries)
       U.record(CarrierRead{From.Value});
   }
@@ -277,7 +285,10 @@ bool FlowVisitor::VisitCallExpr(CallExpr *Call) {
     Callees.insert(Call->getCallee()->IgnoreParenImpCasts());
     passArguments(Callee, Given.drop_front(isa<CXXMethodDecl>(Callee)), /*InParentheses=*/false);
   } else if (!visitTextFunction(Call)) {
-    passToCandidates(Call->getCallee(), inWrittenPlaces(U, Call->getCallee(), Given));
+    if (Callee && !takesNames(U, Callee))
+      passToCandidates(Call->getCallee(), Given);
+    else
+      passToCandidates(Call->getCallee(), inWrittenPlaces(U, Call->getCallee(), Given));
   }
   visitOtherUse(Call);
   return true;

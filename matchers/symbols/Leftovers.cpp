@@ -114,7 +114,7 @@ void reportMissingEntries(Planner &Plan, Resolver &Symbols, const FlowGraph &Gra
         return Token.isString() && Token.unquoted() == Literal->Value;
       };
       return Literal->Value.empty() || any_of(P.tokens(Table.Body), IsEntry) ||
-             !Plan.links().mayLinkTogether(P.command(Id).File, P.command(Literal.Parse).File);
+             !Plan.links().mayCallInto(P.command(Literal.Parse).File, P.command(Id).File);
     });
     SymbolKind Kind = Served->first->first().Takes;
     for (const auto &[Literal, Means] : Symbols.resolveAll(Asked.Literals, Kind)) {

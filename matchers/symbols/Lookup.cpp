@@ -37,14 +37,12 @@ public:
 
 private:
   Error findEntries() {
-    std::set<std::string> Wanted;
+    std::set<std::string> All = Names.OtherNames;
     for (const std::string &Pattern : Names.Patterns)
-      Wanted.merge(Symbols.namesMatching(Pattern, Argument.first().Takes));
+      All.merge(Symbols.namesMatching(Pattern, Argument.first().Takes));
     std::map<std::string, std::vector<NamedSymbol *>> Written;
     for (NamedSymbol &Named : Names.Literals)
       Written[Named.Literal->Value].push_back(&Named);
-    std::set<std::string> All = Wanted;
-    All.insert(Names.OtherNames.begin(), Names.OtherNames.end());
     All.insert(make_first_range(Written).begin(), make_first_range(Written).end());
 
     for (Seen<SymbolCall> Call : Argument.Calls)
@@ -56,7 +54,7 @@ private:
       if (!Stuck)
         continue;
       // Only a literal can be reported by itself.
-      if (Written[Next].empty() && Wanted.contains(Next))
+      if (Written[Next].empty())
         return Stuck;
       Refusal = toString(std::move(Stuck));
       for (NamedSymbol *Named : Written[Next])
@@ -96,7 +94,8 @@ private:
     }
     // A literal means what it does in its own unit, which the function may not be able to tell.
     for (const NamedSymbol *Named : Literals)
-      if (Named->Means.Problem.empty() && !leadsTo(Entries, Named->Means.Targets[0]))
+      if (Named->Means.Problem.empty() &&
+          none_of(Named->Means.Targets, [&](auto Meant) { return leadsTo(Entries, Meant); }))
         return failure("'{0}' at {1} means a variable that this call cannot tell from others", Text,
                        P.displayPlace(Named->Literal->Where.Expansion));
     IsPerProgram |= FromLiterals;

@@ -127,6 +127,18 @@ private:
     if (Stub && Files.size() > 1)
       return failure("the '{0}' at {1} does without the symbols", Stub->FunctionName,
                      P.displayPlace(Stub->Where));
+    if (Files.empty())
+      return Error::success();
+    // A version that shares no declaration is another carrier.
+    const CarrierDecl &Ours = *Graph.declarationsOf(Id)[0];
+    for (const Parse &Done : P.Parses)
+      for (const Function &Other : Done.Index->Functions)
+        if (Other.Strong && Other.Id == Ours.FunctionId && !Done.Command.Standalone &&
+            none_of(Files,
+                    [&](const std::string &File) { return Done.Index->Files.contains(File); }) &&
+            !Plan.links().isCalled(Done.Command.File))
+          return failure("{0} has another version of '{1}'", P.displayPath(Done.Command.File),
+                         Ours.FunctionName);
     return Error::success();
   }
 

@@ -29,8 +29,13 @@ public:
     std::map<std::string, const Slot *> SlotByCarrier;
     for (const Slot &Argument : Graph.slots()) {
       Trace &Reaching = Traces[&Argument] = Graph.trace(Argument);
-      if (hasUnseenUse(Plan, Graph, Reaching.Carriers) || Reaching.Uncalled)
+      bool HasUnseenUse = hasUnseenUse(Plan, Graph, Reaching.Carriers);
+      if (HasUnseenUse || Reaching.Uncalled)
         Incomplete.insert(&Argument);
+      // The parser dropped the wrapper's calls. With the C++ overload, only a name can be meant.
+      if (HasUnseenUse && Reaching.Uncalled && !Reaching.HasAddress && !Reaching.HasSymbol &&
+          Argument.first().IsSurelyText && Argument.first().TakesByReference)
+        Reaching.Patterns.insert("*");
       if (!Reaching.hasText()) {
         planWithoutText(Argument, Reaching);
         continue;
@@ -161,7 +166,7 @@ private:
     for (Seen<SymbolCall> Call : Argument.Calls)
       Callers.insert(P.command(Call.Parse).File);
     return Callers.contains(Unit) || any_of(Callers, [&](const std::string &Caller) {
-             return Plan.links().mayLinkTogether(Unit, Caller);
+             return Plan.links().mayCallInto(Unit, Caller);
            });
   }
 
@@ -179,7 +184,9 @@ private:
       else
         Names.OtherNames.insert(Named.Literal->Value);
     }
-    if (Reaching.HasOpaque || Incomplete.contains(&Argument))
+    // A setter that only other programs' names lead to has its callers elsewhere, or none yet.
+    bool IsIdle = Names.Literals.empty() && !Names.OtherNames.empty() && Names.Patterns.empty();
+    if (Reaching.HasOpaque || Incomplete.contains(&Argument) || IsIdle)
       Names.Patterns = {"*"};
     Names.MayBeNull = Reaching.HasNull || Names.Patterns.contains("*");
     return Names;
@@ -207,8 +214,9 @@ private:
     const Trace &Reaching = Traces.at(&Argument);
     Arrivals Names = arrivalsAt(Argument);
     // If all that is wrong is some names, the slot needs no finding of its own.
-    if (!Names.Literals.empty() && none_of(Names.Literals, isResolved) &&
-        (Names.Patterns.empty() || (Reaching.HasAddress && Reaching.Patterns.empty()))) {
+    bool TakesAddresses = Reaching.HasAddress && Reaching.Patterns.empty();
+    if (!(Names.Literals.empty() && Names.OtherNames.empty()) &&
+        none_of(Names.Literals, isResolved) && (Names.Patterns.empty() || TakesAddresses)) {
       for (const NamedSymbol &Named : Names.Literals)
         report(Named, Argument.first().Takes, nullptr, "");
       return;

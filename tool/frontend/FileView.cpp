@@ -3,6 +3,7 @@
 #include "matchers/core/Configured.h"
 #include "matchers/core/Edits.h"
 #include "tool/frontend/Cache.h"
+#include "tool/project/Includes.h"
 #include "tool/project/Tree.h"
 
 #include "llvm/Support/Path.h"
@@ -103,7 +104,7 @@ private:
   Lookups &Tried;
 };
 
-FileView::FileView(const Program &Project) : P(Project), Names(P) {
+FileView::FileView(const Program &Project) : P(Project), Names(P), Results(configuredByCMake(P)) {
   for (const auto &[Path, Text] : P.OnDisk)
     for (StringRef Dir = Path; !Text && !(Dir = sys::path::parent_path(Dir)).empty();)
       NewFolders.insert(Dir.str());
@@ -113,6 +114,9 @@ FileView::FileView(const Program &Project) : P(Project), Names(P) {
     if (!Made.empty() && !Names.isSystemHeader(sys::path::filename(Made)))
       Templates[sys::path::filename(Made)].push_back(File.get());
   }
+  for (const auto &[Path, Result] : Results)
+    if (sys::path::filename(Result) != sys::path::filename(configuredPath(Path)))
+      Templates[sys::path::filename(Result)].push_back(&P.file(Path));
 }
 
 const SourceFile *FileView::templateFor(const std::string &Path, bool IsOnDisk) const {
@@ -138,6 +142,18 @@ const SourceFile *FileView::templateFor(const std::string &Path, bool IsOnDisk) 
     Found = Template;
   }
   return Found;
+}
+
+std::optional<FileView::Sight> FileView::lookInResults(StringRef Path) {
+  for (const auto &[Template, Result] : Results) {
+    StringRef Inner = Path;
+    if (!Inner.consume_front(Template) || !Inner.consume_front(ResultFolderSuffix))
+      continue;
+    if (!Inner.empty() && StringRef(Result).ends_with(Inner))
+      return sightOf(P.file(Template));
+    return StringRef(Result).contains(Inner.str() + "/") ? folderAt(Path.str()) : Sight();
+  }
+  return std::nullopt;
 }
 
 FileView::Sight FileView::sightOf(const SourceFile &File) {
@@ -170,6 +186,8 @@ FileView::Sight FileView::lookIn(const std::string &RealFolder, StringRef Name) 
   std::string Path = (StringRef(RealFolder).rtrim('/') + "/" + Name).str();
   if (auto Own = P.Files.find(Path); Own != P.Files.end())
     return sightOf(*Own->second);
+  if (std::optional<Sight> Result = lookInResults(Path))
+    return *Result;
   struct stat Status{};
   bool Exists = lstat(Path.c_str(), &Status) == 0;
   if (Exists ? S_ISDIR(Status.st_mode) : NewFolders.contains(Path))

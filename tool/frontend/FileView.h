@@ -41,6 +41,8 @@ private:
   class Served;
 
   Sight lookIn(const std::string &RealFolder, llvm::StringRef Name);
+  /// Nothing unless the path is in the folder that holds a template's result.
+  std::optional<Sight> lookInResults(llvm::StringRef Path);
   Sight sightOf(const SourceFile &File);
   /// The template to read in the place of a file that the program lacks, if there is one.
   const SourceFile *templateFor(const std::string &Path, bool IsOnDisk) const;
@@ -50,6 +52,7 @@ private:
   std::set<std::string> NewFolders;
   /// By the last component of what they make.
   llvm::StringMap<std::vector<const SourceFile *>> Templates;
+  std::map<std::string, std::string> Results;
   llvm::StringMap<Sight> Seen;
 };
 

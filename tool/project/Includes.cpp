@@ -1,5 +1,6 @@
 #include "tool/project/Includes.h"
 
+#include "matchers/builds/Statement.h"
 #include "matchers/core/Configured.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -23,7 +24,32 @@ bool isSdkOfAnother(const UnitCommand &Command, StringRef Header) {
 
 } // namespace
 
-IncludeFinder::IncludeFinder(const Program &Project) : P(Project), Names(P) {
+std::map<std::string, std::string> configuredByCMake(const Program &P) {
+  std::map<std::string, std::string> Results;
+  for (const auto &[List, File] : P.OtherFiles) {
+    if (buildFileKind(List) != BuildFileKind::CMake ||
+        !File->text().contains_insensitive("configure_file"))
+      continue;
+    for (const Statement &Next : statementsOf(File).All) {
+      if (Next.Name != "configure_file" || Next.Words.size() < 2 ||
+          configuredPath(Next.Words[0].Text).empty())
+        continue;
+      // Of `${PROJECT_SOURCE_DIR}/cmake/config.h.in`, only the end is known.
+      StringRef Input = Next.Words[0].Text;
+      std::string Ending = pathFrom("/", Input.substr(Input.rfind('}') + 1));
+      std::map<ptrdiff_t, StringRef> ByNearness;
+      for (StringRef Path : make_first_range(P.Files))
+        if (Path.ends_with(Ending))
+          ByNearness.try_emplace(sharedFolders(List, Path), Path);
+      if (!ByNearness.empty())
+        Results.try_emplace(ByNearness.rbegin()->second.str(), "/" + Next.Words[1].Text.str());
+    }
+  }
+  return Results;
+}
+
+IncludeFinder::IncludeFinder(const Program &Project)
+    : P(Project), Names(P), Results(configuredByCMake(P)) {
   for (const std::string &Path : make_first_range(P.Files)) {
     ByFilename[sys::path::filename(Path)].push_back(Path);
     if (std::string Made = configuredPath(Path); !Made.empty() && !P.Files.contains(Made) &&
@@ -71,13 +97,18 @@ std::vector<std::string> IncludeFinder::tryFollow(PlannedUnit &Unit, bool MayAsk
       if (Path.empty() && !Names.isSystemHeader(Header.Name) &&
           !isSdkOfAnother(Command, Header.Name)) {
         std::vector<std::string> Folders = nearestFolders(Command.File, Header.Name);
-        if (Folders.empty())
-          continue;
         auto Chosen = Command.Choices.find(join(Folders, ":"));
         if (Folders.size() > 1 && Chosen == Command.Choices.end() && MayAsk)
           return Folders;
-        Command.FoundDirs.push_back(Chosen == Command.Choices.end() ? Folders[0] : Chosen->second);
-        Path = fileAt(pathFrom(Command.FoundDirs.back(), Header.Name));
+        if (Folders.empty()) {
+          Path = templateOf(Command.File, Header.Name);
+          if (!Path.empty())
+            Command.FoundDirs.push_back(Path + ResultFolderSuffix.str());
+        } else {
+          Command.FoundDirs.push_back(Chosen == Command.Choices.end() ? Folders[0]
+                                                                      : Chosen->second);
+          Path = fileAt(pathFrom(Command.FoundDirs.back(), Header.Name));
+        }
       }
       if (!P.Files.contains(Path))
         continue;
@@ -101,6 +132,15 @@ std::string IncludeFinder::findOnPath(const UnitCommand &Command, StringRef From
     if (std::string Path = fileAt(pathFrom(Dir, Header.Name)); !Path.empty())
       return Path;
   return "";
+}
+
+std::string IncludeFinder::templateOf(StringRef Unit, StringRef Name) const {
+  std::string Nearest;
+  for (const auto &[Template, Result] : Results)
+    if (StringRef(Result).ends_with("/" + Name.str()) &&
+        (Nearest.empty() || sharedFolders(Unit, Template) > sharedFolders(Unit, Nearest)))
+      Nearest = Template;
+  return Nearest;
 }
 
 std::vector<std::string> IncludeFinder::nearestFolders(StringRef Unit, StringRef Name) const {

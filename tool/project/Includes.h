@@ -22,6 +22,11 @@ struct PlannedUnit {
   }
 };
 
+/// For each template that a `configure_file` names: the path of its result, as it is written there.
+std::map<std::string, std::string> configuredByCMake(const Program &P);
+/// Added to a template's path, this names a folder that only the parser sees. It holds the result.
+inline constexpr llvm::StringLiteral ResultFolderSuffix = ".configured";
+
 /// Follows `#include` lines without a preprocessor, and finds in the tree what the flags do not.
 class IncludeFinder {
 public:
@@ -37,6 +42,8 @@ private:
                          const Inclusion &Header) const;
   /// The project's file at a path, or the template that makes it. Empty if there is neither.
   std::string fileAt(const std::string &Path) const;
+  /// The nearest template whose result an `#include` can mean, under whatever name.
+  std::string templateOf(llvm::StringRef Unit, llvm::StringRef Name) const;
   std::vector<std::string> nearestFolders(llvm::StringRef Unit, llvm::StringRef Name) const;
 
   const Program &P;
@@ -44,6 +51,7 @@ private:
   llvm::StringMap<std::vector<llvm::StringRef>> ByFilename;
   /// By the path of what they make.
   std::map<std::string, std::string> Templates;
+  std::map<std::string, std::string> Results;
 };
 
 } // namespace cuda_migrate
