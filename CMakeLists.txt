@@ -5,7 +5,7 @@ cmake_minimum_required(VERSION 3.22)
 if(NOT DEFINED CMAKE_CXX_COMPILER AND NOT DEFINED ENV{CXX})
   find_program(CMAKE_CXX_COMPILER clang++-22 REQUIRED)
 endif()
-project(cuda-migrate VERSION 0.1.0 LANGUAGES C CXX)
+project(cuda-migrate VERSION 0.2.0 LANGUAGES C CXX)
 
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)

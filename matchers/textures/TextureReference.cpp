@@ -1,4 +1,5 @@
 #include "matchers/core/Failure.h"
+#include "matchers/core/Unit.h"
 #include "matchers/linking/SeparateCompilation.h"
 #include "matchers/textures/HandleHeader.h"
 #include "matchers/textures/References.h"
@@ -330,13 +331,33 @@ std::map<StringRef, Group> groupByUnits(Planner &Plan, ArrayRef<TypeSpelling> Sp
 void reportDriverLookups(Planner &Plan) {
   const Program &P = Plan.program();
   for (StringRef Lookup : DriverLookups)
-    for (const Span &Call : P.spellingsOf(Lookup))
-      if (isForNewToolkits(Plan, Call) && !StringRef(Call.File).ends_with("/cuda.h"))
+    for (const Span &Call : P.spellingsOf(Lookup)) {
+      Plan.needParsed(Call);
+      if (isForNewToolkits(Plan, Call) && !Plan.isExplained(Call) &&
+          !StringRef(Call.File).ends_with("/cuda.h"))
         Plan.leave(
             Call,
             formatv("{0} needs a reference in the module, which nvcc no longer makes", Lookup),
             "replace the cuTexRef or cuSurfRef calls with cuTexObjectCreate or cuSurfObjectCreate, "
             "and pass the object to the kernel");
+    }
+}
+
+/// A project that loads the driver itself has a pointer for each function, called or not.
+void explainDriverPointers(Unit &U) {
+  for (StringRef Lookup : DriverLookups)
+    for (const NameUse &Use : U.usesOf(Lookup)) {
+      if (!isa_and_present<clang::VarDecl>(Use.Target) || Use.Call)
+        continue;
+      U.explain(Use.Name);
+      for (const clang::Decl *Declared : Use.Target->redecls())
+        U.explain(Declared->getLocation());
+    }
+}
+
+void collect(Unit &U) {
+  collectReferences(U);
+  explainDriverPointers(U);
 }
 
 void plan(Planner &Plan) {
@@ -375,7 +396,7 @@ Rule textureReferenceRule() {
   return {.Name = "texture-reference",
           .Summary = "a texture or surface reference is used, which CUDA 12 removed",
           .Needed = from<12000>,
-          .Collect = collectReferences,
+          .Collect = collect,
           .Plan = plan};
 }
 
