@@ -118,6 +118,21 @@ bool isUnknown(const Program &P, const Slot &Argument) {
   return true;
 }
 
+bool hasLostName(const Program &P, const Slot &Argument, ParseId Id) {
+  return any_of(P.tokens(Argument.Where), [&](const RawToken &Token) {
+    auto Lost = P.index(Id).LostNames.find(Token.Text.str());
+    return Lost != P.index(Id).LostNames.end() &&
+           Lost->second.contains({Argument.Where.File, Token.Begin, Token.Begin});
+  });
+}
+
+void leaveUnknown(Planner &Plan, const Slot &Argument) {
+  Plan.leave(Argument.Where,
+             formatv("cannot tell whether {0} is given a device symbol", Argument.first().Api),
+             "the argument's declaration or type was not found; give the missing header's "
+             "folder with -- -IDIR");
+}
+
 void planSlot(Planner &Plan, const FlowGraph &Graph, const Slot &Argument) {
   Trace Reaching = Graph.trace(Argument);
   if (Reaching.hasText())
@@ -126,11 +141,7 @@ void planSlot(Planner &Plan, const FlowGraph &Graph, const Slot &Argument) {
     Plan.needWholeProject();
   if (Argument.first().Takes == SymbolKind::Variable && !Reaching.HasSymbol &&
       !Reaching.HasAddress && isUnknown(Plan.program(), Argument))
-    return Plan.leave(
-        Argument.Where,
-        formatv("cannot tell whether {0} is given a device symbol", Argument.first().Api),
-        "the argument's declaration or type was not found; give the missing header's "
-        "folder with -- -IDIR");
+    return leaveUnknown(Plan, Argument);
   for (Seen<SymbolCall> Call : Argument.Calls) {
     if (Call->Takes != SymbolKind::Variable)
       continue;
@@ -168,6 +179,9 @@ void planSlot(Planner &Plan, const FlowGraph &Graph, const Slot &Argument) {
     if (const UnitCommand &Command = Plan.program().command(Call.Parse);
         Reaching.HasSymbol && Command.Lang != Language::Cuda && !Command.Assumed.empty())
       continue;
+    if (Broken && !Call->IsHostObject && Call->IsPointer &&
+        hasLostName(Plan.program(), Argument, Call.Parse))
+      return leaveUnknown(Plan, Argument);
     bool IsObject = Call->IsHostObject && !Call->IsPointer;
     if (IsObject || (Broken && (Call->IsHostObject || Call->IsPointer)))
       return Plan.leave(

@@ -43,7 +43,9 @@ def measure(command: list[str], folder: Path) -> Run:
 
 
 def ours(folder: Path, *arguments: str) -> Run:
-    return measure([str(GIVEN.tool.resolve()), *arguments, "--cuda-path", GIVEN.cuda_path], folder)
+    ignored = [] if GIVEN.verdict else ["--ignore", "compile-error"]
+    return measure(
+        [str(GIVEN.tool.resolve()), *arguments, *ignored, "--cuda-path", GIVEN.cuda_path], folder)
 
 
 def tidy_seconds(folder: Path, listing: str) -> float:
@@ -127,6 +129,7 @@ PARSER.add_argument("tool", type=Path, help="the cuda-migrate program")
 PARSER.add_argument("what", choices=MEASUREMENTS)
 PARSER.add_argument("folder", type=Path, nargs="?", default=".", help="for project and plain")
 PARSER.add_argument("--sample", type=int, help="run clang-tidy on so many units only")
+PARSER.add_argument("--verdict", action="store_true", help="leave compile-error on")
 PARSER.add_argument("--files", type=int, default=100)
 PARSER.add_argument("--findings", type=int, default=500)
 PARSER.add_argument("--cuda-path", default="/usr/local/cuda")

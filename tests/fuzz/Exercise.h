@@ -2,6 +2,7 @@
 
 #include "matchers/builds/CompilerFlags.h"
 #include "matchers/builds/Readers.h"
+#include "matchers/builds/Switches.h"
 #include "matchers/builds/Shell.h"
 #include "matchers/core/Planner.h"
 #include "matchers/linking/Fortran.h"
@@ -46,6 +47,9 @@ inline bool exerciseReaders(llvm::StringRef Input) {
     return true;
   P.OtherFiles[Path] = std::make_shared<SourceFile>(Path, Text.str());
   readFortran(P);
+  BuildSetting Plain;
+  for (const BuildCommand &Command : readBuilds(P, &Plain).Commands)
+    readSwitches(wordsOf(Command), Language::Cuda, /*ForNvcc=*/true);
   P.Builds = readBuilds(P);
   for (const BuildCommand &Command : P.Builds.Commands)
     readCompilerFlags(wordsOf(Command), Command.Dir);

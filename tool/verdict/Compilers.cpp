@@ -103,11 +103,14 @@ private:
   }
 
   Job jobFor(const BuiltUnit &Unit, const Stage &Staged, bool Fast) const {
-    constexpr const char *Script = R"(ulimit -c 0; ulimit -v {0} 2>/dev/null; mkdir -p tmp; )"
-                                   R"(LC_ALL=C TMPDIR=tmp "$@"; status=$?; )"
-                                   R"([ $status != 0 ] || rm -rf tmp unit.o; exit $status)";
+    // The limit on time holds even if this program is killed.
+    constexpr const char *Script =
+        R"(ulimit -c 0; ulimit -v {0} 2>/dev/null; ulimit -t {1} 2>/dev/null; mkdir -p tmp; )"
+        R"(LC_ALL=C TMPDIR=tmp "$@" && rm -rf tmp unit.o)";
     Job Work{.Dir = Staged.folder(),
-             .Words = {"sh", "-c", formatv(Script, With.Limits.MemoryBytes >> 10), "sh"},
+             .Words = {"sh", "-c",
+                       formatv(Script, With.Limits.MemoryBytes >> 10, With.Limits.WallSeconds),
+                       "sh"},
              .Limit = With.Limits.WallSeconds};
     std::vector<std::string> ForHost = Staged.preprocessorOptions();
     append_range(ForHost, Unit.Options.ForHostCompiler);

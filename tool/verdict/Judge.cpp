@@ -194,7 +194,7 @@ Error Judge::conclude(Settled &Done, std::vector<Examined> Units, Verdict &Resul
       Way.State = FileVerdict::HasErrors;
       append_range(Errors.Findings, Explaining.findingsFor(Next));
     }
-    if (Next.Broke && Next.Compiled && Wanted.covers(Next.Unit.Command.File))
+    if (Next.Broke && Wanted.covers(Next.Unit.Command.File))
       Result.Breakdowns[Next.Unit.Command.File] = Next.NotChecked;
     if (Next.Unit.HasUnparsedWays && Wanted.covers(Next.Unit.Command.File))
       Done.Left.PartlyParsed.insert(Next.Unit.Command.File);
