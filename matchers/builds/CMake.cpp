@@ -6,6 +6,7 @@
 #include "matchers/builds/Shell.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSet.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -114,18 +115,28 @@ private:
 
   /// Runs each arm of an `if` that may be taken, and returns what follows.
   ArrayRef<CMakeCall> runArms(Folder &Current, ArrayRef<CMakeCall> Calls) {
-    for (bool Decided = false; !Calls.empty() && Calls[0].Name != "endif";) {
+    for (bool Decided = false, IsOpen = false; !Calls.empty() && Calls[0].Name != "endif";) {
       ArrayRef<CMakeCall> Body = blockAt(Calls, "if");
       std::optional<bool> Holds = Calls[0].Name == "else" ? true : holds(Current, Calls[0]);
+      IsOpen |= !Decided && !Holds;
+      SaveAndRestore Arm(InOpenArm, InOpenArm || IsOpen);
       if (!Decided && Holds != false)
         run(Current, Body);
+      else if (Setting)
+        leaveOut(Current, Body);
       Decided |= Holds == true;
       Calls = Calls.drop_front(Body.size() + 1);
     }
     return Calls;
   }
 
-  std::optional<bool> holds(const Folder &Current, const CMakeCall &Test) const {
+  void leaveOut(const Folder &Current, ArrayRef<CMakeCall> Calls) {
+    for (const CMakeCall &Call : Calls)
+      if (Call.Name == "add_subdirectory" && !Call.Arguments.empty())
+        Read.insert(pathFrom(Current.Dir, Current.expand(Call.Arguments[0].Text)));
+  }
+
+  std::optional<bool> holds(const Folder &Current, const CMakeCall &Test) {
     // Without a setting, all branches count but other systems'.
     if (!Setting)
       return Test.Arguments.size() == 1 &&
@@ -140,7 +151,15 @@ private:
         Word = Name;
       Words.push_back(Current.expand(Word.str()));
     }
-    return evaluateCMakeCondition(Words, Current.Variables);
+    return evaluateCMakeCondition(Words, Current.Variables, [&](StringRef Name) {
+      if (Mentioned.contains(Name) || any_of(Packages, [&](StringRef Package) {
+            return Name.starts_with_insensitive(Package);
+          }))
+        return true;
+      if (isCudaSwitch(Name))
+        Found.CudaSwitches.try_emplace(Name.str(), "ON");
+      return false;
+    });
   }
 
   void runLoop(Folder &Current, ArrayRef<std::string> Given, ArrayRef<CMakeCall> Body) {
@@ -188,6 +207,13 @@ private:
 
   /// What matters only where one setting is read. True if that is all that the call does.
   bool configure(Folder &Current, const CMakeCall &Call, ArrayRef<std::string> Given) {
+    Mentioned.insert_range(Given);
+    for (StringRef Argument : InOpenArm ? Given : ArrayRef<std::string>())
+      for (StringRef Flag : split(Argument, ' '))
+        if (Flag.consume_front("-D") || StringRef(Call.Name).ends_with("compile_definitions"))
+          Found.UncertainMacros.emplace(Flag);
+    if (Call.Name == "find_package" || StringRef(Call.Name).starts_with("pkg_"))
+      Packages.push_back(Given[0]);
     if (Call.Name == "option") {
       if (isCudaSwitch(Given[0]))
         Found.CudaSwitches.try_emplace(Given[0], "ON");
@@ -206,13 +232,25 @@ private:
       });
       Current.Variables[Given[1]] = join(Items, ";");
     }
-    if (is_contained({"cuda_compile", "cuda_compile_ptx", "cuda_wrap_srcs"}, Call.Name))
+    bool RunsNvcc =
+        Call.Name == "add_custom_command" && any_of(Call.Arguments, [](const Word &Next) {
+          return StringRef(Next.Text).contains("CUDA_COMPILER") ||
+                 StringRef(Next.Text).contains_insensitive("nvcc");
+        });
+    if (RunsNvcc || StringRef(Call.Name).starts_with("cuda_compile") ||
+        Call.Name == "cuda_wrap_srcs")
       for (const std::string &Next : Given)
-        Found.Needed.insert(pathFrom(Current.Dir, Next));
+        if (languageOf(Next))
+          Found.Needed.insert(pathFrom(Current.Dir, Next));
     if (StringRef(Call.Name).starts_with("set_"))
-      for (const std::string &Target : Given)
-        if (Targets.contains(Target))
-          addTargetProperties(Found.Commands[Targets[Target]], Given);
+      for (const std::string &Owner : Given) {
+        if (Targets.contains(Owner))
+          addProperties(Found.Commands[Targets[Owner]].Words, Given);
+        else if (languageOf(Owner) && is_contained(Given, "HEADER_FILE_ONLY"))
+          Found.Headers.insert(pathFrom(Current.Dir, Owner));
+        else if (languageOf(Owner))
+          addProperties(Found.SourceFlags[pathFrom(Current.Dir, Owner)], Given);
+      }
     return false;
   }
 
@@ -290,6 +328,11 @@ private:
   StringMap<size_t> Targets;
   std::deque<std::vector<CMakeCall>> Files;
   StringMap<Macro> Macros;
+  /// A command may set a variable that it names, and a package those that start with its name.
+  StringSet<> Mentioned;
+  std::vector<std::string> Packages;
+  /// The calls that run now may not run in a real configuration.
+  bool InOpenArm = false;
   unsigned Nesting = 0, CallCount = 0;
 };
 
@@ -301,6 +344,9 @@ void readCMakeLists(const Program &P, const SourceFile &File, const BuildSetting
   Folder Top;
   if (Setting) {
     // A folder that the lists above it left out is no project of its own.
+    for (StringRef Above = Dir; !Above.empty(); Above = sys::path::parent_path(Above))
+      if (Read.contains(Above.str()))
+        return;
     if (P.has((sys::path::parent_path(Dir) + "/CMakeLists.txt").str()) &&
         none_of(parseCMake(File), [](const CMakeCall &Call) { return Call.Name == "project"; }))
       return;

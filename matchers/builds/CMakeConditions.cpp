@@ -17,8 +17,9 @@ bool isFalse(StringRef Value) {
 
 class ConditionReader {
 public:
-  ConditionReader(ArrayRef<std::string> Words, const StringMap<std::string> &Known)
-      : Rest(Words), Variables(Known) {}
+  ConditionReader(ArrayRef<std::string> Words, const StringMap<std::string> &Known,
+                  function_ref<bool(StringRef)> Open)
+      : Rest(Words), Variables(Known), MayBeSet(Open) {}
 
   /// CMake gives AND and OR the same precedence.
   Outcome readAll() {
@@ -73,6 +74,8 @@ private:
     if (Word.ends_with("_FOUND"))
       return true;
     auto Found = Variables.find(Word);
+    if (Found == Variables.end() && !Word.starts_with("CMAKE_") && !MayBeSet(Word))
+      return false;
     // An empty value may have come from a variable that is not known.
     if (Found == Variables.end() || Found->second.empty())
       return std::nullopt;
@@ -83,7 +86,7 @@ private:
     std::string Value = Variables.lookup(Left);
     if (Value.empty() || Right.empty())
       return std::nullopt;
-    if (Operator == "STREQUAL")
+    if (Operator == "STREQUAL" || Operator == "EQUAL")
       return Value == (Variables.contains(Right) ? Variables.lookup(Right) : Right);
     if (Operator == "MATCHES" && all_of(Right, isAlnum))
       return StringRef(Value).contains(Right);
@@ -92,6 +95,7 @@ private:
 
   ArrayRef<std::string> Rest;
   const StringMap<std::string> &Variables;
+  function_ref<bool(StringRef)> MayBeSet;
   unsigned Depth = 0;
 };
 
@@ -102,13 +106,16 @@ bool isCMakeTrue(StringRef Value) {
 }
 
 std::optional<bool> evaluateCMakeCondition(ArrayRef<std::string> Words,
-                                           const StringMap<std::string> &Variables) {
-  return ConditionReader(Words, Variables).readAll();
+                                           const StringMap<std::string> &Variables,
+                                           function_ref<bool(StringRef)> MayBeSet) {
+  return ConditionReader(Words, Variables, MayBeSet).readAll();
 }
 
 StringMap<std::string> cmakeSystemVariables() {
   StringMap<std::string> Variables = {{"UNIX", "ON"},
                                       {"LINUX", "ON"},
+                                      {"CMAKE_SIZEOF_VOID_P", "8"},
+                                      {"BUILD_TESTING", "ON"},
                                       {"CMAKE_SYSTEM_NAME", "Linux"},
                                       {"CMAKE_COMPILER_IS_GNUCXX", "ON"},
                                       {"CMAKE_COMPILER_IS_GNUCC", "ON"},

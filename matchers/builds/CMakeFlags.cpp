@@ -34,28 +34,32 @@ std::vector<Word> withoutGenerators(ArrayRef<std::string> Values) {
   return Words;
 }
 
-void addWords(BuildCommand &Target, StringRef List, Word::Use For) {
+void addWords(std::vector<Word> &Flags, StringRef List, Word::Use For) {
   for (StringRef Part : split(List, ';'))
     for (const std::string &Flag : shellWords(Part))
-      Target.Words.push_back({.Text = Flag, .For = For});
+      Flags.push_back({.Text = Flag, .For = For});
 }
 
-void addProperty(BuildCommand &Target, StringRef Name, StringRef Value) {
+void addProperty(std::vector<Word> &Flags, StringRef Name, StringRef Value) {
   if (Value.empty())
     return;
   if (Name == "CXX_STANDARD" || Name == "CUDA_STANDARD") {
-    addWords(Target, "-std=gnu++" + Value.str(),
+    addWords(Flags, "-std=gnu++" + Value.str(),
              Name == "CUDA_STANDARD" ? Word::CudaOnly : Word::Always);
   } else if (Name == "CUDA_ARCHITECTURES") {
     // A target's own list replaces the one that it started with.
-    erase_if(Target.Words, [](const Word &Next) { return Next.Text.starts_with("-arch="); });
+    erase_if(Flags, [](const Word &Next) { return Next.Text.starts_with("-arch="); });
     for (StringRef Architecture : split(Value, ';'))
-      addWords(Target, "-arch=compute_" + Architecture.split('-').first.str(), Word::CudaOnly);
-  } else if (Name == "COMPILE_FLAGS") {
-    addWords(Target, Value, Word::Always);
+      addWords(Flags, "-arch=compute_" + Architecture.split('-').first.str(), Word::CudaOnly);
+  } else if ((Name == "LANGUAGE" && Value == "CUDA") || Name == "CUDA_SOURCE_PROPERTY_FORMAT") {
+    Flags.push_back({"-xcu"});
+  } else if (Name == "LANGUAGE" && Value == "CXX") {
+    Flags.push_back({"-xc++"});
+  } else if (Name == "COMPILE_FLAGS" || Name == "COMPILE_OPTIONS") {
+    addWords(Flags, Value, Word::Always);
   } else if (Name == "COMPILE_DEFINITIONS") {
     for (StringRef Define : split(Value, ';'))
-      Target.Words.push_back({"-D" + Define.str()});
+      Flags.push_back({"-D" + Define.str()});
   }
 }
 
@@ -89,27 +93,29 @@ void addFolderFlags(BuildCommand &Target, ArrayRef<Word> Flags,
   bool Shares = !ByLanguage || Target.Words.empty() || Target.Words[0].Text.starts_with("cuda_");
   append_range(Target.Words, Flags);
   if (ByLanguage)
-    addWords(Target, Variables.lookup("CMAKE_C_FLAGS"), Word::HostOnly);
-  addWords(Target, Variables.lookup("CMAKE_CXX_FLAGS"), Shares ? Word::Always : Word::HostOnly);
+    addWords(Target.Words, Variables.lookup("CMAKE_C_FLAGS"), Word::HostOnly);
+  addWords(Target.Words, Variables.lookup("CMAKE_CXX_FLAGS"),
+           Shares ? Word::Always : Word::HostOnly);
   for (StringRef Name : {"CMAKE_CUDA_FLAGS", "CUDA_NVCC_FLAGS"})
-    addWords(Target, Variables.lookup(Name), ByLanguage ? Word::CudaOnly : Word::Always);
+    addWords(Target.Words, Variables.lookup(Name), ByLanguage ? Word::CudaOnly : Word::Always);
 }
 
 void addTargetDefaults(BuildCommand &Target, const StringMap<std::string> &Variables) {
   if (Target.Words[0].Text.starts_with("cuda_"))
     return;
   for (StringRef Name : {"CXX_STANDARD", "CUDA_STANDARD", "CUDA_ARCHITECTURES"})
-    addProperty(Target, Name, Variables.lookup("CMAKE_" + Name.str()));
+    addProperty(Target.Words, Name, Variables.lookup("CMAKE_" + Name.str()));
 }
 
-void addTargetProperties(BuildCommand &Target, ArrayRef<std::string> Arguments) {
+void addProperties(std::vector<Word> &Flags, ArrayRef<std::string> Arguments) {
   auto IsName = [](StringRef Next) {
     return Next.starts_with("CUDA_") || Next.starts_with("CXX_") || Next.starts_with("COMPILE_") ||
-           Next.starts_with("LINK_") || Next.ends_with("_NAME") || Next.ends_with("_CODE");
+           Next == "LANGUAGE" || Next.starts_with("LINK_") || Next.ends_with("_NAME") ||
+           Next.ends_with("_CODE");
   };
   while (!(Arguments = Arguments.drop_until(IsName)).empty()) {
     const std::string &Name = Arguments.consume_front();
-    addProperty(Target, Name, join(Arguments.take_until(IsName), ";"));
+    addProperty(Flags, Name, join(Arguments.take_until(IsName), ";"));
   }
 }
 

@@ -20,7 +20,7 @@ void addFolderFlags(BuildCommand &Target, llvm::ArrayRef<Word> Flags,
 /// The properties that a new target takes from variables.
 void addTargetDefaults(BuildCommand &Target, const llvm::StringMap<std::string> &Variables);
 
-/// From the arguments of `set_target_properties` or `set_property`.
-void addTargetProperties(BuildCommand &Target, llvm::ArrayRef<std::string> Arguments);
+/// From the arguments of a command that sets properties of a target or a source.
+void addProperties(std::vector<Word> &Flags, llvm::ArrayRef<std::string> Arguments);
 
 } // namespace cuda_migrate

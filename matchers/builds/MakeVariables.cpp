@@ -1,10 +1,13 @@
 #include "matchers/builds/MakeVariables.h"
 
 #include "matchers/builds/Readers.h"
+#include "matchers/builds/Shell.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/SaveAndRestore.h"
+
+#include <fnmatch.h>
 
 using namespace llvm;
 
@@ -111,7 +114,37 @@ std::string MakeVariables::reference(StringRef Inside) {
   return call("patsubst", {Implied + From.str(), Implied + To.str(), valueOf(Name)}).value_or("");
 }
 
+std::string MakeVariables::listFiles(ArrayRef<std::string> Command) const {
+  std::vector<std::string> Found;
+  StringRef Program = Command.empty() ? "" : StringRef(Command.consume_front());
+  ArrayRef<std::string> Paths = Command.take_until(
+      [](StringRef Word) { return Word.starts_with("-") || Word == "!" || Word == "|"; });
+  for (const std::string &Path : Paths) {
+    if (Program == "ls")
+      append_range(Found, matchFiles(P, Dir, Path));
+    std::string Top = pathFrom(Dir, Path);
+    for (StringRef File : make_first_range(P.Files))
+      if (Program == "find" && isWithin(File, Top))
+        Found.push_back(StringRef(Path).rtrim('/').str() + File.drop_front(Top.size()).str());
+  }
+  for (ArrayRef<std::string> Tests = Command.drop_front(Paths.size()); !Tests.empty();
+       Tests = Tests.drop_front(2)) {
+    bool Negated = Tests[0] == "!" || Tests[0] == "-not";
+    Tests = Tests.drop_front(Negated ? 1 : 0);
+    if (Tests.size() < 2 || !is_contained({"-name", "-type"}, Tests[0]))
+      return "";
+    if (Tests[0] == "-name")
+      std::erase_if(Found, [&](StringRef File) {
+        return (fnmatch(Tests[1].c_str(), sys::path::filename(File).str().c_str(), 0) == 0) ==
+               Negated;
+      });
+  }
+  return join(Found, " ");
+}
+
 std::optional<std::string> MakeVariables::call(StringRef Function, ArrayRef<StringRef> Written) {
+  if (Function == "shell" && ListsFiles && Written[0].trim() != "pwd")
+    return listFiles(shellWords(expand(Written[0])));
   if (Function == "shell")
     return Written[0].trim() == "pwd" ? Dir : "";
   if (Function == "if" && Written.size() > 1) {

@@ -18,12 +18,20 @@ public:
   /// In order of name.
   std::vector<std::string> names() const;
 
-private:
   struct Variable {
     std::string Text;
     bool Expanded = false;
   };
+  using Values = std::map<std::string, Variable, std::less<>>;
 
+  Values save() const { return Variables; }
+  void restore(Values Saved) { Variables = std::move(Saved); }
+
+  /// Whether `$(shell ...)` gives the files that a simple `ls` or `find` would.
+  bool ListsFiles = false;
+
+private:
+  std::string listFiles(llvm::ArrayRef<std::string> Command) const;
   std::string reference(llvm::StringRef Inside);
   std::optional<std::string> call(llvm::StringRef Function,
                                   llvm::ArrayRef<llvm::StringRef> Written);
@@ -32,7 +40,7 @@ private:
 
   const Program &P;
   std::string Dir;
-  std::map<std::string, Variable, std::less<>> Variables;
+  Values Variables;
   unsigned Depth = 0;
   /// Bounds the work on variables that double each other.
   size_t BytesLeft = 1 << 26;

@@ -16,6 +16,11 @@ struct MakeRule {
   Span Where;
 };
 
+/// `target: NAME += value`.
+struct TargetAssignment {
+  std::string Target, Name, Operator, Value;
+};
+
 /// Without comment and line continuations.
 std::string plainLine(StringRef Text) {
   std::vector<StringRef> Parts;
@@ -34,6 +39,7 @@ public:
       Variables.assign(Name, "=", Value);
     for (StringRef Name : {"CURDIR", "PWD"})
       Variables.assign(Name, "=", Dir);
+    Variables.ListsFiles = Setting != nullptr;
     if (Setting)
       for (const auto &[Name, Value] : Setting->Variables)
         Variables.assign(Name, "=", Value);
@@ -168,8 +174,13 @@ private:
       Needs = Needs.take_front(findOutsideReferences(Needs, ";"));
     }
     // A variable for these targets alone.
-    if (findOutsideReferences(Needs, "=") != StringRef::npos)
+    if (size_t Equals = findOutsideReferences(Needs, "="); Equals != StringRef::npos) {
+      StringRef Left = Needs.take_front(Equals), Name = Left.rtrim("+?:");
+      for (const std::string &Target : Setting ? Rule.Targets : std::vector<std::string>())
+        Assignments.push_back({Target, Name.trim().str(), Left.drop_front(Name.size()).str() + "=",
+                               Needs.drop_front(Equals + 1).trim().str()});
       return;
+    }
     if (size_t Colon = findOutsideReferences(Needs, ":"); Colon != StringRef::npos) {
       Rule.Targets = splitWords(Variables.expand(Needs.take_front(Colon)));
       Needs = Needs.drop_front(Colon + 1);
@@ -218,10 +229,8 @@ private:
   }
 
   bool isNeeded(StringRef Target, StringRef Source) const {
-    // What a shell command lists is not known, and is most often every source.
     return !Setting || !sys::path::has_extension(Target) ||
-           Needed.contains(pathFrom(Dir, Target)) || Needed.contains(pathFrom(Dir, Source)) ||
-           Top.text().contains("$(shell find") || Top.text().contains("$(shell ls");
+           Needed.contains(pathFrom(Dir, Target)) || Needed.contains(pathFrom(Dir, Source));
   }
 
   bool takesPattern(const std::string &Target, StringRef Source) const {
@@ -284,6 +293,18 @@ private:
 
   void addRecipe(const MakeRule &Rule, StringRef Target, ArrayRef<std::string> Needs,
                  StringRef Stem, Build &Found) {
+    Found.Generated.insert(pathFrom(Dir, Target));
+    std::optional<MakeVariables::Values> Saved;
+    for (const TargetAssignment &Own : Assignments) {
+      // The default goal hands its variables down to all that it needs.
+      bool Matches = Own.Target == Target ||
+                     (Own.Target.find('%') != std::string::npos && matchStem(Own.Target, Target));
+      if (!Matches && !is_contained(Rules[0].Targets, Own.Target))
+        continue;
+      if (!Saved)
+        Saved = Variables.save();
+      Variables.assign(Own.Name, Own.Operator, Own.Value);
+    }
     Variables.assign("@", "=", Target);
     Variables.assign("*", "=", Stem);
     Variables.assign("<", "=", Needs.empty() ? "" : Needs[0]);
@@ -295,6 +316,8 @@ private:
                      return Variables.expand(Text);
                    }));
     }
+    if (Saved)
+      Variables.restore(std::move(*Saved));
   }
 
   const Program &P;
@@ -305,6 +328,7 @@ private:
   std::set<std::string> Visited;
   std::vector<Arm> Conditionals;
   std::vector<MakeRule> Rules;
+  std::vector<TargetAssignment> Assignments;
   /// The files that some rule asks for, and the sources behind them.
   std::set<std::string> Needed;
   std::map<std::string, std::string> CudaSwitches;

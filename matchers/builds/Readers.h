@@ -17,7 +17,7 @@ Build readBuilds(const Program &P, const BuildSetting *Setting = nullptr);
 void readMakefile(const Program &P, const SourceFile &File, const BuildSetting *Setting,
                   Build &Found);
 void readShellScript(const Program &P, const SourceFile &File, Build &Found);
-/// Also reads the folders that it adds, and lists them in `Read`.
+/// Also reads the folders that it adds, and lists them in `Read`, with those that it leaves out.
 void readCMakeLists(const Program &P, const SourceFile &File, const BuildSetting *Setting,
                     Build &Found, std::set<std::string> &Read);
 void readVisualStudioProject(const SourceFile &File, Build &Found);

@@ -140,14 +140,28 @@ std::string absentHeaderBeside(Planner &Plan, const std::string &File) {
 }
 
 StringRef absentOwnHeaderAfter(const Unit &U, SourceLocation Where) {
-  for (const auto &[Name, Asked] : U.index().AbsentHeaders) {
-    if (Asked.empty() || !Asked.back().valid() || !comesBefore(U.place(Where), Asked))
-      continue;
-    for (const Inclusion &Line : U.file(Asked.back().File).includes())
-      if (Line.Name == Name && !Line.Angled)
-        return Name;
-  }
+  for (const auto &[Name, Asked] : U.index().AbsentHeaders)
+    if (isOwnHeader(U.program(), Name, Asked) && comesBefore(U.place(Where), Asked))
+      return Name;
   return "";
+}
+
+bool isOwnHeader(const Program &P, StringRef Name, const Place &Asked) {
+  return !Asked.empty() && P.has(Asked.back().File) &&
+         llvm::any_of(P.file(Asked.back().File).includes(),
+                      [&](const Inclusion &Line) { return Line.Name == Name && !Line.Angled; });
+}
+
+bool lacksOwnHeaderAfter(Planner &Plan, const Span &Where) {
+  const Program &P = Plan.program();
+  for (ParseId Id : Plan.readersOf(Where.File)) {
+    Place Point = P.index(Id).FirstEntered.at(Where.File);
+    Point.back() = Where;
+    for (const auto &[Name, Asked] : P.index(Id).AbsentHeaders)
+      if (P.command(Id).Assumed.empty() && isOwnHeader(P, Name, Asked) && comesBefore(Point, Asked))
+        return true;
+  }
+  return false;
 }
 
 bool isInGuessedBranch(const UnitIndex &Index, const Span &Where) {

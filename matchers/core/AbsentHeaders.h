@@ -21,6 +21,11 @@ std::string absentHeaderBeside(Planner &Plan, const std::string &File);
 /// the project declares there.
 llvm::StringRef absentOwnHeaderAfter(const Unit &U, clang::SourceLocation Where);
 
+/// Whether an absent header is named in quotes.
+bool isOwnHeader(const Program &P, llvm::StringRef Name, const Place &Asked);
+/// Whether a parse lacks such a header after a point, where it may use what is declared there.
+bool lacksOwnHeaderAfter(Planner &Plan, const Span &Where);
+
 /// Whether the build may take another arm of an `#if` around this point than the parse did.
 bool isInGuessedBranch(const UnitIndex &Index, const Span &Where);
 

@@ -45,6 +45,14 @@ struct Build {
   std::vector<std::set<std::string>> Groups;
   /// Only for one `BuildSetting`: sources that it needs, be their command known or not.
   std::set<std::string> Needed;
+  /// The same: flags that a source has beside those of its target.
+  std::map<std::string, std::vector<Word>> SourceFlags;
+  /// The same: sources that a target lists and does not compile.
+  std::set<std::string> Headers;
+  /// The same: macros that are defined under a condition which reading cannot decide.
+  std::set<std::string> UncertainMacros;
+  /// Files that a recipe makes.
+  std::set<std::string> Generated;
   /// Variables that may turn the CUDA code on, such as `GPU`, each with the value that would.
   std::map<std::string, std::string> CudaSwitches;
 };

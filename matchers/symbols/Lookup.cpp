@@ -246,7 +246,7 @@ private:
           .insert("if (!strcmp(name, \"" + Next.Name + "\")) return " + *Address + ";\n");
     }
 
-    std::string Code = (Exported ? "extern \"C\" " : "static ") + signature() + " {\n";
+    std::string Code = (Exported ? exportPrefix(P) : "static ") + signature() + " {\n";
     if (Names.MayBeNull)
       Code += "if (!name) return NULL;\n";
     for (const auto &[Guard, Lines] : LinesByGuard)

@@ -1,5 +1,6 @@
 #include "matchers/symbols/PassSymbol.h"
 
+#include "matchers/core/AbsentHeaders.h"
 #include "matchers/core/Failure.h"
 #include "matchers/symbols/LiteralEditor.h"
 
@@ -260,15 +261,18 @@ Expected<Fix> passSymbol(Planner &Plan, Resolver &Symbols, const FlowGraph &Grap
 
 bool hasUnseenUse(Planner &Plan, const FlowGraph &Graph, const std::set<std::string> &Carriers) {
   std::set<std::pair<std::string, Span>> Searches;
+  bool Unseen = false;
   for (const std::string &Id : Carriers)
     for (const CarrierDecl *Declared : Graph.declarationsOf(Id)) {
       if (!Declared->Name.empty())
         Searches.emplace(Declared->Name, Declared->Scope);
+      // A generated file may call the function, or fill the table.
+      bool IsLocal = Declared->What == CarrierDecl::Variable && Declared->Scope.valid();
+      Unseen |= !IsLocal && Declared->Where.valid() && lacksOwnHeaderAfter(Plan, Declared->Where);
       StringRef Function = Declared->FunctionName;
       if (!Function.empty() && Function != "main")
         Searches.emplace(Function.substr(Function.rfind(':') + 1), Span());
     }
-  bool Unseen = false;
   for (const auto &[Name, Scope] : Searches)
     Unseen |= Plan.unseenSpelling(Name, Scope).has_value();
   return Unseen;

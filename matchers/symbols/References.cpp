@@ -119,7 +119,7 @@ Expected<std::string> References::accessor(const Site &Where, const Resolution &
     Change.Helpers.insert({.Where = Home.back(),
                            .Open = Guard,
                            .Close = Guard.empty() ? "" : "#endif",
-                           .Code = (Exported ? "extern \"C\" " : "static ") + Signature +
+                           .Code = (Exported ? exportPrefix(P) : "static ") + Signature +
                                    " { return " + addressOf(*Symbol.It) + "; }"});
   }
   return Name + "()";

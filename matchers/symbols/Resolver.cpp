@@ -2,6 +2,8 @@
 
 #include "matchers/symbols/SymbolApi.h"
 
+#include "matchers/core/Configured.h"
+
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -77,6 +79,8 @@ Resolution Resolver::resolve(ParseId From, const Site &Where, StringRef Name, Sy
   std::string Elsewhere;
   for (Match Quality : {Match::Registered, Match::Qualified, Match::Bare}) {
     Resolution Found = resolveAs(Quality, From, Where, Name, Kind);
+    if (std::string Open = whatIsOpen(From, Found, Quality); !Open.empty())
+      return {.Problem = Open};
     if (!Found.IsUnknown)
       return Found;
     if (Elsewhere.empty())
@@ -129,9 +133,21 @@ Resolution Resolver::resolveAs(Match Quality, ParseId From, const Site &Where, S
 Resolution Resolver::chooseDefinitions(ParseId From, const Site &Where, Symbols Candidates) {
   if (P.command(From).Standalone)
     return {.Problem = "no source file includes this one, so it is not known what it can see"};
+  if (!Builds)
+    Builds.emplace(P);
+  std::map<std::string, Linked::Presence> Presences;
   LinkGraph::Units Definers;
-  for (Seen<DeviceSymbol> Symbol : Candidates)
-    Definers.insert(P.command(Symbol.Parse).File);
+  for (Seen<DeviceSymbol> Symbol : Candidates) {
+    auto [Entry, IsNew] = Presences.try_emplace(unitOf(Symbol));
+    if (IsNew)
+      Entry->second = Builds->presenceOf(unitOf(Symbol), From, Where);
+    if (Entry->second != Linked::Never)
+      Definers.insert(unitOf(Symbol));
+  }
+  if (Definers.empty())
+    return {.Problem =
+                "only a file that the build does not compile defines it: " + listPlaces(Candidates),
+            .IsUnknown = true};
   Expected<LinkGraph::Units> Chosen = Plan.links().providersFor(P.command(From).File, Definers);
   if (!Chosen)
     return {.Problem = toString(Chosen.takeError()) + ": " + listPlaces(Candidates)};
@@ -147,6 +163,15 @@ Resolution Resolver::chooseDefinitions(ParseId From, const Site &Where, Symbols 
       }))
     return {.Problem = "the name fits several symbols: " + listPlaces(Candidates)};
   Resolution Found{.Targets = Candidates};
+  auto Is = [&](Linked::Presence Wanted) {
+    return [&, Wanted](const std::string &Unit) { return Presences[Unit] == Wanted; };
+  };
+  if (any_of(*Chosen, Is(Linked::Twice)))
+    return {.Problem =
+                "its file is compiled several times into one program: " + listPlaces(Candidates)};
+  if (all_of(*Chosen, Is(Linked::Sometimes)))
+    return {.Problem = "only some settings of the build compile the file that defines it: " +
+                       listPlaces(Candidates)};
   checkAbsence(From, Where, Found);
   return Found;
 }
@@ -317,7 +342,8 @@ std::string Resolver::whyUnknown(StringRef Name, SymbolKind Kind) {
     bool Contains = std::min(Known.size(), Wanted.size()) > 2 &&
                     (StringRef(Known).contains(Wanted) || StringRef(Wanted).contains(Known));
     for (Seen<DeviceSymbol> Symbol : Named)
-      if (Symbol->Kind == Kind && (Contains || Distance <= Wanted.size() / 3))
+      if (Symbol->Kind == Kind && !hasPlaceholder(Symbol->Name) &&
+          (Contains || Distance <= Wanted.size() / 3))
         Near.emplace(Distance, "'" + Symbol->Name + "'");
   }
   std::string Reason =

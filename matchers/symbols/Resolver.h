@@ -2,6 +2,7 @@
 
 #include "matchers/core/Planner.h"
 #include "matchers/symbols/Facts.h"
+#include "matchers/symbols/Linked.h"
 #include "matchers/symbols/Names.h"
 
 namespace cuda_migrate {
@@ -63,6 +64,8 @@ private:
   const std::string &unitOf(Seen<DeviceSymbol> Symbol) const {
     return P.command(Symbol.Parse).File;
   }
+  /// Why the answer may be another in the real build. Empty if it may not.
+  std::string whatIsOpen(ParseId From, const Resolution &Found, Match Quality) const;
   Resolution chooseDefinitions(ParseId From, const Site &Where, Symbols Candidates);
   void checkAbsence(ParseId From, const Site &Where, Resolution &Found);
   /// Asks for the unit without the symbol's `#if`, unless the site is behind the same one.
@@ -81,6 +84,7 @@ private:
   std::optional<std::multimap<std::string, Span>> Spellings;
   std::optional<std::map<std::string, Span>> Unparsed;
   std::set<std::pair<std::string, Span>> Explored;
+  std::optional<Linked> Builds;
 };
 
 /// Whether each `#if` condition that is needed is among those known to hold.

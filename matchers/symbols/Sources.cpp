@@ -1,5 +1,6 @@
 #include "matchers/symbols/Sources.h"
 
+#include "matchers/core/Configured.h"
 #include "matchers/core/DeviceSymbols.h"
 #include "matchers/symbols/Carriers.h"
 #include "matchers/symbols/Containers.h"
@@ -190,8 +191,12 @@ void SourceFinder::classify(const Expr *Core, Source &Found) {
     Found.What = What;
     Found.Value = std::move(Value);
   };
-  if (const auto *Literal = dyn_cast<StringLiteral>(Core); Literal && Literal->isOrdinary())
-    return Is(Source::Literal, Literal->getString().str());
+  if (const auto *Literal = dyn_cast<StringLiteral>(Core); Literal && Literal->isOrdinary()) {
+    StringRef Text = Literal->getString();
+    bool IsFilledIn = (Text.count('@') > 1 || Text.contains("${")) &&
+                      !configuredPath(U.spelling(Literal->getBeginLoc()).File).empty();
+    return IsFilledIn ? Is(Source::Pattern, "*") : Is(Source::Literal, Text.str());
+  }
   if (classifyDeviceAccess(Core, Found))
     return;
   QualType Type = Core->getType();

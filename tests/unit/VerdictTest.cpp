@@ -70,12 +70,14 @@ TEST(Switches, AreOnlyThoseOfTheList) {
 
 TEST(CMakeConditions, AreDecidedOnlyWhereTheyCanBe) {
   auto Holds = [](StringRef Text) {
-    return evaluateCMakeCondition(shellWords(Text), cmakeSystemVariables());
+    return evaluateCMakeCondition(shellWords(Text), cmakeSystemVariables(),
+                                  [](StringRef Name) { return Name == "UNKNOWN"; });
   };
   EXPECT_EQ(Holds("UNIX AND NOT APPLE"), true);
   EXPECT_EQ(Holds("NOT ( CUDA_FOUND OR UNKNOWN )"), false);
   EXPECT_EQ(Holds("CMAKE_SYSTEM_NAME STREQUAL QNX AND UNKNOWN"), false);
   EXPECT_EQ(Holds("UNIX AND UNKNOWN"), std::nullopt);
+  EXPECT_EQ(Holds("NEVER_SET"), false);
   EXPECT_EQ(Holds("EXISTS file"), std::nullopt);
 }
 

@@ -155,6 +155,21 @@ std::vector<std::string> IncludeFinder::nearestFolders(StringRef Unit, StringRef
   if (ByNearness.empty())
     return {};
   std::vector<std::string> Folders = ByNearness.rbegin()->second;
+  // A header that the build makes is not another library's of the same name.
+  auto IsMade = [&](StringRef Folder) {
+    std::string Path = pathFrom(Folder, Name);
+    return Templates.contains(Path) || P.Builds.Generated.contains(Path);
+  };
+  auto IsAsNear = [&](StringRef Made) {
+    return sharedFolders(Unit, Made) >= ByNearness.rbegin()->first;
+  };
+  std::string Template = templateOf(Unit, Name);
+  if (any_of(Folders, IsMade) || (!Template.empty() && IsAsNear(Template)) ||
+      any_of(P.Builds.Generated,
+             [&](StringRef Made) { return Made.ends_with(Ending) && IsAsNear(Made); }))
+    std::erase_if(Folders, std::not_fn(IsMade));
+  if (Folders.empty())
+    return {};
   auto TextIn = [&](StringRef Folder) { return P.file(fileAt(pathFrom(Folder, Name))).text(); };
   if (all_equal(map_range(Folders, TextIn)))
     Folders.resize(1);

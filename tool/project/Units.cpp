@@ -152,7 +152,9 @@ UnitCommand UnitCatalog::commandFor(const std::string &File, const BuildCommand 
   UnitCommand Command{.File = File, .Origin = NoBuildFile.str()};
   CompileFlags &Flags = Command.Flags;
   if (From) {
-    Flags = readCompilerFlags(wordsOf(*From, languageOf(File).value_or(Language::Cuda)), From->Dir);
+    Flags = readCompilerFlags(wordsOf(*From), From->Dir);
+    Language Lang = Flags.ForcedLanguage.value_or(languageOf(File).value_or(Language::Cuda));
+    Flags = readCompilerFlags(wordsOf(*From, Lang), From->Dir);
     Command.Origin = P.displayPath(From->File);
     Command.Relocatable = isRelocatable(wordsOf(*From));
     if (From->What == BuildCommand::Loose)

@@ -77,7 +77,11 @@ constexpr Symptom OfToolkit[] = {
     {"(cuda_(texture|surface)_types|texture_fetch_functions|surface_functions|sm_1[123]_[a-z_]+|"
      "math_functions[a-z_13]*|device_functions[a-z_]*|nvToolsExt[A-Za-z]*)\\.h(pp)?: No such file",
      "removed-header", "The toolkit no longer has this header, or has moved it."},
-    {"cudaDeviceProp'.* has no member", "device-property",
+    {"cudaDeviceProp'.* has no member( named)? "
+     "'(clockRate|memoryClockRate|deviceOverlap|computeMode|"
+     "kernelExecTimeoutEnabled|maxTexture1DLinear|singleToDoublePrecisionPerfRatio|"
+     "cooperativeMultiDeviceLaunch)",
+     "device-property",
      "CUDA 13 removed this field of cudaDeviceProp. cudaDeviceGetAttribute gives its value."},
     {"cudaPointerAttributes'.* has no member", "pointer-attributes",
      "CUDA 11 replaced the fields memoryType and isManaged by type."},

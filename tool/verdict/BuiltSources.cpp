@@ -1,110 +1,16 @@
 #include "tool/verdict/BuiltSources.h"
 
 #include "matchers/builds/CompilerFlags.h"
+#include "matchers/builds/PlainBuild.h"
 #include "matchers/builds/Readers.h"
 
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
 using namespace llvm;
 
 namespace cuda_migrate {
 namespace {
-
-std::set<std::string> usedBy(const Program &P, const Build &Read) {
-  std::set<std::string> Used = Read.Needed;
-  for (const BuildCommand &Command : Read.Commands)
-    for (std::string &Source : compiledBy(P, Command))
-      Used.insert(std::move(Source));
-  return Used;
-}
-
-/// What `make` or `cmake` runs, unlike a script or `Makefile.mac`.
-bool isMainBuild(const Program &P, const BuildCommand &Command) {
-  if (Command.What == BuildCommand::CMakeTarget)
-    return true;
-  StringRef Name = sys::path::filename(Command.File);
-  if (is_contained({"Makefile", "makefile", "GNUmakefile"}, Name))
-    return true;
-  // An included file's commands run in the folder of the Makefile that includes it.
-  return buildFileKind(Command.File) == BuildFileKind::Make &&
-         Command.Dir != sys::path::parent_path(Command.File) && P.has(Command.Dir + "/Makefile");
-}
-
-bool compilesCuda(const Program &P, Build Read) {
-  std::erase_if(Read.Commands,
-                [&](const BuildCommand &Command) { return !isMainBuild(P, Command); });
-  return any_of(usedBy(P, Read), [](StringRef File) { return languageOf(File) == Language::Cuda; });
-}
-
-void dropOtherBuilds(const Program &P, Build &Read) {
-  std::erase_if(Read.Commands, [](const BuildCommand &Command) {
-    return any_of(Command.Words, [](const Word &Next) {
-      return is_contained({"-M", "-MM", "-E", "--generate-dependencies"}, Next.Text);
-    });
-  });
-  std::set<std::string> ByMain;
-  bool HasLinuxBuild = !Read.Needed.empty();
-  for (const BuildCommand &Command : Read.Commands)
-    for (const std::string &Source : compiledBy(P, Command)) {
-      HasLinuxBuild |= Command.What != BuildCommand::Listed;
-      if (isMainBuild(P, Command))
-        ByMain.insert(Source);
-    }
-  std::erase_if(Read.Commands, [&](const BuildCommand &Command) {
-    if (Command.What == BuildCommand::Listed)
-      return HasLinuxBuild;
-    std::vector<std::string> Sources = compiledBy(P, Command);
-    return !Sources.empty() && !isMainBuild(P, Command) &&
-           all_of(Sources, [&](const std::string &Source) { return ByMain.contains(Source); });
-  });
-}
-
-/// `kernels.cu` may be a link to `kernels.cpp`, so that nvcc compiles that.
-void followLinks(const Program &P, Build &Read) {
-  std::vector<BuildCommand> Added;
-  for (const BuildCommand &Command : Read.Commands)
-    for (const Word &Next : Command.Words) {
-      std::string Path = pathFrom(Command.Dir, Next.Text);
-      SmallString<256> Real;
-      if (languageOf(Path) != Language::Cuda || P.has(Path) || sys::fs::real_path(Path, Real))
-        continue;
-      BuildCommand &Own = Added.emplace_back(Command);
-      std::erase_if(Own.Words,
-                    [](const Word &Other) { return languageOf(Other.Text).has_value(); });
-      for (Word &Flag : Own.Words)
-        if (Flag.For == Word::CudaOnly)
-          Flag.For = Word::Always;
-      append_values(Own.Words, Word{"-xcu"}, Word{std::string(Real)});
-    }
-  append_range(Read.Commands, Added);
-}
-
-Build readSetting(const Program &P, const BuildSetting &Setting) {
-  Build Read = readBuilds(P, &Setting);
-  followLinks(P, Read);
-  dropOtherBuilds(P, Read);
-  return Read;
-}
-
-/// Returns the variable that had to be set, if one had.
-std::string configure(Program &P) {
-  constexpr size_t MaxSwitches = 8;
-  P.Builds = readSetting(P, {});
-  if (compilesCuda(P, P.Builds))
-    return "";
-  size_t Tried = 0;
-  for (auto [Name, Value] : P.Builds.CudaSwitches) {
-    if (++Tried > MaxSwitches)
-      break;
-    if (Build Read = readSetting(P, {{{Name, Value}}}); compilesCuda(P, Read)) {
-      P.Builds = std::move(Read);
-      return Name + "=" + Value;
-    }
-  }
-  return "";
-}
 
 /// 2011 for `-std=c++11`, and 0 for any other option.
 unsigned yearOfStandard(StringRef Word) {
@@ -140,13 +46,43 @@ bool isNamedByPython(const Program &P, StringRef Source) {
   });
 }
 
+/// Repeats the last unit for each further architecture that takes other branches of its code.
+void addArchitectures(const Program &P, std::vector<BuiltUnit> &Units) {
+  BuiltUnit Unit = Units.back();
+  std::set<unsigned> Tested;
+  for (const std::string &Path : Unit.Reaches) {
+    const SourceFile &File = P.file(Path);
+    for (const Span &Use : File.spellingsOf("__CUDA_ARCH__"))
+      for (const RawToken &Token : File.tokensIn(File.lineStart(File.lineOf(Use.Begin)),
+                                                 File.lineStart(File.lineOf(Use.Begin) + 1)))
+        if (unsigned Number = 0; to_integer(Token.Text, Number, 10))
+          Tested.insert(Number);
+  }
+  auto Outcomes = [&](StringRef Architecture) {
+    unsigned Value = architectureNumber(Architecture) * 10;
+    return std::pair(std::distance(Tested.begin(), Tested.lower_bound(Value)),
+                     Tested.contains(Value));
+  };
+  std::vector<std::string> All = Unit.Options.Architectures;
+  for (auto [Older, Next] : zip(All, drop_begin(All, All.empty() ? 0 : 1)))
+    if (Unit.Command.Lang == Language::Cuda && Unit.HasCommand &&
+        Outcomes(Older) != Outcomes(Next)) {
+      Unit.Options.Architectures = {Next};
+      Units.push_back(Unit);
+    }
+}
+
 } // namespace
 
 BuiltSources findBuiltSources(const Program &Project, const UnitSettings &Settings) {
   Program P = Project;
-  BuiltSources Found{.Setting = configure(P)};
-  std::set<std::string> Used = usedBy(P, P.Builds);
-  Used.merge(usedBy(P, {.Commands = Settings.Database}));
+  PlainBuild Plain = readPlainBuild(P);
+  P.Builds = std::move(Plain.Read);
+  BuiltSources Found{.Setting = Plain.Setting};
+  std::set<std::string> &Used = Plain.Sources;
+  for (const BuildCommand &Entry : Settings.Database)
+    for (std::string &Source : compiledBy(P, Entry))
+      Used.insert(std::move(Source));
   Found.HasBuild = !Used.empty();
 
   UnitSettings Exact = Settings;
@@ -165,6 +101,14 @@ BuiltSources findBuiltSources(const Program &Project, const UnitSettings &Settin
       Unit.Unused = "NVRTC compiles it at run time";
     else if (Found.HasBuild && !Used.contains(File) && !isNamedByPython(P, File))
       Unit.Unused = "the build files that could be read do not compile it";
+    for (const std::string &Define : Unit.Command.Flags.Defines)
+      if (P.Builds.UncertainMacros.contains(Define))
+        Unit.UncertainMacros.insert(Define);
+    Unit.HasOptionsFile = Unit.HasCommand && any_of(Planned.From->Words, [](const Word &Next) {
+                            StringRef Name = StringRef(Next.Text).split('=').first;
+                            return Name == "--options-file" || Name == "-optf";
+                          });
+    addArchitectures(P, Found.Units);
   }
   return Found;
 }

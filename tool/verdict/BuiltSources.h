@@ -15,6 +15,10 @@ struct BuiltUnit {
   bool HasCommand = false;
   /// That command is a line of a Makefile or a script, and so runs as it was read.
   bool HasRecipe = false;
+  /// It takes more flags from a file, which is not read.
+  bool HasOptionsFile = false;
+  /// Those of its macros that CMake defines only if a test succeeds.
+  std::set<std::string> UncertainMacros;
   bool HasUnparsedWays = false;
   /// Why no compiler is to judge it, if none is.
   std::string Unused;

@@ -32,7 +32,8 @@ StringRef undeclaredName(const Diagnostic &Error) {
 bool hasWord(StringRef Text, StringRef Word) {
   auto InWord = [](char Next) { return isAlnum(Next) || Next == '_'; };
   for (size_t At = Text.find(Word); At != StringRef::npos; At = Text.find(Word, At + 1))
-    if ((At == 0 || !InWord(Text[At - 1])) && Text.substr(At + Word.size()).take_while(InWord).empty())
+    if ((At == 0 || !InWord(Text[At - 1])) &&
+        Text.substr(At + Word.size()).take_while(InWord).empty())
       return true;
   return false;
 }
@@ -89,12 +90,14 @@ std::optional<Causes::Line> Causes::lineAt(const Location &Place) const {
   return Line{&P.file(Place.File), Place.Line};
 }
 
-bool Causes::clangAgrees(const Examined &Done, const Diagnostic &Error) const {
+const ParseError *Causes::clangsViewOf(const Examined &Done, const Diagnostic &Error) const {
   std::optional<Line> At = Error.Places.empty() ? std::nullopt : lineAt(Error.Places[0]);
-  return At && any_of(Done.Index->Errors, [&](const ParseError &Other) {
-           return At->touches(Other.Where) &&
-                  StringRef(Other.Message).contains(undeclaredName(Error));
-         });
+  StringRef Name = undeclaredName(Error);
+  for (const ParseError &Other : Done.Index->Errors)
+    if (At && At->touches(Other.Where) &&
+        (Name.empty() || is_contained(quotedNames(Other.Message), Name)))
+      return &Other;
+  return nullptr;
 }
 
 bool Causes::explains(const Finding &Found, const Examined &Done, const Diagnostic &Error,
@@ -110,7 +113,8 @@ bool Causes::explains(const Finding &Found, const Examined &Done, const Diagnost
     return true;
   if (StringRef Name = undeclaredName(Error); !Name.empty()) {
     // A name such as `a` or `is` is a word of any message.
-    bool IsNamed = is_contained(quotedNames(Found.Message), Name) || Found.Message.starts_with(Name.str() + " ");
+    bool IsNamed = is_contained(quotedNames(Found.Message), Name) ||
+                   Found.Message.starts_with(Name.str() + " ");
     if (IsNamed || P.text(Found.Where) == Name || isWatchedBy(Found.Rule, Name))
       return true;
     if (!IsItsSymptom && clangAgrees(Done, Error) && !P.text(Found.Where).contains(Name))
@@ -175,10 +179,18 @@ Span Causes::placeOf(const Examined &Done, const Diagnostic &Error) const {
       continue;
     unsigned Start = At->File->lineStart(Place.Line);
     Tokens Text = At->File->tokensIn(Start, At->File->lineStart(Place.Line + 1));
+    const ParseError *Shared = clangsViewOf(Done, Error);
+    for (const RawToken &Token : Text)
+      if (Shared && At->touches(Shared->Where) && Token.Begin == Shared->Where.Begin &&
+          is_contained(Names, Token.Text))
+        return {Place.File, Token.Begin, Token.end()};
     for (StringRef Name : Names)
       for (const RawToken &Token : Text)
         if (Token.Text == Name)
           return {Place.File, Token.Begin, Token.end()};
+    for (const RawToken &Token : Text)
+      if (Token.Begin + 1 == Start + Place.Column)
+        return {Place.File, Token.Begin, Token.end()};
     return Text.empty() ? Span{Place.File, Start, Start}
                         : Span{Place.File, Text[0].Begin, Text[0].end()};
   }
@@ -232,6 +244,8 @@ std::string Causes::whatIsLacking(const Examined &Done, bool HasBuild) const {
                                                                : "missing header " + Name.str();
   if (Done.Errors.empty())
     return "";
+  if (Done.Unit.HasOptionsFile)
+    return "its build takes options from a file; give them after --";
   if (std::string Macro = lackingMacro(Done); !Macro.empty())
     return "the build gives " + Macro + " a value that could not be read; -- -D" + Macro +
            "=VALUE gives one";
@@ -245,6 +259,14 @@ std::vector<Finding> Causes::findingsFor(const Examined &Done) const {
   for (auto [Index, Error] : enumerate(Done.Errors)) {
     auto Follows = [&](const Diagnostic &Earlier) { return follows(Done, Error, Earlier); };
     if (any_of(ArrayRef(Done.Errors).take_front(Index), Follows) || isExplained(Done, Error))
+      continue;
+    // nvcc stumbles over a declaration with an unknown type before it names the type.
+    if (undeclaredName(Error).empty() && any_of(Done.Errors, [&](const Diagnostic &Other) {
+          return !undeclaredName(Other).empty() && clangAgrees(Done, Other) &&
+                 !Error.Places.empty() && Other.Places[0].File == Error.Places[0].File &&
+                 Other.Places[0].Line == Error.Places[0].Line &&
+                 clangsViewOf(Done, Other) == clangsViewOf(Done, Error);
+        }))
       continue;
     std::string Message = Error.Message;
     if (Message.size() > MaxMessageSize)

@@ -34,7 +34,11 @@ private:
   std::optional<Line> lineAt(const Location &Place) const;
   Span placeOf(const Examined &Done, const Diagnostic &Error) const;
   bool isExplained(const Examined &Done, const Diagnostic &Error) const;
-  bool clangAgrees(const Examined &Done, const Diagnostic &Error) const;
+  /// Null unless Clang has the error too.
+  const ParseError *clangsViewOf(const Examined &Done, const Diagnostic &Error) const;
+  bool clangAgrees(const Examined &Done, const Diagnostic &Error) const {
+    return clangsViewOf(Done, Error) != nullptr;
+  }
   bool explains(const Finding &Found, const Examined &Done, const Diagnostic &Error,
                 llvm::StringRef SymptomRule) const;
   bool follows(const Examined &Done, const Diagnostic &Error, const Diagnostic &Earlier) const;

@@ -16,6 +16,8 @@ bool mayRunOnDevice(const HostDeviceFunction &Function, const UnitCommand &Comma
 bool isDoubtful(const Examined &Parsed) {
   const UnitIndex &Index = *Parsed.Index;
   return !Index.Errors.empty() || !Index.MissingHeaders.empty() || Index.UsesStandIns ||
+         any_of(Parsed.Unit.Options.ForHostCompiler,
+                [](StringRef Option) { return Option.starts_with("-Werror"); }) ||
          any_of(Index.Facts.all<HostDeviceFunction>(), [&](const HostDeviceFunction &Next) {
            return Next.CallsHostFunction && mayRunOnDevice(Next, Parsed.Unit.Command);
          });

@@ -29,7 +29,8 @@ bool hasFinding(const BuiltUnit &Unit, const Analysis &Left) {
 void dropWrongGuesses(std::vector<Examined> &Units) {
   auto KeyOf = [](const Examined &Next) {
     const UnitCommand &Command = Next.Unit.Command;
-    return std::tuple(Command.File, Command.Flags.Defines, Command.Flags.IncludeDirs);
+    return std::tuple(Command.File, Command.Flags.Defines, Command.Flags.IncludeDirs,
+                      Next.Unit.Options.Architectures);
   };
   std::set<decltype(KeyOf(Units[0]))> Working;
   for (const Examined &Next : Units)
@@ -63,6 +64,30 @@ void addInOrder(std::vector<Finding> &Findings, ArrayRef<Finding> More) {
 
 } // namespace
 
+Error Judge::retryWithoutUncertainMacros(const Program &P, std::vector<Examined> &Units) {
+  std::vector<Examined *> Failed;
+  std::vector<BuiltUnit> Plainer;
+  for (Examined &Next : Units)
+    if (!Next.Errors.empty() && !Next.Unit.UncertainMacros.empty()) {
+      Failed.push_back(&Next);
+      std::erase_if(
+          Plainer.emplace_back(Next.Unit).Command.Flags.Defines,
+          [&](const std::string &Define) { return Next.Unit.UncertainMacros.contains(Define); });
+    }
+  auto Again = Examining.examine(P, std::move(Plainer), [](const BuiltUnit &) { return true; });
+  if (!Again)
+    return Again.takeError();
+  for (auto [First, Second] : zip_equal(Failed, *Again)) {
+    std::erase_if(First->Errors, [&](const Diagnostic &Error) {
+      return none_of(Second.Errors,
+                     [&](const Diagnostic &Other) { return Other.Message == Error.Message; });
+    });
+    if (First->Errors.empty())
+      First->NotChecked = "whether it compiles depends on a test that only CMake can run";
+  }
+  return Error::success();
+}
+
 Expected<std::vector<Examined>> Judge::examine(const Settled &Done, bool CompileAll) {
   BuiltSources Built = findBuiltSources(Done.Result, Settings);
   Setting = Built.Setting;
@@ -76,8 +101,11 @@ Expected<std::vector<Examined>> Judge::examine(const Settled &Done, bool Compile
     return hasFinding(Unit, Done.Left) ||
            (CompileAll && (Unit.Command.Lang == Language::Cuda || isAffected(Unit, Done)));
   });
-  if (Units)
-    dropWrongGuesses(*Units);
+  if (!Units)
+    return Units;
+  dropWrongGuesses(*Units);
+  if (Error Stuck = retryWithoutUncertainMacros(Done.Result, *Units))
+    return Stuck;
   return Units;
 }
 
@@ -183,6 +211,7 @@ Error Judge::conclude(Settled &Done, std::vector<Examined> Units, Verdict &Resul
 
   Causes Explaining(P, Wanted, Known);
   Analysis Errors;
+  std::map<std::string, Language> FirstToReport;
   std::map<std::string, FileVerdict> Unused;
   for (const Examined &Next : Units) {
     FileVerdict Way{.Cause = Next.NotChecked, .Compiled = Next.Compiled};
@@ -192,7 +221,11 @@ Error Judge::conclude(Settled &Done, std::vector<Examined> Units, Verdict &Resul
       Way.State = FileVerdict::NotChecked;
     } else if (!Next.Errors.empty()) {
       Way.State = FileVerdict::HasErrors;
-      append_range(Errors.Findings, Explaining.findingsFor(Next));
+      // Two compilers word one error of a header in two ways.
+      for (Finding &Found : Explaining.findingsFor(Next))
+        if (Language Lang = Next.Unit.Command.Lang;
+            FirstToReport.try_emplace(P.displayPlace(Found.Where), Lang).first->second == Lang)
+          Errors.Findings.push_back(std::move(Found));
     }
     if (Next.Broke && Wanted.covers(Next.Unit.Command.File))
       Result.Breakdowns[Next.Unit.Command.File] = Next.NotChecked;
