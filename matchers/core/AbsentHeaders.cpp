@@ -1,6 +1,8 @@
 #include "matchers/core/AbsentHeaders.h"
 
+#include "matchers/core/Configured.h"
 #include "clang/Lex/Lexer.h"
+#include "llvm/Support/Path.h"
 
 using namespace clang;
 
@@ -152,13 +154,20 @@ bool isOwnHeader(const Program &P, StringRef Name, const Place &Asked) {
                       [&](const Inclusion &Line) { return Line.Name == Name && !Line.Angled; });
 }
 
+bool hasTemplate(const UnitIndex &Index, StringRef Name) {
+  return llvm::any_of(llvm::make_first_range(Index.Files), [&](StringRef File) {
+    return llvm::sys::path::filename(configuredPath(File)) == llvm::sys::path::filename(Name);
+  });
+}
+
 bool lacksOwnHeaderAfter(Planner &Plan, const Span &Where) {
   const Program &P = Plan.program();
   for (ParseId Id : Plan.readersOf(Where.File)) {
     Place Point = P.index(Id).FirstEntered.at(Where.File);
     Point.back() = Where;
     for (const auto &[Name, Asked] : P.index(Id).AbsentHeaders)
-      if (P.command(Id).Assumed.empty() && isOwnHeader(P, Name, Asked) && comesBefore(Point, Asked))
+      if (P.command(Id).Assumed.empty() && isOwnHeader(P, Name, Asked) &&
+          !hasTemplate(P.index(Id), Name) && comesBefore(Point, Asked))
         return true;
   }
   return false;

@@ -23,6 +23,8 @@ llvm::StringRef absentOwnHeaderAfter(const Unit &U, clang::SourceLocation Where)
 
 /// Whether an absent header is named in quotes.
 bool isOwnHeader(const Program &P, llvm::StringRef Name, const Place &Asked);
+/// Whether the parse read the header's template in its place.
+bool hasTemplate(const UnitIndex &Index, llvm::StringRef Name);
 /// Whether a parse lacks such a header after a point, where it may use what is declared there.
 bool lacksOwnHeaderAfter(Planner &Plan, const Span &Where);
 

@@ -74,6 +74,10 @@ std::map<Span, std::string> strayNames(Planner &Plan, SymbolKind Kind, const Tra
       for (const Writing &Text : Literal->Writings)
         Stray.erase(Text.Where);
     }
+  // A lookup's own entries are only compared.
+  for (const Parse &Done : P.Parses)
+    for (const NameTable &Table : Done.Index->Facts.all<NameTable>())
+      std::erase_if(Stray, [&](const auto &Entry) { return Table.Body.contains(Entry.first); });
   return Stray;
 }
 

@@ -65,8 +65,7 @@ private:
   }
 
   Error addName(const std::string &Text, ArrayRef<NamedSymbol *> Literals) {
-    if (hasPlaceholder(Text))
-      return failure("the name can be one that the build fills in");
+
     Resolution AtLiterals;
     for (const NamedSymbol *Named : Literals) {
       if (!Named->Means.Problem.empty() && !Named->Means.IsUnknown)
@@ -88,7 +87,8 @@ private:
         FromLiterals = true;
       }
       if (!Means.Problem.empty() || !Means.Absence.empty())
-        return failure("the name can be '{0}', and {1}", Text,
+        return failure("the name can be {0}, and {1}",
+                       hasPlaceholder(Text) ? "a configured one" : "'" + Text + "'",
                        Means.Problem.empty() ? Means.Absence : Means.Problem);
       Entries.push_back({Text, std::move(Means), Call});
     }

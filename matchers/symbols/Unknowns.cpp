@@ -51,7 +51,7 @@ std::string Resolver::whatIsOpen(ParseId From, const Resolution &Found, Match Qu
   if (Quality == Match::Bare && !Found.Targets.empty() &&
       Found.Targets[0]->Kind == SymbolKind::Variable)
     for (const auto &[Header, Where] : P.index(From).AbsentHeaders)
-      if (isOwnHeader(P, Header, Where))
+      if (isOwnHeader(P, Header, Where) && !hasTemplate(P.index(From), Header))
         return formatv("it fits {0} only without its namespace, and the missing {1} may declare "
                        "it; write the name in full",
                        Found.Targets[0]->Name, Header);

@@ -49,6 +49,32 @@ void addRefusedArchitecture(Examined &Done, const Compilers &Real) {
     Done.Errors.push_back({"nvcc: Unsupported gpu architecture 'sm_" + Named[0] + "'"});
 }
 
+/// The flags that the real build may have instead, for a unit that failed with a guess.
+std::optional<BuiltUnit> withOtherFlags(const Examined &Done) {
+  BuiltUnit Unit = Done.Unit;
+  if (Done.Errors.empty() || !Done.Errors[0].missingHeader().empty())
+    return std::nullopt;
+  if (Unit.HasCommand) {
+    auto IsUncertain = [&](const std::string &Define) {
+      return Unit.UncertainMacros.contains(Define);
+    };
+    return std::erase_if(Unit.Command.Flags.Defines, IsUncertain) ? std::optional(Unit)
+                                                                  : std::nullopt;
+  }
+  bool HasExtern =
+      any_of(Done.Index->Symbols, [](const DeviceSymbol &Symbol) { return Symbol.IsExternal; }) &&
+      any_of(Done.Errors,
+             [](const Diagnostic &Error) { return Error.Message.starts_with("redefinition"); });
+  bool HasLambda = any_of(Done.Errors, [](const Diagnostic &Error) {
+    return StringRef(Error.Message).contains("extended-lambda");
+  });
+  if (!HasExtern && !HasLambda)
+    return std::nullopt;
+  Unit.Command.Relocatable |= HasExtern;
+  Unit.Options.ForNvcc.emplace_back("-extended-lambda");
+  return Unit;
+}
+
 void record(const std::string &File, const FileVerdict &Way, Verdict &Result) {
   auto [Entry, IsNew] = Result.Files.try_emplace(File, Way);
   if (!IsNew && Way.State > Entry->second.State)
@@ -64,15 +90,13 @@ void addInOrder(std::vector<Finding> &Findings, ArrayRef<Finding> More) {
 
 } // namespace
 
-Error Judge::retryWithoutUncertainMacros(const Program &P, std::vector<Examined> &Units) {
+Error Judge::retryWithOtherFlags(const Program &P, std::vector<Examined> &Units) {
   std::vector<Examined *> Failed;
   std::vector<BuiltUnit> Plainer;
   for (Examined &Next : Units)
-    if (!Next.Errors.empty() && !Next.Unit.UncertainMacros.empty()) {
+    if (std::optional<BuiltUnit> Other = withOtherFlags(Next)) {
       Failed.push_back(&Next);
-      std::erase_if(
-          Plainer.emplace_back(Next.Unit).Command.Flags.Defines,
-          [&](const std::string &Define) { return Next.Unit.UncertainMacros.contains(Define); });
+      Plainer.push_back(std::move(*Other));
     }
   auto Again = Examining.examine(P, std::move(Plainer), [](const BuiltUnit &) { return true; });
   if (!Again)
@@ -83,7 +107,10 @@ Error Judge::retryWithoutUncertainMacros(const Program &P, std::vector<Examined>
                      [&](const Diagnostic &Other) { return Other.Message == Error.Message; });
     });
     if (First->Errors.empty())
-      First->NotChecked = "whether it compiles depends on a test that only CMake can run";
+      First->NotChecked = First->Unit.HasCommand
+                              ? "whether it compiles depends on a test that only CMake can run"
+                              : "it needs -rdc=true or --extended-lambda, which no build file "
+                                "shows; give that after --";
   }
   return Error::success();
 }
@@ -104,7 +131,7 @@ Expected<std::vector<Examined>> Judge::examine(const Settled &Done, bool Compile
   if (!Units)
     return Units;
   dropWrongGuesses(*Units);
-  if (Error Stuck = retryWithoutUncertainMacros(Done.Result, *Units))
+  if (Error Stuck = retryWithOtherFlags(Done.Result, *Units))
     return Stuck;
   return Units;
 }

@@ -25,8 +25,8 @@ public:
 
 private:
   llvm::Expected<std::vector<Examined>> examine(const Settled &Done, bool CompileAll);
-  /// Only errors that are there with and without those macros count.
-  llvm::Error retryWithoutUncertainMacros(const Program &P, std::vector<Examined> &Units);
+  /// Where flags are a guess, only errors that are there with the other guess too count.
+  llvm::Error retryWithOtherFlags(const Program &P, std::vector<Examined> &Units);
   /// Why the file does not compile in this program. Empty if it does.
   llvm::Expected<std::string> problemWith(const Program &P, const std::string &File);
   /// Adds to `Choice.Refused` the fixes that broke files. Returns how many.
