@@ -23,6 +23,18 @@ bool isDoubtful(const Examined &Parsed) {
          });
 }
 
+/// The parse skips the bodies of libraries, and these have some that only nvcc takes.
+bool readsDeviceLibraryOnHost(const Program &P, const Examined &Parsed) {
+  if (Parsed.Unit.Command.Lang == Language::Cuda)
+    return false;
+  for (const std::string &File : make_first_range(Parsed.Index->Files))
+    for (const Inclusion &Header : P.file(File).includes())
+      if (is_contained({"thrust", "cub", "cuda"}, StringRef(Header.Name).split('/').first) &&
+          Parsed.Index->covers({File, Header.Offset, Header.Offset}))
+        return true;
+  return false;
+}
+
 bool devicePassCanDiffer(const Program &P, const Examined &Parsed) {
   return Parsed.Unit.Command.Lang == Language::Cuda &&
          any_of(make_first_range(Parsed.Index->Files), [&](const std::string &File) {
@@ -145,7 +157,9 @@ Examiner::examine(const Program &Project, std::vector<BuiltUnit> Units,
   std::vector<Examined *> Doubtful, Clean;
   for (Examined &Next : All)
     if (Next.NotChecked.empty())
-      (MustCompile(Next.Unit) || isDoubtful(Next) ? Doubtful : Clean).push_back(&Next);
+      (MustCompile(Next.Unit) || isDoubtful(Next) || readsDeviceLibraryOnHost(P, Next) ? Doubtful
+                                                                                       : Clean)
+          .push_back(&Next);
   parseForDevice(P, Clean, Doubtful);
 
   std::vector<Compilers::Request> Requests;
