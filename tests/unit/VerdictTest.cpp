@@ -27,8 +27,8 @@ std::set<size_t> culpritsAmong(size_t Count, function_ref<bool(const std::set<si
 }
 
 TEST(Culprits, AreExactlyTheBadOnes) {
-  std::mt19937 Random(1);
-  for (int Round = 0; Round < 200; ++Round) {
+  for (unsigned Seed = 0; Seed < 200; ++Seed) {
+    std::mt19937 Random(Seed);
     size_t Count = 1 + Random() % 60;
     std::set<size_t> Bad = {Random() % Count, Random() % Count, Random() % Count};
     auto Fails = [&](const std::set<size_t> &Applied) {

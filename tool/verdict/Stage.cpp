@@ -53,6 +53,7 @@ Error Stage::make() const {
       return createFileError(Folder, Problem);
   // nvcc would follow a link to the source and give the shell its real name.
   std::vector<std::string> Included;
+  Included.reserve(Command.Flags.ForcedIncludes.size() + 1);
   for (const std::string &Header : Command.Flags.ForcedIncludes)
     Included.push_back(sys::path::is_absolute(Header) ? Files.of(Header) : Header);
   Included.push_back(linkName(0) + "/" + sys::path::filename(Command.File).str());
