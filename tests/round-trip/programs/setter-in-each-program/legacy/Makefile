@@ -1,5 +1,5 @@
 program: area/area fence/fence area/dry
-	printf '#!/bin/sh\narea/area && fence/fence && area/dry\n' > $@
+	printf '#!/bin/sh\ncd "$$(dirname "$$0")" && area/area && fence/fence && area/dry\n' > $@
 	chmod +x $@
 
 area/area: area/main.cpp area/device.cu
