@@ -8,14 +8,6 @@ using namespace llvm;
 namespace cuda_migrate {
 namespace {
 
-void showProgress(size_t Done, size_t All) {
-  if (!errs().is_displayed())
-    return;
-  errs() << "\r\033[K";
-  if (Done < All)
-    errs() << "parsing " << Done + 1 << " of " << All;
-}
-
 /// Only the preprocessor finds what `#include MACRO` names.
 Error addUnlistedFiles(Program &P, const UnitIndex &Index) {
   for (const std::string &Path : make_first_range(Index.Files))
@@ -77,7 +69,7 @@ Error Parser::complete(Program &P, const std::function<bool()> &IsStale) {
     return Bytes;
   };
   size_t Done = 0, Written = 0;
-  showProgress(Done, Pending.size());
+  showProgress("parsing", Done, Pending.size());
   runInWorkers(
       Pending.size(), Limits, Work,
       [&](size_t Task, Expected<std::string> Result) {
@@ -86,7 +78,7 @@ Error Parser::complete(Program &P, const std::function<bool()> &IsStale) {
         Written += Result ? Result->size() : 0;
         Ended.Index =
             std::make_shared<UnitIndex>(Result ? valueOf<UnitIndex>(*Result) : UnitIndex());
-        showProgress(++Done, Pending.size());
+        showProgress("parsing", ++Done, Pending.size());
       },
       IsStale);
   Parsed += Done;

@@ -88,6 +88,14 @@ Expected<Worker> start(size_t Task, const WorkerLimits &Limits,
 
 } // namespace
 
+void showProgress(StringRef Activity, size_t Done, size_t All) {
+  if (!errs().is_displayed())
+    return;
+  errs() << "\r\033[K";
+  if (Done < All)
+    errs() << Activity << ' ' << Done + 1 << " of " << All;
+}
+
 void giveUp(const Twine &Reason) {
   raw_fd_ostream(PipeToParent, /*shouldClose=*/true) << Reason;
   _exit(GaveUpStatus);

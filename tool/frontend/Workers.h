@@ -13,6 +13,9 @@ struct WorkerLimits {
   size_t MemoryBytes = size_t(6) << 30;
 };
 
+/// On a terminal: `parsing 3 of 20`, over the line before.
+void showProgress(llvm::StringRef Activity, size_t Done, size_t All);
+
 /// Ends the worker that calls it. Its task fails with this reason.
 [[noreturn]] void giveUp(const llvm::Twine &Reason);
 

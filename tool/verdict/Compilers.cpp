@@ -35,14 +35,6 @@ std::string hostCompiler(Language Lang) {
   return Found ? *Found : "";
 }
 
-void showProgress(size_t Done, size_t All) {
-  if (!errs().is_displayed())
-    return;
-  errs() << "\r\033[K";
-  if (Done < All)
-    errs() << "compiling " << Done + 1 << " of " << All;
-}
-
 struct StoredCompilation {
   Lookups Read;
   Compilation Result;
@@ -92,9 +84,10 @@ private:
     std::vector<Job> Jobs;
     for (size_t Index : Chosen)
       Jobs.push_back(jobFor(*Units[Index], Stages[Index], Fast));
-    showProgress(0, Jobs.size());
-    Expected<std::vector<Ending>> Endings = Running.runAll(
-        Jobs, With.Limits.Jobs, [&](size_t Ended) { showProgress(Ended, Jobs.size()); });
+    showProgress("compiling", 0, Jobs.size());
+    Expected<std::vector<Ending>> Endings =
+        Running.runAll(Jobs, With.Limits.Jobs,
+                       [&](size_t Ended) { showProgress("compiling", Ended, Jobs.size()); });
     if (!Endings)
       return Endings.takeError();
     for (auto [Index, Ended] : zip_equal(Chosen, *Endings))
