@@ -2,6 +2,7 @@
 
 #include "matchers/builds/Statement.h"
 #include "matchers/core/Configured.h"
+#include "matchers/core/GeneratedHeader.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -148,9 +149,13 @@ std::vector<std::string> IncludeFinder::nearestFolders(StringRef Unit, StringRef
   if (Named == ByFilename.end())
     return {};
   std::string Ending = pathFrom("/", Name);
+  // A header that a fix wrote is included by its relative path, and never sought.
+  auto MayBeMeant = [&](const std::string &Path) {
+    return !Path.empty() && !GeneratedHeader::isOne(P.file(Path), sys::path::stem(Path));
+  };
   std::map<ptrdiff_t, std::vector<std::string>> ByNearness;
   for (StringRef Folder : Named->second)
-    if (Folder.consume_back(Ending) && !fileAt(pathFrom(Folder, Name)).empty())
+    if (Folder.consume_back(Ending) && MayBeMeant(fileAt(pathFrom(Folder, Name))))
       ByNearness[sharedFolders(Unit, Folder)].push_back(Folder.str());
   if (ByNearness.empty())
     return {};
