@@ -35,7 +35,12 @@ Switches switchesOf(const PlannedUnit &Unit, bool HasCommand, const UnitSettings
              (Lang == Language::Cuda && yearOfStandard(Word) && yearOfStandard(Word) < 2017);
     });
   append_range(Words, Settings.ExtraWords);
-  return readSwitches(Words, Lang, Lang == Language::Cuda || (HasCommand && runsNvcc(*Unit.From)));
+  bool ByNvcc = Lang == Language::Cuda || (HasCommand && runsNvcc(*Unit.From));
+  Switches Found = readSwitches(Words, Lang, ByNvcc);
+  // nvcc hands a host file to the host compiler with this, and Thrust tests it.
+  if (ByNvcc && Lang != Language::Cuda)
+    Found.ForHostCompiler.emplace_back("-D__NVCC__");
+  return Found;
 }
 
 /// Python's builds are not read, but they name their sources.

@@ -139,6 +139,10 @@ private:
     if (!Unit.Options.Standard.empty())
       Words.push_back("-std=" + Unit.Options.Standard);
     append_range(Words, ForHost);
+    if (is_contained(ForHost, "-D__NVCC__"))
+      append_values(Words, "-D__CUDACC_VER_MAJOR__=" + utostr(With.Toolkit.getMajor()),
+                    "-D__CUDACC_VER_MINOR__=" + utostr(With.Toolkit.getMinor().value_or(0)),
+                    "-D__CUDACC_VER_BUILD__=0");
     for (StringRef Below : {"/include", "/include/cccl"})
       append_values(Words, "-idirafter", With.Tools.toolkit() + Below.str());
     return Words;
