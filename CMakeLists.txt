@@ -33,23 +33,66 @@ target_compile_options(settings INTERFACE -Wall -Wextra -Werror -Wno-c++26-exten
 target_compile_definitions(settings INTERFACE PROJECT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(settings INTERFACE clang-cpp LLVM)
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS matchers/*.cpp tool/*.cpp)
-list(FILTER sources EXCLUDE REGEX "/(Main|Module)\\.cpp$")
-add_library(migration STATIC ${sources})
-target_link_libraries(migration PUBLIC settings)
-target_precompile_headers(migration PRIVATE
-  <clang/AST/ASTContext.h> <clang/AST/Attr.h> <clang/AST/DeclTemplate.h> <clang/AST/ExprCXX.h>
-  <clang/AST/DynamicRecursiveASTVisitor.h> <clang/Lex/Preprocessor.h> <llvm/ADT/StringExtras.h>
-  <llvm/Support/FileSystem.h> <llvm/Support/FormatVariadic.h> <llvm/Support/JSON.h> <deque> <filesystem> <ranges> <set>
-  matchers/core/Failure.h matchers/core/Planner.h matchers/core/Unit.h)
+# ASTMatchers.h alone would cost 20 s a file.
+file(CONFIGURE OUTPUT Precompiled.cpp CONTENT "")
+add_library(precompiled OBJECT ${PROJECT_BINARY_DIR}/Precompiled.cpp)
+target_link_libraries(precompiled PRIVATE settings)
+target_precompile_headers(precompiled PRIVATE
+  <clang/ASTMatchers/ASTMatchFinder.h> <clang/Tooling/Transformer/RewriteRule.h>
+  <clang/Tooling/Transformer/Stencil.h> <clang/AST/DynamicRecursiveASTVisitor.h>
+  <clang/Lex/Preprocessor.h> <llvm/ADT/SetVector.h> <llvm/ADT/StringExtras.h>
+  <llvm/Support/FileSystem.h> <llvm/Support/FormatVariadic.h> <llvm/Support/JSON.h>
+  <deque> <filesystem> <ranges> <set>
+  matchers/model/Failure.h matchers/model/Rule.h matchers/source/Program.h)
+
+# A layer is a folder. It may include the layers that it names and those below them, which the
+# test `layers` checks.
+function(add_layer folder type)
+  string(REPLACE / - target ${folder})
+  string(REPLACE / - below "${ARGN}")
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "/(Main|Module)\\.cpp$")
+  add_library(${target} ${type} ${sources})
+  target_link_libraries(${target} PUBLIC settings ${below})
+  target_precompile_headers(${target} REUSE_FROM precompiled)
+  list(JOIN ARGN , folders)
+  set_property(GLOBAL APPEND PROPERTY layers ${folder}:${folders})
+endfunction()
+
+add_layer(matchers/model STATIC)
+add_layer(matchers/source STATIC matchers/model)
+add_layer(matchers/ast STATIC matchers/source)
+add_layer(matchers/project STATIC matchers/source)
+add_layer(matchers/plan STATIC matchers/ast matchers/project)
+add_layer(tool/project STATIC matchers/project)
+add_layer(tool/options STATIC tool/project)
+add_layer(tool/explain STATIC tool/project)
+add_layer(tool/write STATIC tool/project)
+add_layer(tool/frontend STATIC tool/project matchers/ast)
+add_layer(tool/engine STATIC tool/frontend tool/write tool/options tool/explain matchers/plan)
+add_layer(tool/report STATIC tool/engine)
+add_layer(tool/verify STATIC tool/report)
+add_layer(tool/server STATIC tool/report)
+add_layer(tool/tidy STATIC tool/engine)
+add_layer(tool/cli STATIC tool/server tool/verify)
+
+# Nothing refers to a rule, so its objects are linked whole and it registers itself.
+add_library(rules INTERFACE)
+file(GLOB families CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} matchers/rules/*)
+foreach(family IN LISTS families)
+  add_layer(${family} OBJECT matchers/plan)
+  string(REPLACE / - target ${family})
+  target_link_libraries(rules INTERFACE ${target} $<TARGET_OBJECTS:${target}>)
+endforeach()
+
 set_source_files_properties(tool/frontend/Toolchain.cpp PROPERTIES COMPILE_DEFINITIONS
   "CLANG_HEADERS=\"${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}\"")
 
 add_executable(cuda-migrate tool/cli/Main.cpp)
-target_link_libraries(cuda-migrate PRIVATE migration)
+target_link_libraries(cuda-migrate PRIVATE rules tool-cli)
 
 add_library(CudaMigrateTidy MODULE tool/tidy/Module.cpp)
-target_link_libraries(CudaMigrateTidy PRIVATE migration)
+target_link_libraries(CudaMigrateTidy PRIVATE rules tool-tidy)
 
 # The program finds these relative to itself, in the build folder as in an installation.
 function(add_resources folder name)
@@ -62,7 +105,7 @@ function(add_resources folder name)
   endif()
 endfunction()
 add_resources(tool/frontend/include include)
-add_resources(matchers/sdk/helpers include/sdk-parts)
+add_resources(matchers/rules/sdk/helpers include/sdk-parts)
 add_resources(tool/report/page page)
 add_resources(docs/rules rules)
 install(TARGETS cuda-migrate CudaMigrateTidy LIBRARY DESTINATION lib)

@@ -5,7 +5,7 @@ set(cache XDG_CACHE_HOME=${PROJECT_BINARY_DIR}/test-cache)
 
 file(GLOB unit_sources CONFIGURE_DEPENDS unit/*.cpp)
 add_executable(unit-tests ${unit_sources})
-target_link_libraries(unit-tests PRIVATE migration GTest::gmock GTest::gtest_main)
+target_link_libraries(unit-tests PRIVATE rules tool-cli GTest::gmock GTest::gtest_main)
 target_compile_definitions(unit-tests PRIVATE
   TOOL="${tool}" COMPILER="${CMAKE_CXX_COMPILER}" SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_precompile_headers(unit-tests PRIVATE <gmock/gmock.h> <llvm/ADT/StringExtras.h> <llvm/Support/Error.h>)
@@ -17,6 +17,10 @@ find_program(LIT NAMES lit lit.py HINTS ${LLVM_TOOLS_BINARY_DIR} ${LLVM_INSTALL_
 add_test(NAME lit COMMAND Python3::Interpreter ${LIT} -sv ${PROJECT_SOURCE_DIR}/lit-tests
          -Dbuild=${PROJECT_BINARY_DIR} -Dllvm=${LLVM_TOOLS_BINARY_DIR})
 set_tests_properties(lit PROPERTIES PROCESSORS 2)
+
+get_property(layers GLOBAL PROPERTY layers)
+add_test(NAME layers COMMAND Python3::Interpreter tests/layers.py ${layers}
+         WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 
 add_test(NAME install COMMAND ${PROJECT_SOURCE_DIR}/packaging/try ${PROJECT_BINARY_DIR})
 

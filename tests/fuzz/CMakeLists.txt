@@ -7,17 +7,17 @@
 #
 # Keep an input that fails in inputs/, where the unit tests replay it.
 file(GLOB instrumented CONFIGURE_DEPENDS
-  ${PROJECT_SOURCE_DIR}/matchers/builds/*.cpp
-  ${PROJECT_SOURCE_DIR}/matchers/buildfiles/*.cpp
-  ${PROJECT_SOURCE_DIR}/matchers/linking/Fortran.cpp
-  ${PROJECT_SOURCE_DIR}/matchers/linking/FortranTokens.cpp
-  ${PROJECT_SOURCE_DIR}/tool/edit/UndoRecord.cpp)
+  ${PROJECT_SOURCE_DIR}/matchers/project/*.cpp
+  ${PROJECT_SOURCE_DIR}/matchers/rules/build/*.cpp
+  ${PROJECT_SOURCE_DIR}/matchers/rules/linking/Fortran.cpp
+  ${PROJECT_SOURCE_DIR}/matchers/rules/linking/FortranTokens.cpp
+  ${PROJECT_SOURCE_DIR}/tool/write/UndoRecord.cpp)
 add_executable(fuzz-readers EXCLUDE_FROM_ALL Fuzzer.cpp ${instrumented})
 set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
 target_compile_options(fuzz-readers PRIVATE ${sanitizers} -gline-tables-only -D_GLIBCXX_ASSERTIONS)
 target_link_options(fuzz-readers PRIVATE ${sanitizers})
-# The rest comes from the library, as it is.
-target_link_libraries(fuzz-readers PRIVATE migration)
+# The rest comes from the libraries, as they are.
+target_link_libraries(fuzz-readers PRIVATE tool-cli)
 target_precompile_headers(fuzz-readers PRIVATE
   <llvm/ADT/StringExtras.h> <llvm/ADT/StringMap.h> <llvm/Support/Error.h>
   <llvm/Support/FormatVariadic.h> <map> <ranges> <set>)

@@ -1,12 +1,12 @@
 #pragma once
 
-#include "matchers/builds/CompilerFlags.h"
-#include "matchers/builds/Readers.h"
-#include "matchers/builds/Switches.h"
-#include "matchers/builds/Shell.h"
-#include "matchers/core/Planner.h"
-#include "matchers/linking/Fortran.h"
-#include "tool/edit/UndoRecord.h"
+#include "matchers/project/CompilerFlags.h"
+#include "matchers/project/Readers.h"
+#include "matchers/project/Switches.h"
+#include "matchers/project/Shell.h"
+#include "matchers/plan/Planner.h"
+#include "matchers/rules/linking/Fortran.h"
+#include "tool/write/UndoRecord.h"
 
 namespace cuda_migrate {
 

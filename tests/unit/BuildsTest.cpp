@@ -1,5 +1,5 @@
-#include "matchers/builds/CompilerFlags.h"
-#include "matchers/builds/Readers.h"
+#include "matchers/project/CompilerFlags.h"
+#include "matchers/project/Readers.h"
 #include "tests/fuzz/Exercise.h"
 
 #include "llvm/ADT/StringExtras.h"

@@ -1,6 +1,6 @@
-#include "matchers/core/Index.h"
-#include "matchers/core/SourceFile.h"
-#include "matchers/kernels/ShortNames.h"
+#include "matchers/model/Index.h"
+#include "matchers/rules/kernels/ShortNames.h"
+#include "matchers/source/SourceFile.h"
 
 #include "gmock/gmock.h"
 

@@ -1,4 +1,4 @@
-#include "matchers/core/Rule.h"
+#include "matchers/model/Rule.h"
 #include "tests/unit/Scratch.h"
 
 #include "llvm/ADT/StringExtras.h"

@@ -1,5 +1,5 @@
-#include "tool/edit/UndoRecord.h"
 #include "tool/frontend/Workers.h"
+#include "tool/write/UndoRecord.h"
 
 #include "gmock/gmock.h"
 

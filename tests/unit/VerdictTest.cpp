@@ -1,9 +1,9 @@
-#include "matchers/builds/CMakeConditions.h"
-#include "matchers/builds/Shell.h"
-#include "matchers/builds/Switches.h"
-#include "tool/edit/Changes.h"
-#include "tool/edit/Culprits.h"
-#include "tool/verdict/Diagnostics.h"
+#include "matchers/project/CMakeConditions.h"
+#include "matchers/project/Shell.h"
+#include "matchers/project/Switches.h"
+#include "tool/engine/Culprits.h"
+#include "tool/engine/verdict/Diagnostics.h"
+#include "tool/write/Changes.h"
 
 #include "gmock/gmock.h"
 

@@ -1,6 +1,6 @@
-#include "matchers/core/Failure.h"
+#include "matchers/model/Failure.h"
 #include "tool/cli/Commands.h"
-#include "tool/report/Log.h"
+#include "tool/explain/Log.h"
 #include "tool/report/Report.h"
 
 #include "llvm/Support/MemoryBuffer.h"

@@ -1,5 +1,7 @@
 #include "tool/cli/Commands.h"
 #include "tool/report/Text.h"
+#include "tool/server/Server.h"
+#include "tool/verify/Verify.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/WithColor.h"

@@ -1,15 +1,15 @@
-#include "matchers/builds/Readers.h"
-#include "matchers/core/Failure.h"
-#include "matchers/verdict/CompileError.h"
+#include "matchers/model/CompileError.h"
+#include "matchers/model/Failure.h"
+#include "matchers/project/Readers.h"
 #include "tool/cli/Commands.h"
-#include "tool/cli/Session.h"
-#include "tool/edit/Journal.h"
+#include "tool/engine/Session.h"
 #include "tool/project/Git.h"
 #include "tool/report/Diff.h"
 #include "tool/report/Outcome.h"
 #include "tool/report/Report.h"
 #include "tool/report/Summary.h"
 #include "tool/report/Text.h"
+#include "tool/write/Journal.h"
 
 #include "llvm/Support/WithColor.h"
 
@@ -162,16 +162,16 @@ private:
 
   /// `fix` reports what is left. The others change nothing, and report on the project as it is.
   Error printReport(const std::set<std::string> &Notes) {
-    if (Given.Command == "diff" && Given.Output->Name == "text") {
+    if (Given.Command == "diff" && Given.Format == "text") {
       printDiff(Done);
       return Error::success();
     }
     const Verdict *Compiled = Seen.Compiled ? &*Seen.Compiled : nullptr;
     if (isFix() || Done.Made.empty())
-      return Given.Output->Print(
-          outs(), {Done.Result, Done.Left.Findings, {}, Notes, Skipped.Errors, Compiled});
-    return Given.Output->Print(
-        outs(), {Done.Tried.P, Done.Tried.Findings, Done.Made, Notes, Skipped.Errors, Compiled});
+      return printAs(outs(), Given.Format,
+                     {Done.Result, Done.Left.Findings, {}, Notes, Skipped.Errors, Compiled});
+    return printAs(outs(), Given.Format,
+                   {Done.Tried.P, Done.Tried.Findings, Done.Made, Notes, Skipped.Errors, Compiled});
   }
 
   const Options &Given;

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "matchers/core/Serialize.h"
+#include "matchers/model/Serialize.h"
 
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/xxhash.h"

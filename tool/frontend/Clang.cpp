@@ -1,6 +1,6 @@
 #include "tool/frontend/Clang.h"
 
-#include "matchers/core/Unit.h"
+#include "matchers/ast/Unit.h"
 #include "tool/frontend/Libraries.h"
 #include "tool/frontend/Workers.h"
 

@@ -1,7 +1,7 @@
 #include "tool/frontend/FileView.h"
 
-#include "matchers/core/Configured.h"
-#include "matchers/core/Edits.h"
+#include "matchers/source/Configured.h"
+#include "matchers/source/Edits.h"
 #include "tool/frontend/Cache.h"
 #include "tool/project/Includes.h"
 #include "tool/project/Tree.h"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "matchers/portability/IncludeNames.h"
+#include "matchers/source/IncludeNames.h"
 
 #include "llvm/ADT/IntrusiveRefCntPtr.h"
 

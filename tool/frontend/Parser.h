@@ -1,6 +1,6 @@
 #pragma once
 
-#include "matchers/core/Rule.h"
+#include "matchers/model/Rule.h"
 #include "tool/frontend/Toolchain.h"
 #include "tool/frontend/Workers.h"
 

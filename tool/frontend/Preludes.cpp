@@ -1,6 +1,6 @@
 #include "tool/frontend/Preludes.h"
 
-#include "matchers/core/Failure.h"
+#include "matchers/model/Failure.h"
 
 #include "llvm/ADT/StringExtras.h"
 

@@ -1,6 +1,6 @@
 #include "tool/frontend/Toolchain.h"
 
-#include "matchers/core/Failure.h"
+#include "matchers/model/Failure.h"
 #include "tool/frontend/Cache.h"
 #include "tool/project/Tree.h"
 

@@ -1,6 +1,6 @@
 #include "tool/frontend/Workers.h"
 
-#include "matchers/core/Failure.h"
+#include "matchers/model/Failure.h"
 
 #include "llvm/Support/Errno.h"
 #include "llvm/Support/raw_ostream.h"

@@ -1,7 +1,7 @@
 #include "tool/project/Database.h"
 
-#include "matchers/builds/Shell.h"
-#include "matchers/core/Failure.h"
+#include "matchers/model/Failure.h"
+#include "matchers/project/Shell.h"
 #include "tool/project/Tree.h"
 
 #include "clang/Tooling/JSONCompilationDatabase.h"

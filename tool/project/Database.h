@@ -1,6 +1,6 @@
 #pragma once
 
-#include "matchers/core/Build.h"
+#include "matchers/model/Build.h"
 #include "tool/project/Scope.h"
 
 namespace cuda_migrate {

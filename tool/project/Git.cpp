@@ -1,6 +1,6 @@
 #include "tool/project/Git.h"
 
-#include "matchers/core/Failure.h"
+#include "matchers/model/Failure.h"
 #include "tool/project/Tree.h"
 
 #include "llvm/ADT/StringExtras.h"

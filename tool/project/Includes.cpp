@@ -1,8 +1,8 @@
 #include "tool/project/Includes.h"
 
-#include "matchers/builds/Statement.h"
-#include "matchers/core/Configured.h"
-#include "matchers/core/GeneratedHeader.h"
+#include "matchers/plan/GeneratedHeader.h"
+#include "matchers/project/Statement.h"
+#include "matchers/source/Configured.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"

@@ -1,6 +1,6 @@
 #include "tool/project/Nvrtc.h"
 
-#include "matchers/builds/Readers.h"
+#include "matchers/project/Readers.h"
 
 #include "llvm/Support/Path.h"
 

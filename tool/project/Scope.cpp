@@ -1,7 +1,7 @@
 #include "tool/project/Scope.h"
 
-#include "matchers/builds/Readers.h"
-#include "matchers/core/Failure.h"
+#include "matchers/model/Failure.h"
+#include "matchers/project/Readers.h"
 #include "tool/project/Git.h"
 #include "tool/project/Tree.h"
 

@@ -1,9 +1,9 @@
 #include "tool/project/Tree.h"
 
-#include "matchers/builds/CompilerFlags.h"
-#include "matchers/builds/Readers.h"
-#include "matchers/core/Configured.h"
-#include "matchers/core/Failure.h"
+#include "matchers/model/Failure.h"
+#include "matchers/project/CompilerFlags.h"
+#include "matchers/project/Readers.h"
+#include "matchers/source/Configured.h"
 
 #include "llvm/Support/ConvertUTF.h"
 #include "llvm/Support/FileSystem.h"

@@ -1,7 +1,7 @@
 #include "tool/project/Units.h"
 
-#include "matchers/builds/CompilerFlags.h"
-#include "matchers/builds/Readers.h"
+#include "matchers/project/CompilerFlags.h"
+#include "matchers/project/Readers.h"
 #include "tool/project/Nvrtc.h"
 
 #include "llvm/ADT/StringExtras.h"

@@ -1,5 +1,5 @@
 // The formats that put findings beside the lines of a pull or merge request.
-#include "matchers/core/Suppressions.h"
+#include "matchers/source/Suppressions.h"
 #include "tool/report/Report.h"
 
 #include "llvm/Support/FormatVariadic.h"

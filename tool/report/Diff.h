@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tool/edit/Changes.h"
+#include "tool/write/Changes.h"
 
 namespace cuda_migrate {
 

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "tool/edit/Settle.h"
-#include "tool/verdict/Verdict.h"
+#include "tool/engine/Settle.h"
+#include "tool/engine/verdict/Verdict.h"
 
 /// The last lines of `check`, `diff` and `fix`, which claim no more than was looked at.
 namespace cuda_migrate {

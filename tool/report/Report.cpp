@@ -1,7 +1,7 @@
 #include "tool/report/Report.h"
 
-#include "tool/edit/UndoRecord.h"
 #include "tool/report/Text.h"
+#include "tool/write/UndoRecord.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/ConvertUTF.h"
@@ -39,19 +39,14 @@ std::string Report::describe(const Finding &Found) {
                               : "\nThe fix is unsafe: it assumes that " + Found.Remedy->Assumption);
 }
 
-ArrayRef<Format> allFormats() {
-  static constexpr Format Formats[] = {{"text",
-                                        [](raw_ostream &Out, const Report &Shown) -> Error {
-                                          printFindings(Out, Shown.P, Shown.Findings);
-                                          return Error::success();
-                                        }},
-                                       {"json", printJson},
-                                       {"sarif", printSarif},
-                                       {"github", printGitHub},
-                                       {"gitlab", printGitLab},
-                                       {"markdown", printMarkdown},
-                                       {"html", printHtml}};
-  return Formats;
+Error printAs(raw_ostream &Out, StringRef Format, const Report &Shown) {
+  const StringMap<decltype(&printJson)> Printers = {
+      {"json", printJson},     {"sarif", printSarif},       {"github", printGitHub},
+      {"gitlab", printGitLab}, {"markdown", printMarkdown}, {"html", printHtml}};
+  if (Format != "text")
+    return Printers.at(Format)(Out, Shown);
+  printFindings(Out, Shown.P, Shown.Findings);
+  return Error::success();
 }
 
 StringRef statusOf(const Finding &Found) {

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "tool/edit/Settle.h"
-#include "tool/verdict/Verdict.h"
+#include "tool/engine/Settle.h"
+#include "tool/engine/verdict/Verdict.h"
 
 #include "llvm/Support/JSON.h"
 
@@ -25,12 +25,8 @@ struct Report {
   static std::string describe(const Finding &Found);
 };
 
-struct Format {
-  llvm::StringRef Name;
-  llvm::Error (*Print)(llvm::raw_ostream &, const Report &);
-};
-
-llvm::ArrayRef<Format> allFormats();
+/// `Format` is a value of `--format`.
+llvm::Error printAs(llvm::raw_ostream &Out, llvm::StringRef Format, const Report &Shown);
 
 llvm::Error printJson(llvm::raw_ostream &Out, const Report &Shown);
 llvm::Error printSarif(llvm::raw_ostream &Out, const Report &Shown);

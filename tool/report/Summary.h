@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tool/frontend/Analyser.h"
+#include "tool/engine/Analyser.h"
 
 /// What goes to stderr after the findings.
 namespace cuda_migrate {

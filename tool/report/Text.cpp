@@ -48,16 +48,6 @@ void printFix(raw_ostream &Out, const Program &P, const Fix &Remedy) {
 
 } // namespace
 
-std::string printable(StringRef Text) {
-  std::string Result;
-  for (unsigned char Byte : Text)
-    if (std::iscntrl(Byte) && Byte != '\t')
-      Result += formatv("\\x{0:x-2}", unsigned(Byte)).str();
-    else
-      Result += char(Byte);
-  return Result;
-}
-
 void printFindings(raw_ostream &Out, const Program &P, ArrayRef<Finding> Findings) {
   std::map<const Fix *, Span> Shown;
   for (const Finding &Found : Findings) {

@@ -1,5 +1,6 @@
-#include "tool/cli/Commands.h"
-#include "tool/cli/Configuration.h"
+#include "tool/server/Server.h"
+
+#include "tool/options/Configuration.h"
 #include "tool/report/Report.h"
 #include "tool/server/Protocol.h"
 #include "tool/server/Workspace.h"

@@ -1,7 +1,7 @@
 #include "tool/server/Workspace.h"
 
-#include "matchers/builds/Readers.h"
-#include "tool/cli/Configuration.h"
+#include "matchers/project/Readers.h"
+#include "tool/options/Configuration.h"
 #include "tool/report/Summary.h"
 
 #include "llvm/Support/FileSystem.h"

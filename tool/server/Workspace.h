@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tool/cli/Session.h"
+#include "tool/engine/Session.h"
 
 #include "llvm/Support/Chrono.h"
 

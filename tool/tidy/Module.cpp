@@ -1,6 +1,6 @@
-#include "matchers/builds/Readers.h"
-#include "matchers/core/Suppressions.h"
-#include "matchers/verdict/CompileError.h"
+#include "matchers/model/CompileError.h"
+#include "matchers/project/Readers.h"
+#include "matchers/source/Suppressions.h"
 #include "tool/tidy/UnitFindings.h"
 
 #include "clang-tidy/ClangTidyCheck.h"

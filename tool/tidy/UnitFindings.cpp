@@ -1,6 +1,6 @@
 #include "tool/tidy/UnitFindings.h"
 
-#include "tool/cli/Session.h"
+#include "tool/engine/Session.h"
 
 #include "llvm/ADT/IntEqClasses.h"
 #include "llvm/ADT/StringExtras.h"

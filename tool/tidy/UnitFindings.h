@@ -1,7 +1,7 @@
 #pragma once
 
-#include "tool/cli/Options.h"
-#include "tool/edit/Changes.h"
+#include "tool/options/Options.h"
+#include "tool/write/Changes.h"
 
 namespace cuda_migrate {
 

@@ -1,7 +1,7 @@
 #include "tool/verify/BuildSystems.h"
 
-#include "matchers/builds/CompilerFlags.h"
-#include "matchers/builds/Readers.h"
+#include "matchers/project/CompilerFlags.h"
+#include "matchers/project/Readers.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/FileSystem.h"

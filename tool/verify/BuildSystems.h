@@ -1,6 +1,6 @@
 #pragma once
 
-#include "matchers/core/Program.h"
+#include "matchers/source/Program.h"
 
 namespace cuda_migrate {
 

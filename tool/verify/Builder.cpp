@@ -1,7 +1,7 @@
 #include "tool/verify/Builder.h"
 
-#include "matchers/builds/Readers.h"
-#include "tool/report/Log.h"
+#include "matchers/project/Readers.h"
+#include "tool/explain/Log.h"
 #include "tool/report/Report.h"
 #include "tool/report/Summary.h"
 #include "tool/report/Text.h"

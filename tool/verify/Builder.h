@@ -1,10 +1,10 @@
 #pragma once
 
-#include "tool/cli/Options.h"
+#include "tool/options/Options.h"
+#include "tool/project/Process.h"
 #include "tool/project/Units.h"
 #include "tool/verify/BuildSystems.h"
 #include "tool/verify/Copy.h"
-#include "tool/verify/Process.h"
 
 namespace cuda_migrate {
 

@@ -1,9 +1,9 @@
 #include "tool/verify/Copy.h"
 
-#include "matchers/builds/Readers.h"
-#include "matchers/core/Failure.h"
+#include "matchers/model/Failure.h"
+#include "matchers/project/Readers.h"
+#include "tool/project/Process.h"
 #include "tool/project/Tree.h"
-#include "tool/verify/Process.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/BinaryFormat/Magic.h"

@@ -1,8 +1,8 @@
 #include "tool/verify/Run.h"
 
-#include "matchers/core/Failure.h"
+#include "matchers/model/Failure.h"
+#include "tool/explain/Log.h"
 #include "tool/project/Tree.h"
-#include "tool/report/Log.h"
 #include "tool/report/Text.h"
 #include "tool/verify/Sanitizer.h"
 

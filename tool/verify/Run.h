@@ -1,8 +1,8 @@
 #pragma once
 
-#include "tool/cli/Commands.h"
+#include "tool/options/Options.h"
+#include "tool/project/Process.h"
 #include "tool/verify/Copy.h"
-#include "tool/verify/Process.h"
 
 namespace cuda_migrate {
 

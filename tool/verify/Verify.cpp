@@ -1,4 +1,6 @@
-#include "matchers/core/Failure.h"
+#include "tool/verify/Verify.h"
+
+#include "matchers/model/Failure.h"
 #include "tool/project/Database.h"
 #include "tool/project/Tree.h"
 #include "tool/report/Summary.h"

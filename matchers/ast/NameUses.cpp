@@ -1,0 +1,105 @@
+#include "matchers/ast/Syntax.h"
+
+#include "clang/Lex/Lexer.h"
+#include "llvm/Support/SaveAndRestore.h"
+
+using namespace clang;
+
+namespace cuda_migrate {
+namespace {
+
+class CodeLister : public DynamicRecursiveASTVisitor {
+public:
+  explicit CodeLister(const Unit &Listed) : U(Listed) {}
+
+  bool TraverseDecl(Decl *Declared) override {
+    llvm::SaveAndRestore Restore(Function);
+    if (const auto *Entered = dyn_cast_if_present<FunctionDecl>(Declared)) {
+      Function = Entered;
+      if (Entered->doesThisDeclarationHaveABody() && Entered->getBody())
+        Code.Definitions.push_back(Entered);
+    }
+    return DynamicRecursiveASTVisitor::TraverseDecl(Declared);
+  }
+
+  bool TraverseLambdaExpr(LambdaExpr *Lambda) override {
+    llvm::SaveAndRestore Restore(Function,
+                                 static_cast<const FunctionDecl *>(Lambda->getCallOperator()));
+    Code.Definitions.push_back(Function);
+    return DynamicRecursiveASTVisitor::TraverseLambdaExpr(Lambda);
+  }
+
+  bool VisitCallExpr(CallExpr *Call) override {
+    noteCall(Call, Call->getCallee(), {Call->getArgs(), Call->getNumArgs()});
+    return true;
+  }
+
+  /// The parser keeps the parts of a call or a member access that it could not make sense of.
+  bool VisitRecoveryExpr(RecoveryExpr *Failed) override {
+    ArrayRef<Expr *> Parts = Failed->subExpressions();
+    if (Parts.empty() || Failed->getEndLoc().isInvalid())
+      return true;
+    const SourceManager &SM = U.sources();
+    SourceLocation Last = SM.getSpellingLoc(Failed->getEndLoc());
+    StringRef Text(SM.getCharacterData(Last),
+                   Lexer::MeasureTokenLength(Last, SM, U.context().getLangOpts()));
+    if (Parts[0]->getEndLoc() == Failed->getEndLoc())
+      return true;
+    if (Text == ")")
+      noteCall(Failed, Parts[0], Parts.drop_front());
+    else if (Parts.size() == 1)
+      Code.ByName[Text].push_back({Failed, Failed->getEndLoc(), nullptr, Function, Parts[0]});
+    return true;
+  }
+
+  bool VisitDeclRefExpr(DeclRefExpr *Use) override {
+    // C declares a function that it does not know.
+    return add(Use, Use->getNameInfo(), Use->getDecl()->isImplicit() ? nullptr : Use->getDecl());
+  }
+  bool VisitOverloadExpr(OverloadExpr *Use) override { return add(Use, Use->getNameInfo()); }
+  bool VisitDependentScopeDeclRefExpr(DependentScopeDeclRefExpr *Use) override {
+    return add(Use, Use->getNameInfo());
+  }
+  bool VisitMemberExpr(MemberExpr *Use) override {
+    return add(Use, Use->getMemberNameInfo(), Use->getMemberDecl(), Use->getBase());
+  }
+  bool VisitCXXDependentScopeMemberExpr(CXXDependentScopeMemberExpr *Use) override {
+    return add(Use, Use->getMemberNameInfo(), nullptr,
+               Use->isImplicitAccess() ? nullptr : Use->getBase());
+  }
+
+  UnitCode Code;
+
+private:
+  void noteCall(const Expr *Call, const Expr *Callee, ArrayRef<Expr *> Arguments) {
+    NameUse &Use = Calls[bare(Callee)] = {.Call = Call};
+    for (const Expr *Argument : Arguments)
+      if (!isa<CXXDefaultArgExpr>(Argument))
+        Use.Arguments.push_back(Argument);
+  }
+
+  bool add(const Expr *Node, const DeclarationNameInfo &Name, const NamedDecl *Target = nullptr,
+           const Expr *Object = nullptr) {
+    const IdentifierInfo *Identifier = Name.getName().getAsIdentifierInfo();
+    if (!Identifier)
+      return true;
+    NameUse Called = Calls.lookup(Node);
+    Code.ByName[Identifier->getName()].push_back(
+        {Node, Name.getLoc(), Target, Function, Object, Called.Call, std::move(Called.Arguments)});
+    return true;
+  }
+
+  const Unit &U;
+  const FunctionDecl *Function = nullptr;
+  llvm::DenseMap<const Expr *, NameUse> Calls;
+};
+
+} // namespace
+
+UnitCode listCode(const Unit &U) {
+  CodeLister Lister(U);
+  U.traverse(Lister);
+  return std::move(Lister.Code);
+}
+
+} // namespace cuda_migrate

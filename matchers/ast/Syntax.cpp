@@ -1,0 +1,274 @@
+#include "matchers/ast/Syntax.h"
+
+#include "matchers/ast/MacroText.h"
+
+#include "clang/AST/ParentMapContext.h"
+
+using namespace clang;
+
+namespace cuda_migrate {
+namespace {
+
+bool isTransparent(const Stmt *Node) {
+  return isa_and_present<ParenExpr, ImplicitCastExpr, FullExpr, MaterializeTemporaryExpr,
+                         CXXBindTemporaryExpr>(Node);
+}
+
+/// Whether a call that did not resolve may bind a reference to one of its arguments.
+bool mayTakeReference(const Unit &U, const Stmt *User, const Expr *Argument) {
+  const auto *Call = dyn_cast_if_present<Expr>(User);
+  if (!isa_and_present<CallExpr, RecoveryExpr>(Call) || !Call->containsErrors() ||
+      *Call->child_begin() == Argument || !U.context().getLangOpts().CPlusPlus ||
+      absentHeaderBefore(U, Call->getBeginLoc()).empty())
+    return false;
+  auto TakesValues = [](const NamedDecl *Candidate) {
+    const FunctionDecl *Function = Candidate->getUnderlyingDecl()->getAsFunction();
+    return Function && llvm::none_of(Function->parameters(), [](const ParmVarDecl *Parameter) {
+             QualType Type = Parameter->getType();
+             return Parameter->isInvalidDecl() ||
+                    (Type->isReferenceType() && !Type->getPointeeType().isConstQualified());
+           });
+  };
+  const Expr *Callee = bare(cast<Expr>(*Call->child_begin()));
+  if (const auto *Overloads = dyn_cast<OverloadExpr>(Callee))
+    return !Overloads->getNumDecls() || !llvm::all_of(Overloads->decls(), TakesValues);
+  if (const auto *Named = dyn_cast<DeclRefExpr>(Callee))
+    return isa<FunctionDecl>(Named->getDecl()) ? !TakesValues(Named->getDecl())
+                                               : Named->getType()->isRecordType();
+  return Callee->containsErrors() || isa<MemberExpr>(Callee);
+}
+
+} // namespace
+
+const Expr *bare(const Expr *Node) {
+  while (isTransparent(Node))
+    Node = cast<Expr>(*Node->child_begin());
+  return Node;
+}
+
+const VarDecl *variableOf(const Expr *Node) {
+  const auto *Use = dyn_cast_if_present<DeclRefExpr>(bare(Node));
+  return Use ? dyn_cast<VarDecl>(Use->getDecl()) : nullptr;
+}
+
+const Expr *addressed(const Expr *Node) {
+  const auto *Address = dyn_cast<UnaryOperator>(Node->IgnoreParenCasts());
+  return Address && Address->getOpcode() == UO_AddrOf ? bare(Address->getSubExpr()) : nullptr;
+}
+
+std::optional<int64_t> constantOf(const Unit &U, const Expr *Node) {
+  Expr::EvalResult Result;
+  if (Node->isValueDependent() || Node->getType().isNull() ||
+      !Node->EvaluateAsInt(Result, U.context()) || !isUnderstood(U, Node))
+    return std::nullopt;
+  return Result.Val.getInt().tryExtValue();
+}
+
+bool isKnown(QualType Type) {
+  if (Type.isNull() || Type->isDependentType())
+    return false;
+  for (const auto *Alias = Type->getAs<TypedefType>(); Alias;
+       Alias = Alias->desugar()->getAs<TypedefType>())
+    if (Alias->getDecl()->isInvalidDecl())
+      return false;
+  return !Type->isPointerOrReferenceType() || isKnown(Type->getPointeeType());
+}
+
+bool isNamed(QualType Type, StringRef Name) {
+  if (Type.isNull())
+    return false;
+  for (const auto *Alias = Type->getAs<TypedefType>(); Alias;
+       Alias = Alias->desugar()->getAs<TypedefType>())
+    if (Alias->getDecl()->getName() == Name)
+      return true;
+  const TagDecl *Tag = Type->getAsTagDecl();
+  return Tag && Tag->getName() == Name;
+}
+
+bool isConditionalType(const Unit &U, QualType Type, SourceLocation Written) {
+  auto IsUnderCondition = [&](SourceLocation Token) {
+    Span Where = U.spelling(Token);
+    return Where.valid() && !U.file(Where.File).conditionsAt(Where.Begin).empty();
+  };
+  for (; Written.isMacroID(); Written = U.sources().getImmediateMacroCallerLoc(Written))
+    if (IsUnderCondition(Written))
+      return true;
+  const auto *Alias = Type->getAs<TypedefType>();
+  if (!Alias)
+    return false;
+  const TypedefNameDecl *Declared = Alias->getDecl();
+  return IsUnderCondition(Declared->getLocation()) ||
+         isConditionalType(U, Declared->getUnderlyingType(),
+                           Declared->getTypeSourceInfo()->getTypeLoc().getEndLoc());
+}
+
+bool runsOnDevice(const FunctionDecl *Function) {
+  if (!Function)
+    return false;
+  // Clang takes every constexpr function and every lambda for a device function.
+  const auto *Device = Function->getAttr<CUDADeviceAttr>();
+  if (Device && Device->isImplicit())
+    return runsOnDevice(dyn_cast_if_present<FunctionDecl>(Function->getParentFunctionOrMethod()));
+  return Device || Function->hasAttr<CUDAGlobalAttr>();
+}
+
+bool mayRunOnDevice(const Unit &U, const FunctionDecl *Function) {
+  return runsOnDevice(Function) ||
+         (Function && U.context().getLangOpts().CUDA && !areSpecifiersUnderstood(U, Function));
+}
+
+bool runsOnlyOnDevice(const FunctionDecl *Function) {
+  return runsOnDevice(Function) && !Function->hasAttr<CUDAHostAttr>();
+}
+
+StringRef calleeName(const Stmt *Call) {
+  const Expr *Callee = nullptr;
+  if (const auto *Made = dyn_cast_if_present<CallExpr>(Call))
+    Callee = bare(Made->getCallee());
+  else if (const auto *Failed = dyn_cast_if_present<RecoveryExpr>(Call);
+           Failed && !Failed->subExpressions().empty())
+    Callee = bare(Failed->subExpressions()[0]);
+  DeclarationName Name;
+  if (const auto *Direct = dyn_cast_if_present<DeclRefExpr>(Callee);
+      Direct && isa<FunctionDecl>(Direct->getDecl()))
+    Name = Direct->getDecl()->getDeclName();
+  else if (const auto *Overloads = dyn_cast_if_present<OverloadExpr>(Callee))
+    Name = Overloads->getName();
+  else if (const auto *Member = dyn_cast_if_present<MemberExpr>(Callee))
+    Name = Member->getMemberDecl()->getDeclName();
+  return Name.getAsIdentifierInfo() ? Name.getAsIdentifierInfo()->getName() : "";
+}
+
+const Stmt *parentOf(const Unit &U, const Stmt *Node) {
+  DynTypedNodeList Parents = U.context().getParents(*Node);
+  if (!Parents.empty() && Parents[0].get<VarDecl>())
+    Parents = U.context().getParents(Parents[0]);
+  return Parents.empty() ? nullptr : Parents[0].get<Stmt>();
+}
+
+const Stmt *userOf(const Unit &U, const Stmt *Node) {
+  do
+    Node = parentOf(U, Node);
+  while (isTransparent(Node));
+  return Node;
+}
+
+const ValueDecl *receiverOf(const Unit &U, const Expr *Node) {
+  const Stmt *Top = Node;
+  while (isTransparent(parentOf(U, Top)))
+    Top = parentOf(U, Top);
+  for (const DynTypedNode &Parent : U.context().getParents(*Top)) {
+    if (const auto *Variable = Parent.get<VarDecl>())
+      return Variable;
+    const auto *Assignment = Parent.get<BinaryOperator>();
+    if (!Assignment || Assignment->getOpcode() != BO_Assign || Assignment->getRHS() != Top)
+      continue;
+    if (const auto *Member = dyn_cast<MemberExpr>(bare(Assignment->getLHS())))
+      return Member->getMemberDecl();
+    return variableOf(Assignment->getLHS());
+  }
+  return nullptr;
+}
+
+const Stmt *statementAround(const Unit &U, const Stmt *Node) {
+  for (const Stmt *Parent; (Parent = parentOf(U, Node)); Node = Parent)
+    if (isa<CompoundStmt>(Parent) && Parent->getBeginLoc().isFileID())
+      return Node;
+  return nullptr;
+}
+
+Span statementSpan(const Unit &U, const Stmt *Statement) {
+  Span Where = U.expansion(Statement->getSourceRange());
+  if (!Where.valid())
+    return Where;
+  const SourceFile &File = U.file(Where.File);
+  StringRef Text = textAt(File, Where);
+  if (RawToken Next = tokenAfter(File, Where);
+      Next.is(tok::semi) && !Text.ends_with(";") && (!Text.ends_with("}") || isa<Expr>(Statement)))
+    Where.End = Next.end();
+  return Where;
+}
+
+bool mayWrite(const Unit &U, const Expr *Use) {
+  const Stmt *Parent = parentOf(U, Use);
+  if (const auto *Conversion = dyn_cast_if_present<ImplicitCastExpr>(Parent))
+    return Conversion->getCastKind() != CK_LValueToRValue &&
+           !Conversion->getType().isConstQualified();
+  if (isa_and_present<ParenExpr, MemberExpr>(Parent))
+    return mayWrite(U, cast<Expr>(Parent));
+  // Around an error, and in a template, there are no conversions to go by.
+  if (const auto *Binary = dyn_cast_if_present<BinaryOperator>(Parent))
+    return Binary->isAssignmentOp() && Binary->getLHS() == Use;
+  if (const auto *Unary = dyn_cast_if_present<UnaryOperator>(Parent))
+    return Unary->isIncrementDecrementOp() || Unary->getOpcode() == UO_AddrOf;
+  if (!Use->getType().isConstQualified() && mayTakeReference(U, Parent, Use))
+    return true;
+  const auto *Call = dyn_cast_if_present<CallExpr>(Parent);
+  return Call ? !Call->isInstantiationDependent() && !Use->getType().isConstQualified()
+              : isa_and_present<DeclStmt>(Parent) && receiverOf(U, Use) &&
+                    receiverOf(U, Use)->getType()->isReferenceType();
+}
+
+std::vector<const Stmt *> descendants(const Stmt *Node) {
+  std::vector<const Stmt *> Found;
+  for (std::vector<const Stmt *> Pending = {Node}; !Pending.empty();) {
+    const Stmt *Next = Pending.back();
+    Pending.pop_back();
+    if (!Next)
+      continue;
+    Found.push_back(Next);
+    auto First = ptrdiff_t(Pending.size());
+    llvm::append_range(Pending, Next->children());
+    std::reverse(Pending.begin() + First, Pending.end());
+  }
+  return Found;
+}
+
+std::vector<const DeclRefExpr *> usesIn(const Stmt *Node, const ValueDecl *Declared) {
+  std::vector<const DeclRefExpr *> Uses;
+  for (const Stmt *Inner : descendants(Node))
+    if (const auto *Use = dyn_cast<DeclRefExpr>(Inner); Use && Use->getDecl() == Declared)
+      Uses.push_back(Use);
+  return Uses;
+}
+
+bool comesBefore(const Unit &U, SourceLocation Left, SourceLocation Right) {
+  return Left.isValid() && Right.isValid() && U.sources().isBeforeInTranslationUnit(Left, Right);
+}
+
+std::vector<NameUse> toolkitCalls(const Unit &U, StringRef Name) {
+  std::vector<NameUse> Uses = U.usesOf(Name);
+  const MacroInfo *Macro = U.preprocessor().getMacroInfo(U.preprocessor().getIdentifierInfo(Name));
+  if (!Macro || U.inProject(Macro->getDefinitionLoc()))
+    return Uses;
+  const SourceManager &SM = U.sources();
+  for (const Token &Part : Macro->tokens())
+    if (Part.is(tok::identifier) && Part.getIdentifierInfo()->getName() != Name)
+      for (NameUse Use : U.usesOf(Part.getIdentifierInfo()->getName())) {
+        while (Use.Name.isMacroID() && !U.spelling(Use.Name).valid())
+          Use.Name = SM.getImmediateMacroCallerLoc(Use.Name);
+        if (Span Spelled = U.spelling(Use.Name); Spelled.valid() && U.text(Spelled) == Name)
+          Uses.push_back(std::move(Use));
+      }
+  return Uses;
+}
+
+Span writtenSpan(const Unit &U, const Stmt *Node) {
+  const SourceManager &SM = U.sources();
+  SourceLocation First = Node->getBeginLoc(), Last = Node->getEndLoc();
+  // A macro's argument is edited where it is given, since the macro has other uses.
+  for (SourceLocation One, Other;
+       SM.isMacroArgExpansion(First, &One) && SM.isMacroArgExpansion(Last, &Other) && One == Other;)
+    First = SM.getImmediateSpellingLoc(First), Last = SM.getImmediateSpellingLoc(Last);
+  return MacroText(U).written({First, Last});
+}
+
+std::optional<WrittenCall> writtenCall(const Unit &U, const NameUse &Use) {
+  Span Name = U.spelling(Use.Name);
+  if (!Name.valid() || !Use.Call)
+    return std::nullopt;
+  std::optional<WrittenCall> Call = callAt(U.file(Name.File), Name);
+  return Call && Call->Arguments.size() == Use.Arguments.size() ? Call : std::nullopt;
+}
+
+} // namespace cuda_migrate

@@ -1,0 +1,88 @@
+#pragma once
+
+#include "matchers/ast/NameUses.h"
+#include "matchers/source/Program.h"
+
+#include "clang/AST/ASTContext.h"
+#include "clang/AST/DynamicRecursiveASTVisitor.h"
+#include "clang/Lex/Preprocessor.h"
+
+namespace cuda_migrate {
+
+/// One translation unit while its AST is alive: turns Clang's locations into spans of project
+/// files, and holds the index that is being built.
+class Unit {
+public:
+  /// Must be made before preprocessing starts, which it observes. Headers below `StandInDir`
+  /// count as missing.
+  Unit(clang::Preprocessor &Preprocessing, const Program &Project, std::string StandInDir);
+  Unit(const Unit &) = delete;
+  Unit &operator=(const Unit &) = delete;
+
+  /// Builds the shared part of the index, once the AST is complete.
+  void indexAST(clang::ASTContext &Parsed);
+
+  clang::ASTContext &context() const { return *Context; }
+  clang::Preprocessor &preprocessor() const { return PP; }
+  const clang::SourceManager &sources() const { return PP.getSourceManager(); }
+  /// For its text only: what other parses found is not complete yet.
+  const Program &program() const { return P; }
+  UnitIndex &index() { return Index; }
+  const UnitIndex &index() const { return Index; }
+  template <class Fact> void record(const Fact &Value) { Index.Facts.add(Value); }
+  /// Tells the lexer pass that the token at this location is understood.
+  void explain(clang::SourceLocation Token) { Index.Explained.insert(spelling(Token).start()); }
+  /// Also explains the spelling that it is about.
+  void propose(Proposal Reading);
+  void startRule(llvm::StringRef Name) { CurrentRule = Name; }
+  void noteError(clang::SourceLocation Where, unsigned Id, std::string Message);
+
+  /// Visits the declarations that are in the project's files, with their template instances.
+  void traverse(clang::DynamicRecursiveASTVisitor &Visitor) const;
+  /// The declarations at file scope that are in the project's files, in order.
+  llvm::ArrayRef<clang::Decl *> topLevel() const { return TopLevel; }
+  llvm::ArrayRef<NameUse> usesOf(llvm::StringRef Name) const;
+  const UnitCode &code() const { return Code; }
+  /// The declaration of each entry of `index().Symbols`.
+  llvm::ArrayRef<const clang::NamedDecl *> symbolDecls() const { return SymbolDecls; }
+  /// Each time that a project file was entered.
+  llvm::ArrayRef<clang::FileID> enteredFiles() const { return Entered; }
+  /// The string literal tokens that came out of macros.
+  llvm::ArrayRef<clang::SourceLocation> macroStrings() const { return MacroStrings; }
+
+  /// Empty for a file outside the project.
+  const std::string &pathOf(clang::FileID File) const;
+  const SourceFile &file(const std::string &Path) const;
+  llvm::StringRef text(const Span &Where) const {
+    return file(Where.File).text().slice(Where.Begin, Where.End);
+  }
+  bool inProject(clang::SourceLocation Where) const;
+  /// Where the tokens are spelled. Invalid unless that is one stretch of a project file.
+  Span spelling(clang::SourceRange Tokens) const;
+  /// The stretch of a file that the tokens come from: for a macro's, the outermost use.
+  Span expansion(clang::SourceRange Tokens) const;
+  Place place(clang::SourceLocation Where) const;
+  /// The file that has the file-scope declaration around a location. It can take new declarations,
+  /// which a file included inside a function or a namespace cannot.
+  std::string fileScopeOwner(clang::SourceLocation Where) const;
+
+private:
+  class Observer;
+
+  clang::Preprocessor &PP;
+  const Program &P;
+  clang::ASTContext *Context = nullptr;
+  UnitIndex Index;
+  UnitCode Code;
+  std::string CurrentRule;
+  std::vector<clang::Decl *> TopLevel;
+  std::vector<const clang::NamedDecl *> SymbolDecls;
+  std::vector<clang::FileID> Entered;
+  std::vector<clang::SourceLocation> MacroStrings;
+  std::vector<std::pair<clang::SourceLocation, const clang::IdentifierInfo *>> Identifiers;
+  mutable std::map<clang::FileID, std::string> Paths;
+  /// Project files that only the preprocessor found, through `#include MACRO`.
+  mutable std::map<std::string, std::unique_ptr<SourceFile>> Unlisted;
+};
+
+} // namespace cuda_migrate

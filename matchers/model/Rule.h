@@ -1,0 +1,81 @@
+#pragma once
+
+#include "matchers/model/Version.h"
+
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/StringRef.h"
+
+#include <set>
+#include <string>
+#include <vector>
+
+namespace cuda_migrate {
+
+class Planner;
+class Unit;
+
+/// What the user chose.
+struct RuleOptions {
+  VersionRange Versions;
+  /// The longest name of a kernel parameter that CUDA 1.1's ptxas is trusted with.
+  unsigned SignatureLimit = 128;
+  bool HasToolkit = true;
+  /// What builds are to target, as after `sm_`: `86`, `90a`. Empty for the target's oldest.
+  std::string Architecture;
+  /// The rules that are off, and only give their hint.
+  std::set<llvm::StringRef> HintsOnly;
+};
+
+/// Why a fix that relies on the toolkit's declarations is left without them.
+inline constexpr llvm::StringLiteral NoToolkit =
+    "it takes a CUDA Toolkit to check the fix; name one with --cuda-path";
+
+/// What follows a name that nvcc, g++ or gcc does not know.
+#define UNDECLARED                                                                                 \
+  " (is undefined($|[^ ])|was not declared|undeclared|has not been declared|does not name a type)"
+
+/// A message of a compiler, a linker or the runtime whose cause is known.
+struct Symptom {
+  static constexpr llvm::StringRef Fix = "cuda-migrate fix .", Manual = "";
+
+  /// A regular expression, to which any quotation mark is a `'`.
+  llvm::StringRef Pattern;
+  llvm::StringRef Cause;
+  llvm::StringRef Command = Fix;
+  /// Whether the pattern's first group is a name to demangle.
+  bool ShowsName = false;
+  /// It is tried after the symptoms that are more specific.
+  bool IsFallback = false;
+};
+
+struct Rule {
+  /// Also the name of its page, docs/rules/NAME.md.
+  llvm::StringRef Name;
+  llvm::StringRef Summary;
+  /// Whether it runs without being selected by name.
+  bool (*Needed)(const VersionRange &) = nullptr;
+  /// Identifiers of which every spelling must be explained by `Collect`, or else is reported.
+  std::vector<llvm::StringRef> Watched;
+  /// Whether it can find something in a C or C++ unit that spells nothing of note.
+  bool ReadsHostUnits = false;
+  /// What it finds still compiles, so that its findings explain no error of a compiler.
+  bool FaultCompiles = false;
+  /// Runs in a worker, on one AST, and records facts. Rules may share one; it then runs once.
+  void (*Collect)(Unit &) = nullptr;
+  /// Turns the facts of all units into findings.
+  void (*Plan)(Planner &) = nullptr;
+  /// Runs in place of `Plan` while the versions leave the rule off, to note how to turn it on.
+  void (*Hint)(Planner &) = nullptr;
+  /// The errors that its fault gives, for `explain`.
+  std::vector<Symptom> Symptoms;
+};
+
+/// A rule's file adds it to `allRules` with a constant of this type.
+struct RuleRegistration {
+  explicit RuleRegistration(Rule Added);
+};
+
+/// Sorted by name.
+llvm::ArrayRef<Rule> allRules();
+
+} // namespace cuda_migrate

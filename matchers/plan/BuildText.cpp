@@ -1,0 +1,283 @@
+#include "matchers/plan/BuildText.h"
+
+#include "matchers/plan/Guards.h"
+
+#include "llvm/ADT/SetVector.h"
+#include "llvm/Support/Path.h"
+
+using namespace llvm;
+namespace path = sys::path;
+
+namespace cuda_migrate {
+namespace {
+
+/// A chain of variables that is longer than this is taken to be used.
+constexpr unsigned MaxChain = 64;
+
+bool isTemplate(StringRef Path) { return Path.ends_with(".in") || Path.ends_with(".am"); }
+
+bool namesNvccFlags(StringRef Variable) {
+  std::string Name = Variable.upper();
+  return any_of(std::array{"NVCC", "CUDACC", "CUFLAGS", "CU_FLAGS", "CUDAFLAGS", "CUDA_FLAGS"},
+                [&](StringRef Part) { return StringRef(Name).contains(Part); });
+}
+
+/// Adds all that the edges lead to.
+void close(std::set<std::string> &Nodes, std::map<std::string, std::set<std::string>> &Edges) {
+  for (std::vector<std::string> Open(Nodes.begin(), Nodes.end()); !Open.empty();) {
+    const std::set<std::string> &Targets = Edges[Open.back()];
+    Open.pop_back();
+    for (const std::string &Next : Targets)
+      if (Nodes.insert(Next).second)
+        Open.push_back(Next);
+  }
+}
+
+/// Whether the first file sees the variables of the second without an `include`.
+bool sharesVariables(StringRef User, BuildFileKind Kind, StringRef Other) {
+  bool Above = isWithin(User, path::parent_path(Other));
+  bool Below = isWithin(Other, path::parent_path(User));
+  if (Kind == BuildFileKind::CMake)
+    return (Above || Below || User.ends_with(".cmake") || Other.ends_with(".cmake")) &&
+           buildFileKind(Other) == Kind;
+  if (Kind == BuildFileKind::Configure)
+    return Below && isTemplate(Other);
+  return Above && isTemplate(User) && buildFileKind(Other) == BuildFileKind::Configure;
+}
+
+} // namespace
+
+Statements BuildText::inFilesWith(ArrayRef<StringRef> Texts) const {
+  Statements Found;
+  for (const auto &File : make_second_range(P.OtherFiles))
+    if (any_of(Texts, [&](StringRef Text) { return File->text().contains(Text); }))
+      append_range(Found, make_pointer_range(statementsOf(File).All));
+  return Found;
+}
+
+const std::vector<Statement> &BuildText::beside(const Statement &Known) const {
+  return statementsOf(P.OtherFiles.at(Known.File->path())).All;
+}
+
+const Statement *BuildText::writtenAs(const BuildCommand &Command) const {
+  auto File = P.OtherFiles.find(Command.Where.File);
+  if (File == P.OtherFiles.end())
+    return nullptr;
+  Statements Found;
+  for (const Statement &Next : statementsOf(File->second).All)
+    if (Next.What == Statement::Command && !Next.Words.empty() &&
+        Command.Where.contains(Next.span(Next.Words[0].Text)))
+      Found.push_back(&Next);
+  return Found.size() == 1 ? Found[0] : nullptr;
+}
+
+std::vector<std::string> BuildText::filesNamed(StringRef Written, const Statement &Include) {
+  if (ByFileName.empty())
+    for (const std::string &Path : make_first_range(P.OtherFiles))
+      ByFileName.emplace(path::filename(Path).split('.').first, Path);
+  // Only what follows the last variable is known.
+  bool Computed = Written.contains('$');
+  StringRef Tail = Written.substr(Written.find_last_of(")}") + 1);
+  if (Tail.contains("../"))
+    Tail = Tail.substr(Tail.rfind("../") + 2);
+  std::string Exact = pathFrom(path::parent_path(Include.File->path()), Written);
+  std::vector<std::string> Found;
+  for (const std::string &Path :
+       make_second_range(make_range(ByFileName.equal_range(path::filename(Tail).split('.').first))))
+    for (StringRef Name : {StringRef(Path), StringRef(Path).drop_back(isTemplate(Path) ? 3 : 0)})
+      if ((Computed ? Name.ends_with(Tail) : Name == Exact) && !is_contained(Found, Path))
+        Found.push_back(Path);
+  return Found;
+}
+
+void BuildText::readIncludes() {
+  for (const Statement *Next : inFilesWith({"include"}))
+    if (Next->What == Statement::Include && Next->Language == BuildFileKind::Make)
+      for (const WrittenWord &Word : Next->Words)
+        for (const std::string &Path : filesNamed(Word.Text, *Next)) {
+          Included[Next->File->path()].insert(Path);
+          Includers[Path].insert(Next->File->path());
+        }
+}
+
+const BuildText::Paths &BuildText::relativesOf(const Statement &Next) {
+  if (Relatives.empty())
+    readIncludes();
+  const std::string &Own = Next.File->path();
+  auto [Entry, IsNew] = Relatives.try_emplace(Own, Paths{Own});
+  if (IsNew) {
+    close(Entry->second, Includers);
+    close(Entry->second, Included);
+    if (SeesUnnamed)
+      for (const std::string &Other : make_first_range(P.OtherFiles))
+        if (Other.ends_with(".mk") && Includers[Other].empty())
+          Entry->second.insert(Other);
+    if (Next.Language != BuildFileKind::Make || isTemplate(Own))
+      for (const std::string &Other : make_first_range(P.OtherFiles))
+        if (sharesVariables(Own, Next.Language, Other))
+          Entry->second.insert(Other);
+  }
+  return Entry->second;
+}
+
+Statements BuildText::assignmentsTo(StringRef Name, const Statement &User) {
+  Statements Found;
+  for (const std::string &Path : relativesOf(User))
+    if (User.Language != BuildFileKind::Configure || Path == User.File->path())
+      append_range(Found, statementsOf(P.OtherFiles.at(Path)).Assignments.lookup(Name));
+  return Found;
+}
+
+Statements BuildText::usesOf(const Statement &Assignment) {
+  Statements Found;
+  if (Assignment.What == Statement::Assignment)
+    for (const std::string &Path : relativesOf(Assignment))
+      append_range(Found, statementsOf(P.OtherFiles.at(Path)).Uses.lookup(Assignment.Name));
+  return Found;
+}
+
+Statements BuildText::sourcesOf(StringRef Text, const Statement &User) {
+  SetVector<const Statement *> Found;
+  std::set<std::pair<StringRef, const SourceFile *>> Asked;
+  auto Follow = [&](StringRef Written, const Statement &In) {
+    for (StringRef Name : referencesIn(Written))
+      if (Asked.emplace(Name, In.File).second)
+        Found.insert_range(assignmentsTo(Name, In));
+  };
+  Follow(Text, User);
+  for (size_t Done = 0; Done < Found.size();) {
+    const Statement &Next = *Found[Done++];
+    for (const WrittenWord &Word : Next.Words)
+      Follow(Word.Text, Next);
+  }
+  return {Found.begin(), Found.end()};
+}
+
+Statements BuildText::sourcesOf(const Statement &User) {
+  return User.Words.empty()
+             ? Statements()
+             : sourcesOf(between(User.Words[0].Text.begin(), User.Words.back().Text.end()), User);
+}
+
+bool BuildText::runsNvcc(const Statement &Next) {
+  auto Starts = [](const Statement *In) {
+    return !In->Words.empty() && In->Words[0].Text.contains_insensitive("nvcc");
+  };
+  if (namesNvccFlags(Next.Name) || Starts(&Next))
+    return true;
+  if (Next.What != Statement::Command || Next.Words.empty())
+    return false;
+  if (Next.Language == BuildFileKind::CMake)
+    return Next.Name.starts_with("cuda_") || Next.Whole.contains("LANGUAGE:CUDA");
+  if (Next.Language == BuildFileKind::Python)
+    return any_of(Next.Words, [](const WrittenWord &Word) { return Word.Text == "nvcc"; });
+  return any_of(sourcesOf(Next.Words[0].Text, Next), Starts);
+}
+
+bool BuildText::reachesNvcc(const Statement &Start) {
+  return reaches(Start, [&](const Statement &Next) { return runsNvcc(Next); });
+}
+
+bool BuildText::reaches(const Statement &Start, function_ref<bool(const Statement &)> IsSought) {
+  SetVector<const Statement *> Reached;
+  Reached.insert(&Start);
+  for (size_t Done = 0; Done < Reached.size();) {
+    const Statement &Next = *Reached[Done++];
+    if (IsSought(Next))
+      return true;
+    for (const Statement *User : usesOf(Next))
+      for (auto [Index, Word] : enumerate(User->Words))
+        if (is_contained(referencesIn(Word.Text), Next.Name) && !isForHostCompiler(*User, Index))
+          Reached.insert(User);
+  }
+  return false;
+}
+
+/// `ifeq ($(OLD),1)`, after `OLD := $(shell test $(NVCC_MAJOR) -lt 13 && echo 1)`.
+bool BuildText::testsDerivedVersion(const Statement &Next) {
+  for (const BuildGuard &Condition : Next.Guards)
+    for (StringRef Term : termsOf(Condition))
+      if (!namesToolkitVersion(Term) &&
+          any_of(assignmentsTo(Term, Next),
+                 [](const Statement *Source) { return comparesToolkitVersion(*Source); }))
+        return true;
+  return false;
+}
+
+BuildText::Reach BuildText::reachOf(const Statement &Start) {
+  auto Own = [&](const Statement &Next) {
+    std::optional<bool> Taken = isTakenBy(Next, versions().Target);
+    if (Taken == false)
+      return Reach::Never;
+    return !Taken || testsDerivedVersion(Next) ? Reach::Perhaps : Reach::Surely;
+  };
+  // A list for each toolkit is often set outside the tests that choose among the lists.
+  auto Visit = [&](auto &Self, const Statement &Next, unsigned Depth) -> Reach {
+    auto [Entry, IsNew] = Reaches.try_emplace(&Next, Own(Next));
+    if (!IsNew || Entry->second == Reach::Never || Depth == MaxChain)
+      return Entry->second;
+    std::optional<Reach> Best;
+    for (const Statement *User : usesOf(Next))
+      if (User->Name != Next.Name && Best != Reach::Surely)
+        Best = std::max(Best.value_or(Reach::Never), Self(Self, *User, Depth + 1));
+    // Tools read such a variable without naming it.
+    if (Best && Next.Name != "CUDA_NVCC_FLAGS" && !Next.Name.starts_with("CMAKE_"))
+      Entry->second = std::min(Entry->second, *Best);
+    return Entry->second;
+  };
+  return Visit(Visit, Start, 0);
+}
+
+bool BuildText::applies(const Statement &Next) { return reachOf(Next) != Reach::Never; }
+
+void BuildText::report(const Statement &In, ArrayRef<std::pair<StringRef, std::string>> Faults,
+                       Expected<Fix> RemedyOrReason) {
+  std::shared_ptr<Fix> Remedy;
+  std::string Reason;
+  if (RemedyOrReason)
+    Remedy = std::make_shared<Fix>(std::move(*RemedyOrReason));
+  else
+    Reason = toString(RemedyOrReason.takeError());
+  if (Faults.empty() || !applies(In))
+    return;
+  if (Remedy && Remedy->safe() && reachOf(In) == Reach::Perhaps)
+    Remedy->Assumption = "the build's test of the toolkit's version lets CUDA " +
+                         versions().Target.getAsString() + " get here";
+  for (const auto &[Word, Message] : Faults)
+    if (Remedy)
+      Plan.report(In.span(Word), Message, std::shared_ptr<const Fix>(Remedy));
+    else
+      Plan.leave(In.span(Word), Message, Reason);
+}
+
+bool isPassedOn(const Statement &In, size_t Index, ArrayRef<StringRef> Options) {
+  auto Follows = [&](size_t At) {
+    return At && is_contained(Options, In.Words[At - 1].Text.rtrim('='));
+  };
+  size_t First = Index;
+  while (First && In.Words[Index].Quote && In.Words[First - 1].Quote == In.Words[Index].Quote)
+    --First;
+  return Follows(Index) || Follows(First) ||
+         (In.Words[Index].Text.contains('=') &&
+          is_contained(Options, In.Words[Index].Text.split('=').first));
+}
+
+bool isForHostCompiler(const Statement &In, size_t Index) {
+  return isPassedOn(In, Index, {"-Xcompiler", "--compiler-options"});
+}
+
+bool holdsCuda(const Program &P, StringRef Dir) {
+  for (auto File = P.Files.lower_bound(Dir.str() + '/');
+       File != P.Files.end() && isWithin(File->first, Dir); ++File)
+    if (languageOf(File->first) == Language::Cuda)
+      return true;
+  return false;
+}
+
+StringRef folderServedBy(const Program &P, const Statement &In) {
+  StringRef Path = In.File->path(), Name = path::filename(Path);
+  return Name.contains_insensitive("makefile") || Name == "CMakeLists.txt" ? path::parent_path(Path)
+                                                                           : StringRef(P.Root);
+}
+
+} // namespace cuda_migrate

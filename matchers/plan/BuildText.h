@@ -1,0 +1,81 @@
+#pragma once
+
+#include "matchers/plan/Planner.h"
+#include "matchers/project/Statement.h"
+
+namespace cuda_migrate {
+
+using Statements = std::vector<const Statement *>;
+
+/// The statements of all build files, and how variables lead from one to another.
+class BuildText {
+public:
+  explicit BuildText(Planner &Planning) : Plan(Planning), P(Planning.program()) {}
+
+  /// Lets each Makefile see the `.mk` files that no `include` spells, as a computed one may read
+  /// them.
+  void assumeComputedIncludes() { SeesUnnamed = true; }
+
+  const Program &program() const { return P; }
+  const VersionRange &versions() const { return Plan.options().Versions; }
+
+  /// Those of the files that hold any of these texts. The empty text is in all.
+  Statements inFilesWith(llvm::ArrayRef<llvm::StringRef> Texts) const;
+  const std::vector<Statement> &beside(const Statement &Known) const;
+  /// The statement of a recipe or a script that a command was expanded from.
+  const Statement *writtenAs(const BuildCommand &Command) const;
+
+  /// In the statement's file, and in those that a build reads together with it.
+  Statements assignmentsTo(llvm::StringRef Name, const Statement &User);
+  Statements usesOf(const Statement &Assignment);
+  /// The assignments that the text of a statement may take its value from, however indirectly.
+  Statements sourcesOf(llvm::StringRef Text, const Statement &User);
+  Statements sourcesOf(const Statement &User);
+  /// The project's files that a word of an `include` may name.
+  std::vector<std::string> filesNamed(llvm::StringRef Written, const Statement &Include);
+
+  /// Whether the statement's words may end up on nvcc's command line.
+  bool reachesNvcc(const Statement &Start);
+  /// Whether they may end up in a statement of this kind, which may be itself.
+  bool reaches(const Statement &Start, llvm::function_ref<bool(const Statement &)> IsSought);
+
+  /// Drops a finding in a branch that the target toolkit never takes. If that cannot be told, the
+  /// fix becomes unsafe. The words share the fix.
+  void report(const Statement &In, llvm::ArrayRef<std::pair<llvm::StringRef, std::string>> Faults,
+              llvm::Expected<Fix> RemedyOrReason);
+  void report(const Statement &In, llvm::StringRef Word, std::string Message,
+              llvm::Expected<Fix> RemedyOrReason) {
+    report(In, {{Word, std::move(Message)}}, std::move(RemedyOrReason));
+  }
+  /// False if only other toolkits take the statement, or use the variable that it sets.
+  bool applies(const Statement &Next);
+
+private:
+  enum class Reach { Never, Perhaps, Surely };
+  using Paths = std::set<std::string>;
+
+  Reach reachOf(const Statement &Next);
+  bool testsDerivedVersion(const Statement &Next);
+  bool runsNvcc(const Statement &Next);
+  const Paths &relativesOf(const Statement &Next);
+  void readIncludes();
+
+  Planner &Plan;
+  const Program &P;
+  std::multimap<llvm::StringRef, std::string> ByFileName;
+  std::map<std::string, Paths> Included, Includers, Relatives;
+  std::map<const Statement *, Reach> Reaches;
+  bool SeesUnnamed = false;
+};
+
+/// Whether the word is meant for the tool that nvcc's option before it names, such as `-Xcompiler`.
+bool isPassedOn(const Statement &In, size_t Index, llvm::ArrayRef<llvm::StringRef> Options);
+bool isForHostCompiler(const Statement &In, size_t Index);
+
+/// Whether there is a `.cu` file in the folder, or below it.
+bool holdsCuda(const Program &P, llvm::StringRef Dir);
+
+/// The folder whose sources a build file is about. One that others include may serve any.
+llvm::StringRef folderServedBy(const Program &P, const Statement &In);
+
+} // namespace cuda_migrate

@@ -1,0 +1,197 @@
+#include "matchers/plan/Planner.h"
+
+#include "matchers/source/Edits.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/Path.h"
+
+using namespace llvm;
+
+namespace cuda_migrate {
+namespace {
+
+/// Some projects carry an old toolkit's headers.
+bool isToolkitCopy(const SourceFile &File) {
+  return is_contained({"cuda_runtime.h", "cuda_runtime_api.h", "cuda.h", "driver_types.h",
+                       "device_functions.h", "device_functions.hpp", "cuda_device_runtime_api.h"},
+                      sys::path::filename(File.path())) &&
+         File.text().contains("NVIDIA Corporation");
+}
+
+} // namespace
+
+void Planner::run(ArrayRef<const Rule *> Rules) {
+  StringSet<> Accounted;
+  for (const Rule *Next : Rules) {
+    Current = Next;
+    if (Options.HintsOnly.contains(Current->Name)) {
+      Current->Hint(*this);
+      continue;
+    }
+    Current->Plan(*this);
+    for (StringRef Identifier : Current->Watched)
+      accountFor(Identifier, Accounted);
+  }
+  for (Finding &Found : Findings)
+    if (auto Past = P.Withdrawn.find({Found.Rule, Found.Where.start()});
+        Found.Remedy && Past != P.Withdrawn.end() && Past->second.Final)
+      Found.leave(Past->second.Reason);
+  auto Key = [](const Finding &Found) { return std::tie(Found.Where, Found.Rule, Found.Message); };
+  std::ranges::sort(Findings, {}, Key);
+  Findings.erase(std::ranges::unique(Findings, {}, Key).begin(), Findings.end());
+}
+
+void Planner::accountFor(StringRef Identifier, StringSet<> &Accounted) {
+  if (!Accounted.insert(Identifier).second)
+    return;
+  bool IsMacro = !is_contained(Current->Watched, Identifier);
+  for (const Span &Spelling : P.spellingsOf(Identifier)) {
+    const SourceFile &File = P.file(Spelling.File);
+    if (File.inDirective(Spelling.Begin) || isToolkitCopy(File))
+      continue;
+    // Each use of a macro that holds the name is one more use of the name.
+    if (const MacroDefinition *Macro = File.macroAround(Spelling.Begin))
+      accountFor(Macro->Name, Accounted);
+
+    bool Reached = needParsed(Spelling);
+    auto Covers = [&](ParseId Id) { return P.index(Id).covers(Spelling); };
+    const std::vector<ParseId> &Ids = readersOf(Spelling.File);
+    if (isExplained(Spelling) || (Reached && (IsMacro || none_of(Ids, Covers))))
+      continue;
+    leave(Spelling, formatv("this use of '{0}' could not be analysed", Identifier),
+          Reached ? "it is not a call that the parser understood; --verbose lists parse errors"
+                  : "no parse reached it; define the macros of its #if with -- -DNAME");
+  }
+}
+
+bool Planner::isOurs(const Span &Where, Pass During) const {
+  const SourceFile &File = P.file(Where.File);
+  return !isToolkitCopy(File) && !File.isForOtherToolkits(Where.Begin, Options.Versions, During);
+}
+
+std::vector<Span> Planner::ownSpellings(StringRef Identifier, Pass During) const {
+  std::vector<Span> Spellings = P.spellingsOf(Identifier);
+  std::erase_if(Spellings, [&](const Span &Where) {
+    return P.file(Where.File).inDirective(Where.Begin) || !isOurs(Where, During);
+  });
+  return Spellings;
+}
+
+bool Planner::isExplained(const Span &Spelling) {
+  return any_of(readersOf(Spelling.File),
+                [&](ParseId Id) { return P.index(Id).Explained.contains(Spelling.start()); });
+}
+
+std::vector<Span> Planner::definitionsOf(StringRef Identifier) const {
+  std::vector<Span> Definitions = P.spellingsOf(Identifier);
+  std::erase_if(Definitions, [&](const Span &Where) {
+    const SourceFile &File = P.file(Where.File);
+    std::optional<WrittenCall> Parameters = callAt(File, Where);
+    bool IsFunction = Parameters && !File.inDirective(Where.Begin) &&
+                      tokenAfter(File, Parameters->Close).is(clang::tok::l_brace);
+    return !isOurs(Where) || !(IsFunction || tokenBefore(File, Where).Text == "define");
+  });
+  return Definitions;
+}
+
+const LinkGraph &Planner::links() {
+  needWholeProject();
+  return Links ? *Links : Links.emplace(P);
+}
+
+const std::vector<ParseId> &Planner::readersOf(const std::string &File) {
+  if (Readers.empty())
+    for (ParseId Id : P.parseIds())
+      for (const std::string &Path : make_first_range(P.index(Id).Files))
+        Readers[Path].push_back(Id);
+  return Readers[File];
+}
+
+bool Planner::needParsed(const Span &Where) {
+  if (P.file(Where.File).isForOtherToolkits(Where.Begin, Options.Versions))
+    return true;
+  needReaders(Where.File);
+  Wanted.Reached.insert(Where.start());
+  return any_of(readersOf(Where.File), [&](ParseId Id) { return P.index(Id).covers(Where); });
+}
+
+void Planner::needParsedAsCuda(const Span &Where) {
+  if (P.file(Where.File).isForOtherToolkits(Where.Begin, Options.Versions))
+    return;
+  needReaders(Where.File);
+  Wanted.ReachedByNvcc.insert(Where.start());
+}
+
+void Planner::needVariation(ParseId Id, const Assumptions &Assumed) {
+  if (fitsToolkits(Assumed, Options.Versions))
+    Wanted.Variations.emplace(Id, Assumed);
+}
+
+std::optional<Span> Planner::unreachedSpelling(StringRef Identifier) {
+  std::optional<Span> Unreached;
+  for (const Span &Spelling : P.spellingsOf(Identifier))
+    if (!P.file(Spelling.File).inDirective(Spelling.Begin) && !needParsed(Spelling) && !Unreached)
+      Unreached = Spelling;
+  return Unreached;
+}
+
+bool Planner::isInUnusedMacro(const Span &Where) {
+  const MacroDefinition *Macro = P.file(Where.File).macroAround(Where.Begin);
+  return Macro && none_of(readersOf(Where.File), [&](ParseId Id) {
+           return P.index(Id).ExpandedMacros.contains(Macro->Name);
+         });
+}
+
+std::optional<Span> Planner::unseenSpelling(StringRef Identifier, const Span &Within) {
+  if (!Within.valid())
+    needWholeProject();
+  std::optional<Span> Unseen;
+  for (const Span &Spelling :
+       Within.valid() ? P.file(Within.File).spellingsOf(Identifier) : P.spellingsOf(Identifier)) {
+    if ((Within.valid() && !Within.contains(Spelling)) ||
+        P.file(Spelling.File).inDirective(Spelling.Begin))
+      continue;
+    bool Reached = needParsed(Spelling), Covered = false, Understood = false;
+    for (ParseId Id : readersOf(Spelling.File)) {
+      const UnitIndex &Index = P.index(Id);
+      if (!Index.covers(Spelling))
+        continue;
+      auto Lost = Index.LostNames.find(Identifier.str());
+      Covered = true;
+      Understood |= Lost == Index.LostNames.end() || !Lost->second.contains(Spelling.start());
+    }
+    if (!Unseen && (!Reached || (Covered && !Understood) || isInUnusedMacro(Spelling)))
+      Unseen = Spelling;
+  }
+  return Unseen;
+}
+
+std::string Planner::freshName(const std::string &Key, const std::string &Preferred) {
+  std::string &Name = NamesByKey[Key];
+  for (unsigned Attempt = 1; Name.empty(); ++Attempt) {
+    std::string Candidate = Attempt == 1 ? Preferred : Preferred + std::to_string(Attempt);
+    if (P.spellingsOf(Candidate).empty() && GivenNames.insert(Candidate).second)
+      Name = Candidate;
+  }
+  return Name;
+}
+
+void Planner::report(Span Where, std::string Message, std::shared_ptr<const Fix> Remedy) {
+  Findings.push_back(
+      {Current->Name.str(), std::move(Where), std::move(Message), std::move(Remedy)});
+}
+
+void Planner::report(Span Where, std::string Message, Expected<Fix> RemedyOrReason) {
+  if (RemedyOrReason)
+    report(std::move(Where), std::move(Message), std::make_shared<Fix>(std::move(*RemedyOrReason)));
+  else
+    leave(std::move(Where), std::move(Message), toString(RemedyOrReason.takeError()));
+}
+
+void Planner::leave(Span Where, std::string Message, std::string Reason) {
+  Findings.push_back(
+      {Current->Name.str(), std::move(Where), std::move(Message), nullptr, std::move(Reason)});
+}
+
+} // namespace cuda_migrate

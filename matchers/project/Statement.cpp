@@ -1,0 +1,130 @@
+#include "matchers/project/StatementReaders.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+using namespace llvm;
+
+namespace cuda_migrate {
+namespace {
+
+/// Each statement has a copy of its guards, and a broken file never closes them.
+constexpr size_t MaxGuards = 64;
+
+bool isNameChar(char Next) { return isAlnum(Next) || Next == '_'; }
+
+void read(const SourceFile &File, FileStatements &Result) {
+  StatementList Found(File);
+  StringRef Text = File.text();
+  Text.consume_front("\xEF\xBB\xBF");
+  if (Found.kind() == BuildFileKind::Make)
+    readMakeStatements(Found);
+  else if (Found.kind() == BuildFileKind::CMake)
+    readCMakeStatements(Found);
+  else if (Found.kind() == BuildFileKind::VisualStudio)
+    readXmlStatements(Found);
+  else if (Found.kind() == BuildFileKind::Python)
+    readPythonStatements(Found);
+  else if (Found.kind() != BuildFileKind::None)
+    readShellStatements(Text, Found);
+
+  Result.All = Found.take();
+  for (const Statement &Next : Result.All) {
+    if (Next.What == Statement::Assignment)
+      Result.Assignments[Next.Name].push_back(&Next);
+    for (const WrittenWord &Word : Next.Words)
+      for (StringRef Name : referencesIn(Word.Text))
+        if (auto &Uses = Result.Uses[Name]; Uses.empty() || Uses.back() != &Next)
+          Uses.push_back(&Next);
+  }
+}
+
+} // namespace
+
+const FileStatements &statementsOf(const std::shared_ptr<const SourceFile> &File) {
+  // A dozen rules ask in each turn of planning, and a file's text never changes.
+  static std::map<std::weak_ptr<const SourceFile>, FileStatements, std::owner_less<>> Known;
+  static size_t SweepAt = 0;
+  if (Known.size() > SweepAt) {
+    std::erase_if(Known, [](const auto &Entry) { return Entry.first.expired(); });
+    SweepAt = 2 * Known.size();
+  }
+  auto [Entry, IsNew] = Known.try_emplace(File);
+  if (IsNew)
+    read(*File, Entry->second);
+  return Entry->second;
+}
+
+std::vector<StringRef> referencesIn(StringRef Text) {
+  std::vector<StringRef> Names;
+  for (size_t At = 0; (At = Text.find_first_of("$@")) != StringRef::npos;) {
+    bool Substituted = Text[At] == '@';
+    Text = Text.drop_front(At + 1);
+    bool Bracketed = !Substituted && (Text.consume_front("(") || Text.consume_front("{") ||
+                                      Text.consume_front("ENV{"));
+    StringRef Name =
+        Text.take_while([&](char Next) { return isNameChar(Next) || (Bracketed && Next == '-'); });
+    Text = Text.drop_front(Name.size());
+    if (!Name.empty() &&
+        (Substituted ? Text.consume_front("@") : !(Bracketed && Text.starts_with("$"))))
+      Names.push_back(Name);
+  }
+  return Names;
+}
+
+void StatementList::push(Statement Next) {
+  Next.File = &File;
+  Next.Language = Kind;
+  Next.Guards = ArrayRef(Guards).take_back(MaxGuards);
+  All.push_back(std::move(Next));
+}
+
+void StatementList::add(Statement Next) {
+  std::map<const char *, std::vector<WrittenWord>> ByFunction;
+  for (const WrittenWord &Word : Next.Words) {
+    if (!Word.isPlain())
+      ByFunction[Word.Function.data()].push_back(Word);
+    // `${ARCH:-sm_20}` gives ARCH a value.
+    if (auto [Name, Default] = Word.Text.split("${").second.split('}').first.split(':');
+        Default.starts_with("-") || Default.starts_with("="))
+      push({.What = Statement::Assignment, .Name = Name.str(), .Words = split(Default.substr(1))});
+  }
+  for (const std::vector<WrittenWord> &Arguments : make_second_range(ByFunction))
+    addFunction(Arguments);
+  push(std::move(Next));
+}
+
+void StatementList::addFunction(ArrayRef<WrittenWord> Arguments) {
+  StringRef Function = Arguments[0].Function;
+  std::map<unsigned, std::vector<WrittenWord>> ByPosition;
+  Statement Test{.What = Statement::Test, .Name = Function.split('-').first.str()};
+  for (WrittenWord Word : Arguments) {
+    Word.Function = {};
+    ByPosition[Word.Argument].push_back(Word);
+    Test.Words.push_back(Word);
+  }
+  if (Test.Name == "filter" || Test.Name == "findstring")
+    push(std::move(Test));
+  else if (Function == "foreach")
+    push({.What = Statement::Assignment, .Name = Arguments[0].Text.str(), .Words = ByPosition[1]});
+  else if (Function == "call")
+    for (const auto &[Position, Words] : ByPosition)
+      push({.What = Statement::Assignment, .Name = utostr(Position), .Words = Words});
+}
+
+void StatementList::nextArm(StringRef Test, StringRef Subject) {
+  if (Starts.empty())
+    return;
+  if (Guards.size() > Starts.back())
+    Guards.back().Holds = false;
+  if (!Test.empty())
+    Guards.push_back({Test, Subject});
+}
+
+void StatementList::closeBranch() {
+  if (Starts.empty())
+    return;
+  Guards.resize(Starts.back());
+  Starts.pop_back();
+}
+
+} // namespace cuda_migrate

@@ -1,0 +1,136 @@
+#include "matchers/rules/build/Architectures.h"
+
+#include "matchers/model/Failure.h"
+#include "matchers/plan/Guards.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+using namespace llvm;
+
+namespace cuda_migrate {
+namespace {
+
+/// All that were dropped are listed, so that no other number is taken for one.
+constexpr unsigned Dropped[] = {10, 11, 12, 13, 20, 21, 30, 32, 35,
+                                37, 50, 52, 53, 60, 61, 62, 70, 72};
+
+Release firstToolkitWith(unsigned Number) {
+  constexpr std::pair<unsigned, Release> Since[] = {
+      {121, 12090}, {120, 12080}, {110, 13000}, {103, 12090}, {100, 12080}, {89, 11080},
+      {88, 13000},  {87, 11040},  {86, 11010},  {80, 11000},  {72, 10000},  {70, 9000},
+      {60, 8000},   {52, 7000},   {37, 6050},   {35, 5000},   {30, 4020},   {20, 3000}};
+  for (auto [First, Toolkit] : Since)
+    if (Number >= First)
+      return Number == 50 ? 6000 : Toolkit;
+  return 0;
+}
+
+/// The one that the text starts with.
+std::optional<Architecture> takeArchitecture(StringRef Text) {
+  Architecture Named;
+  for (StringRef Prefix : {"sm_", "compute_"})
+    if (Text.starts_with(Prefix))
+      Named.Prefix = Text.take_front(Prefix.size());
+  StringRef Rest = Text.drop_front(Named.Prefix.size());
+  Named.Digits = Rest.take_while(
+      [&](char Next) { return isDigit(Next) || (Next == '.' && Named.Prefix.empty()); });
+  if (!to_integer(join(split(Named.Digits, '.'), ""), Named.Number, 10) ||
+      (Named.Number < 75 && !is_contained(Dropped, Named.Number)))
+    return std::nullopt;
+  Rest = Rest.drop_front(Named.Digits.size());
+  for (StringRef Suffix : {"a", "f", "-real", "-virtual", "+PTX"})
+    Rest.consume_front(Suffix);
+  Named.Text = Text.drop_back(Rest.size());
+  return Named;
+}
+
+unsigned leadingNumber(StringRef Text) {
+  unsigned Number = 0;
+  Text.consumeInteger(10, Number);
+  return Number;
+}
+
+} // namespace
+
+std::vector<Architecture> architecturesIn(StringRef Text) {
+  auto InName = [](char Next) { return isAlnum(Next) || StringRef("_./-").contains(Next); };
+  std::vector<Architecture> Found;
+  for (size_t At = 0; At < Text.size(); ++At)
+    if ((Text[At] == 's' || Text[At] == 'c') && !(At && InName(Text[At - 1])))
+      if (std::optional<Architecture> Named = takeArchitecture(Text.drop_front(At));
+          Named && none_of(Text.substr(At + Named->Text.size(), 1), InName))
+        Found.push_back(*Named);
+  return Found;
+}
+
+std::optional<Architecture> asArchitecture(StringRef Word) {
+  std::optional<Architecture> Named = takeArchitecture(Word);
+  return Named && Named->Text == Word ? Named : std::nullopt;
+}
+
+bool namesArchitecture(StringRef Name) {
+  return any_of(std::array{"arch", "sm", "gpu", "compute", "cap", "code", "cuda", "nvcc"},
+                [&](StringRef Part) { return Name.contains_insensitive(Part); });
+}
+
+std::string targetArchitecture(const RuleOptions &Options) {
+  return Options.Architecture.empty() ? utostr(oldestArchitecture(Options.Versions.Target) / 10)
+                                      : Options.Architecture;
+}
+
+Retargeting::Retargeting(Planner &Plan)
+    : Text(Plan), New(targetArchitecture(Plan.options())), NewNumber(leadingNumber(New)),
+      Oldest(oldestArchitecture(Plan.options().Versions.Target) / 10) {}
+
+Statements Retargeting::sourcesOfTerms(ArrayRef<StringRef> Terms, const Statement &Test) {
+  return Text.sourcesOf("${" + join(Terms, "}${") + "}", Test);
+}
+
+bool Retargeting::reachesCubin(const Statement &In) {
+  return Text.reaches(In, [](const Statement &Next) {
+    return Next.Name == "cuda_compile_cubin" || any_of(Next.Words, [](const WrittenWord &Word) {
+             return Word.Text == "-cubin" || Word.Text == "--cubin";
+           });
+  });
+}
+
+bool Retargeting::isAskedFor(const Statement &In) {
+  auto Spells = [](const Statement *Next, unsigned Number) {
+    return any_of(Next->Words, [&](const WrittenWord &Word) {
+      std::optional<Architecture> Alone = asArchitecture(Word.Text);
+      return (Alone && Alone->Number == Number) ||
+             is_contained(map_range(architecturesIn(Word.Text), std::mem_fn(&Architecture::Number)),
+                          Number);
+    });
+  };
+  return any_of(In.Guards, [&](const BuildGuard &Condition) {
+    std::vector<StringRef> Terms = termsOf(Condition);
+    std::vector<Architecture> Compared;
+    for (StringRef Term : Terms)
+      if (std::optional<Architecture> Named = asArchitecture(Term))
+        Compared.push_back(*Named);
+    auto SpellsOne = [&](const Statement *Next) {
+      return any_of(Compared,
+                    [&](const Architecture &Named) { return Spells(Next, Named.Number); });
+    };
+    return asksForEquality(Condition) && SpellsOne(&In) &&
+           all_of(Compared, [&](const Architecture &Named) { return isGone(Named); }) &&
+           none_of(sourcesOfTerms(Terms, In),
+                   [&](const Statement *Source) { return Source != &In && SpellsOne(Source); });
+  });
+}
+
+void Retargeting::report(const Statement &In, const Architecture &Gone,
+                         Expected<Fix> RemedyOrReason) {
+  const VersionRange &Versions = Text.versions();
+  if (Release First = firstToolkitWith(NewNumber); Versions.first() < First && RemedyOrReason)
+    RemedyOrReason = failure("sm_{0} needs {1} or later, so the build must choose by the toolkit's "
+                             "version",
+                             New, nameOf(First));
+  Text.report(In, Gone.Text,
+              formatv("CUDA {0} does not compile for {1}", Versions.Target,
+                      Gone.Prefix.empty() ? "sm_" + utostr(Gone.Number) : Gone.Text.str()),
+              std::move(RemedyOrReason));
+}
+
+} // namespace cuda_migrate

@@ -1,0 +1,133 @@
+#include "matchers/model/Failure.h"
+#include "matchers/plan/Commands.h"
+#include "matchers/plan/Guards.h"
+#include "matchers/rules/build/WordEdits.h"
+
+#include "llvm/ADT/Sequence.h"
+
+using namespace llvm;
+
+namespace cuda_migrate {
+namespace {
+
+using WordTest = function_ref<bool(StringRef)>;
+
+bool isCudaLibrary(StringRef Word) {
+  return is_contained({"-lcudart", "-lcudart_static", "-lcuda", "-lcublas", "-lcufft", "-lcurand",
+                       "-lcusparse", "-lcusolver"},
+                      Word);
+}
+
+bool isLibrary(StringRef Word) { return Word.starts_with("-l"); }
+
+bool isInput(StringRef Word) {
+  return !Word.starts_with("-") &&
+         (isObjectFile(Word) || languageOf(Word) || is_contained({"$^", "$+", "$<", "$?"}, Word) ||
+          Word.ends_with(".a") || Word.rtrim(")}").ends_with("=.o"));
+}
+
+bool namesObjects(StringRef Variable) {
+  return any_of(std::array{"obj", "objs", "objects"},
+                [&](StringRef Ending) { return Variable.ends_with_insensitive(Ending); });
+}
+
+/// Such an option of the linker holds for the words that follow it.
+bool isPositional(StringRef Word) {
+  return Word == "-Xlinker" || Word == "-x" ||
+         any_of(std::array{"whole-archive", "-Bstatic", "-Bdynamic", "-group", "as-needed"},
+                [&](StringRef Option) { return Word.starts_with("-") && Word.contains(Option); });
+}
+
+/// In `g++ $(LIBS) main.o`, the linker has dropped the libraries before it needs them.
+class WrittenLink {
+public:
+  WrittenLink(BuildText &Builds, const Statement &Command) : Text(Builds), Link(Command) {}
+
+  void check() {
+    std::optional<size_t> Cuda, FirstInput, LastInput;
+    for (size_t Index = 1; Index < Link.Words.size() && !isRedirection(Link.Words[Index]); ++Index)
+      if (gives(Index, isCudaLibrary))
+        Cuda = Index;
+      else if (isInputAt(Index))
+        FirstInput = FirstInput.value_or(Index), LastInput = Index;
+    // A library behind one object may well be needed there.
+    if (Cuda && FirstInput > Cuda && !anyGives([](StringRef Word) {
+          return Word.contains("no-as-needed") || Word.contains("start-group") || Word == "-c";
+        }))
+      Text.report(Link, Link.Words[*Cuda].Text,
+                  "CUDA's libraries come before the objects, so the linker drops them",
+                  moveBehind(*FirstInput, *LastInput));
+  }
+
+private:
+  bool gives(size_t Index, WordTest IsSought) {
+    StringRef Written = Link.Words[Index].Text;
+    return IsSought(Written) || any_of(Text.sourcesOf(Written, Link), [&](const Statement *Source) {
+             return !isForOtherSystem(*Source) &&
+                    any_of(Source->Words,
+                           [&](const WrittenWord &Word) { return IsSought(Word.Text); });
+           });
+  }
+
+  bool anyGives(WordTest IsSought) {
+    return any_of(seq(Link.Words.size()), [&](size_t Index) { return gives(Index, IsSought); });
+  }
+
+  bool isInputAt(size_t Index) {
+    const WrittenWord &Word = Link.Words[Index];
+    return Link.Words[Index - 1].Text != "-o" && !Word.Text.starts_with("-") &&
+           (gives(Index, isInput) || namesObjects(variableIn(Word)));
+  }
+
+  Expected<Fix> moveBehind(size_t FirstInput, size_t LastInput) {
+    std::set<size_t> Early;
+    std::string Moved;
+    bool IsPlain = Link.Words[LastInput].isPlain() && !anyGives(isPositional);
+    for (size_t Index = 1; Index < FirstInput; ++Index)
+      if (const WrittenWord &Word = Link.Words[Index]; gives(Index, isLibrary)) {
+        IsPlain &= Word.isPlain() && Word.Text != "-l" && (!Word.Quote || Word.Outer != Word.Text);
+        Early.insert(Index);
+        Moved += " " + Word.Outer.str();
+      }
+    if (!IsPlain ||
+        (Link.Words[LastInput].Quote && Link.Words[LastInput].Outer == Link.Words[LastInput].Text))
+      return failure("put the libraries after {0}", Link.Words[LastInput].Text);
+    Fix Change;
+    insertAfter(Link, Link.Words[LastInput].Outer, Moved, Change);
+    if (Error Stuck = removeWords(Link, Early, Change))
+      return Stuck;
+    return Change;
+  }
+
+  BuildText &Text;
+  const Statement &Link;
+};
+
+/// nvcc puts all libraries in a group, where their order does not count.
+bool runsHostLinker(BuildText &Text, const Statement &Command) {
+  std::vector<StringRef> Names = namesOfProgram(Text, Command);
+  return hasWord(Command, {"-o"}) && !onlyCompiles(Command) && none_of(Names, isNvcc) &&
+         none_of(Command.Words, [](const WrittenWord &Word) { return isNvcc(Word.Text); }) &&
+         none_of(Names, [](StringRef Name) { return Name.contains_insensitive("libtool"); });
+}
+
+void plan(Planner &Plan) {
+  BuildText Text(Plan);
+  if (!Text.inFilesWith({"-lcu"}).empty())
+    for (const Statement *Next : Text.inFilesWith({"-o"}))
+      if (isShellCommand(*Next) && !isForOtherSystem(*Next) && runsHostLinker(Text, *Next))
+        WrittenLink(Text, *Next).check();
+}
+
+const RuleRegistration LinkOrderRule({
+    .Name = "link-order",
+    .Summary = "CUDA's libraries are linked before the objects that need them",
+    .Needed = from<7000>,
+    .Plan = plan,
+    .Symptoms =
+        {{.Pattern = "undefined reference to '(cudaMalloc|cudaMemcpy|__cudaRegisterFatBinary)'",
+          .Cause = "CUDA's runtime is not linked, or comes before the objects that need it."}},
+});
+
+} // namespace
+} // namespace cuda_migrate

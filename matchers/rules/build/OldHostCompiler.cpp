@@ -1,0 +1,58 @@
+#include "matchers/plan/BuildText.h"
+#include "matchers/plan/Guards.h"
+#include "matchers/rules/build/WordEdits.h"
+
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace llvm;
+
+namespace cuda_migrate {
+namespace {
+
+constexpr unsigned OldestGcc = 6;
+
+/// The `-4.4` of `/usr/bin/g++-4.4`.
+StringRef oldSuffixOf(StringRef Word) {
+  auto [Program, Number] = Word.rsplit('-');
+  StringRef Name = Program.substr(Program.find_last_of("/=") + 1);
+  Version Named;
+  bool IsSystems = !Program.contains('/') || Program.drop_back(Name.size()).ends_with("/usr/bin/");
+  return is_contained({"gcc", "g++", "gfortran"}, Name) && IsSystems && !Named.tryParse(Number) &&
+                 Named.getMajor() < OldestGcc
+             ? Word.drop_front(Program.size())
+             : "";
+}
+
+void plan(Planner &Plan) {
+  BuildText Text(Plan);
+  for (const Statement *Next : Text.inFilesWith({"gcc-", "g++-", "gfortran-"}))
+    for (auto [Index, Word] : enumerate(Next->Words)) {
+      StringRef Suffix = oldSuffixOf(Word.Text);
+      // As an argument, the name may be that of a package to install.
+      bool IsProgram = Index == 0 || isPassedOn(*Next, Index, {"-ccbin", "--compiler-bindir"});
+      if (Suffix.empty() || !IsProgram || !Word.isPlain() || Next->What == Statement::Test ||
+          Next->What == Statement::Prerequisites || isForOtherSystem(*Next) ||
+          !holdsCuda(Plan.program(), Plan.program().Root))
+        continue;
+      Fix Change;
+      replace(*Next, Suffix, "", Change);
+      Text.report(
+          *Next, Word.Text,
+          formatv("GCC {0} is too old for CUDA {1}", Suffix.drop_front(), Text.versions().Target),
+          Change);
+    }
+}
+
+const RuleRegistration OldHostCompilerRule({
+    .Name = "old-host-compiler",
+    .Summary = "the build names a version of GCC that the toolkit does not work with",
+    .Needed = from<12000>,
+    .Plan = plan,
+    .Symptoms = {{.Pattern = "unsupported GNU version|Failed to preprocess host "
+                             "compiler|(gcc|g[+][+])-?[3-9][.0-9]*: (No such file|.*not found)",
+                  .Cause = "The build names a host compiler that is missing, or that the toolkit "
+                           "does not work with."}},
+});
+
+} // namespace
+} // namespace cuda_migrate

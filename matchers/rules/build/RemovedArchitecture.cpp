@@ -1,0 +1,192 @@
+#include "matchers/model/Failure.h"
+#include "matchers/rules/build/Architectures.h"
+
+#include "llvm/ADT/SetVector.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace llvm;
+
+namespace cuda_migrate {
+namespace {
+
+constexpr StringRef ArchOptions[] = {"-arch", "--gpu-architecture", "--gpu-name", "--cuda-gpu-arch",
+                                     "--offload-arch"};
+constexpr StringRef CodeOptions[] = {"-code", "--gpu-code"};
+
+std::vector<WrittenOption> optionsIn(const Statement &In, ArrayRef<StringRef> Names) {
+  std::vector<WrittenOption> Found;
+  for (size_t Index = 0; Index < In.Words.size(); ++Index)
+    if (std::optional<WrittenOption> Option = optionAt(In, Index, Names))
+      Found.push_back(*Option);
+  return Found;
+}
+
+/// `-code sm_13,compute_13` keeps the codes that are left, and has PTX.
+void retargetCodes(Retargeting &Job, const Statement &In, const WrittenOption &Option, bool HasArch,
+                   Fix &Change) {
+  std::vector<Architecture> Codes = architecturesIn(Option.Value);
+  if (!HasArch && Codes.size() == 1) {
+    // nvcc no longer takes -code alone, and this option is right beside another file's -arch too.
+    replace(In, Option.Name, "-arch", Change);
+    return replace(In, Codes[0].Text, "sm_" + Job.New, Change);
+  }
+  std::vector<std::string> Kept;
+  for (const Architecture &Code : Codes)
+    if (std::string Text = Job.isGone(Code) ? Code.Prefix.str() + Job.New : Code.Text.str();
+        !is_contained(Kept, Text))
+      Kept.push_back(Text);
+  bool ForCubin = Job.reachesCubin(In);
+  if (none_of(Codes, std::mem_fn(&Architecture::isVirtual)) &&
+      !(ForCubin && In.What == Statement::Command)) {
+    Kept.push_back("compute_" + Job.New);
+    if (ForCubin)
+      Change.Assumption = NoCubinAssumption;
+  }
+  replace(In, between(Codes[0].Text.begin(), Codes.back().Text.end()), join(Kept, ","), Change);
+}
+
+/// Unlike nvcc, ptxas still calls the option --gpu-name.
+bool namesPtxas(const Statement &In) {
+  return StringRef(In.Name).contains_insensitive("ptxas") ||
+         (!In.Words.empty() && In.Words[0].Text.contains_insensitive("ptxas"));
+}
+
+void retargetOptions(Retargeting &Job, const Statement &In) {
+  std::vector<WrittenOption> Arches = optionsIn(In, ArchOptions),
+                             Codes = optionsIn(In, CodeOptions);
+  std::optional<Architecture> First;
+  auto IsOld = [&](const WrittenOption &Option) {
+    for (const Architecture &Named : architecturesIn(Option.Value))
+      if (Job.isGone(Named)) {
+        Job.Handled.insert(In.Words[Option.Last].Text.data());
+        First = First.value_or(Named);
+        return true;
+      }
+    return false;
+  };
+  Fix Change;
+  for (const WrittenOption &Option : make_filter_range(Arches, IsOld)) {
+    Architecture Gone = architecturesIn(Option.Value)[0];
+    // Beside -code, the architecture must now be a virtual one.
+    replace(In, Gone.Text, (Codes.empty() ? Gone.Prefix.str() : "compute_") + Job.New, Change);
+    if (Option.Name == "--gpu-name" && !Job.Text.reaches(In, namesPtxas) &&
+        !isPassedOn(In, Option.First, {"-Xptxas", "--ptxas-options"}))
+      replace(In, Option.Name, "--gpu-architecture", Change);
+  }
+  for (const WrittenOption &Option : make_filter_range(Codes, IsOld))
+    retargetCodes(Job, In, Option, !Arches.empty(), Change);
+  if (First)
+    Job.report(In, *First, Change);
+}
+
+/// Visual Studio makes code and PTX of each `compute_20,sm_20`.
+void retargetCodeGeneration(Retargeting &Job, const Statement &In) {
+  std::set<size_t> Gone;
+  bool HasNew = false;
+  for (auto [Index, Word] : enumerate(In.Words))
+    if (std::vector<Architecture> Pair = architecturesIn(Word.Text); !Pair.empty()) {
+      Job.Handled.insert(Word.Text.data());
+      HasNew |= Pair[0].Number == Job.NewNumber;
+      if (Job.isGone(Pair[0]))
+        Gone.insert(Index);
+    }
+  if (Gone.empty())
+    return;
+  StringRef First = In.Words[*Gone.begin()].Text;
+  Fix Change;
+  if (!HasNew) {
+    replace(In, First, "compute_" + Job.New + ",sm_" + Job.New, Change);
+    Gone.erase(Gone.begin());
+  }
+  Error Stuck = removeWords(In, Gone, Change);
+  Job.report(In, architecturesIn(First)[0], Stuck ? Expected<Fix>(std::move(Stuck)) : Change);
+}
+
+/// Whatever else names an old architecture is mended if it is a setting, and else reported.
+void accountForRest(Retargeting &Job, const Statement &In) {
+  for (const WrittenWord &Word : In.Words) {
+    std::vector<Architecture> Named = architecturesIn(Word.Text);
+    erase_if(Named, [&](const Architecture &Next) { return !Job.isGone(Next); });
+    bool IsPattern = Word.Function.starts_with("filter") || Word.Function == "findstring";
+    if (Named.empty() || IsPattern || !Job.Handled.insert(Word.Text.data()).second ||
+        (Word.Text.starts_with("-D") && Job.Text.reachesNvcc(In)))
+      continue;
+    // `--with-arch=sm_20`
+    if (auto [Setting, Value] = Word.Text.split('=');
+        Word.isPlain() && Value == Named[0].Text && namesArchitecture(Setting)) {
+      Fix Change;
+      replace(In, Value, Named[0].Prefix.str() + Job.New, Change);
+      Job.report(In, Named[0], Change);
+    } else {
+      Job.report(In, Named[0],
+                 failure("its use is not understood; if nvcc gets it, write {0}{1}",
+                         Named[0].Prefix, Job.New));
+    }
+  }
+}
+
+/// `nvcc --help | grep -o 'compute_[0-9][0-9]'` takes compute_100 for compute_10.
+void checkHelpPatterns(Planner &Plan) {
+  for (const auto &[Path, File] : Plan.program().OtherFiles)
+    for (StringRef Digits : {"_[0-9][0-9]", "_[[0-9]][[0-9]]"})
+      for (size_t At = 0; (At = File->text().find(Digits, At)) != StringRef::npos;) {
+        At += Digits.size();
+        StringRef Before = File->text().slice(File->lineStart(File->lineOf(At)), At);
+        StringRef Prefix = Before.drop_back(Digits.size()), Rest = File->text().substr(At);
+        // Other languages would take the backslash for their own.
+        if (!is_contained({BuildFileKind::CMake, BuildFileKind::Python}, buildFileKind(Path)) &&
+            (Prefix.ends_with("compute") || Prefix.ends_with("sm")) &&
+            Before.contains_insensitive("nvcc") && Before.contains("grep -o ") &&
+            !Before.ltrim().starts_with("#") && (Rest.starts_with("\"") || Rest.starts_with("'")))
+          Plan.report({Path, unsigned(At - Digits.size()), unsigned(At)},
+                      "this pattern takes nvcc's compute_100 for compute_10, which is gone",
+                      Fix{{{{Path, unsigned(At), unsigned(At)}, "\\b"}}});
+      }
+}
+
+void plan(Planner &Plan) {
+  if (Plan.options().Versions.last() >= 12080)
+    checkHelpPatterns(Plan);
+  Retargeting Job(Plan);
+  Statements All = Job.Text.inFilesWith({"sm_", "compute_", "CUDA_ARCH", "CUDAARCHS", "nvcc_arch"});
+  // A file may hold just the number for another.
+  SetVector<const Statement *> Settings(All.begin(), All.end());
+  for (const Statement *Next : All)
+    if (any_of(Next->Words, [](const WrittenWord &Word) {
+          return Word.Text.contains("sm_") || Word.Text.contains("compute_");
+        }))
+      Settings.insert_range(Job.Text.sourcesOf(*Next));
+  All.assign(Settings.begin(), Settings.end());
+  erase_if(All, [&](const Statement *Next) {
+    return Next->What == Statement::Test || Next->What == Statement::Prerequisites ||
+           (!Next->Guards.empty() && Job.isAskedFor(*Next));
+  });
+
+  retargetGencodes(Job, All);
+  for (const Statement *Next : All)
+    if (Next->Name == "CodeGeneration")
+      retargetCodeGeneration(Job, *Next);
+    else
+      retargetOptions(Job, *Next);
+  retargetVariables(Job, All);
+  for (const Statement *Next : All)
+    accountForRest(Job, *Next);
+}
+
+const RuleRegistration RemovedArchitectureRule({
+    .Name = "removed-architecture",
+    .Summary = "the build asks for a GPU architecture that the toolkit has dropped",
+    .Needed = from<7000>,
+    .Plan = plan,
+    .Symptoms =
+        {{.Pattern = "no kernel image is "
+                     "available|cudaErrorNoKernelImageForDevice|cudaErrorUnsupportedPtxVersion",
+          .Cause = "The program holds no code that this GPU and its driver can run. Build for the "
+                   "GPU's architecture.",
+          .Command = Symptom::Manual},
+         {.Pattern = "Unsupported gpu architecture|Value '(sm|compute)_[0-9]+' is not defined",
+          .Cause = "The toolkit no longer compiles for this GPU."}},
+});
+
+} // namespace
+} // namespace cuda_migrate

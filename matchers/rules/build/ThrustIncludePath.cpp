@@ -1,0 +1,106 @@
+#include "matchers/plan/Commands.h"
+#include "matchers/project/CompilerFlags.h"
+#include "matchers/rules/build/WordEdits.h"
+
+#include "llvm/Support/Path.h"
+
+using namespace llvm;
+
+namespace cuda_migrate {
+namespace {
+
+constexpr const char *Message =
+    "the host compiler does not look in include/cccl, where CUDA 13 keeps Thrust and CUB";
+
+/// Whether a unit includes the toolkit's Thrust, CUB or libcu++, and not a copy of the project's.
+bool includesCccl(const Program &P, const UnitIndex &Index) {
+  bool Includes = false;
+  for (const std::string &Path : make_first_range(Index.Files)) {
+    if (Path.ends_with("/thrust/version.h") || Path.ends_with("/cub/util_arch.cuh"))
+      return false;
+    Includes |= any_of(P.file(Path).includes(), [&](const Inclusion &Line) {
+      return (Line.Name.starts_with("thrust/") || Line.Name.starts_with("cub/") ||
+              Line.Name.starts_with("cuda/std/")) &&
+             Index.covers({Path, Line.Offset, Line.Offset});
+    });
+  }
+  return Includes;
+}
+
+void mendList(BuildText &Text, const BuildCommand &Target) {
+  // The targets of FindCUDAToolkit know the folder, and FindCUDA's variables do not.
+  for (const Statement *Next : Text.inFilesWith({"CUDA"}))
+    if (Next->Name == "find_package" && !Next->Words.empty() && Next->Words[0].Text == "CUDA" &&
+        Next->File->path().ends_with("/CMakeLists.txt") &&
+        isWithin(Target.Dir, folderServedBy(Text.program(), *Next)) &&
+        !Next->File->text().contains_insensitive("cccl")) {
+      Fix Change;
+      insertLineAfter(*Next, "include_directories(${CUDA_TOOLKIT_ROOT_DIR}/include/cccl)", Change);
+      Text.report(*Next, Next->Words[0].Text, Message, Change);
+    }
+}
+
+/// `-I/usr/local/cuda/include` and `-I$(CUDA_HOME)/include`, but not the project's
+/// `-Icuda/include`.
+bool addsToolkitHeaders(const WrittenWord &Word) {
+  StringRef Folder = Word.Text.rtrim('/');
+  return Word.isPlain() && Folder.consume_front("-I") && Folder.consume_back("/include") &&
+         (Folder.starts_with("/") ? sys::path::filename(Folder).starts_with("cuda")
+                                  : namesToolkitRoot(variableIn({Folder})));
+}
+
+void mendRecipe(BuildText &Text, const BuildCommand &Compile) {
+  if (const Statement *Command = Text.writtenAs(Compile)) {
+    Statements Parts = Text.sourcesOf(*Command);
+    Parts.push_back(Command);
+    if (any_of(Parts, [](const Statement *In) {
+          return any_of(In->Words,
+                        [](const WrittenWord &Word) { return Word.Text.contains("cccl"); });
+        }))
+      return;
+    for (const Statement *In : Parts)
+      for (const WrittenWord &Word : make_filter_range(In->Words, addsToolkitHeaders)) {
+        std::string Added = Word.Text.rtrim('/').str() + "/cccl";
+        bool IsQuoted = Word.Outer != Word.Text && In->What == Statement::Command;
+        Fix Change;
+        appendWords(*In, Word, IsQuoted ? '"' + Added + '"' : Added, Change);
+        Text.report(*In, Word.Text, Message, Change);
+      }
+  }
+}
+
+void plan(Planner &Plan) {
+  const Program &P = Plan.program();
+  std::set<std::string> Users;
+  for (const auto &[Command, Index, Failure] : P.Parses)
+    if (Command.Lang == Language::Cxx && Command.Assumed.empty() && includesCccl(P, *Index))
+      Users.insert(Command.File);
+  if (Users.empty())
+    return;
+  BuildText Text(Plan);
+  for (const BuildCommand &Compile : P.Builds.Commands) {
+    if (none_of(compiledBy(P, Compile),
+                [&](const std::string &File) { return Users.contains(File); }) ||
+        any_of(Compile.Words,
+               [](const Word &Given) { return StringRef(Given.Text).contains("cccl"); }))
+      continue;
+    if (Compile.What == BuildCommand::CMakeTarget)
+      mendList(Text, Compile);
+    else if (Compile.What == BuildCommand::Recipe && !runsNvcc(Compile))
+      mendRecipe(Text, Compile);
+  }
+}
+
+const RuleRegistration ThrustIncludePathRule({
+    .Name = "thrust-include-path",
+    .Summary = "a C++ file includes Thrust or CUB, which have moved to include/cccl",
+    .Needed = from<13000>,
+    .ReadsHostUnits = true,
+    .Plan = plan,
+    .Symptoms = {{.Pattern = "(thrust|cub|cuda/std)/[a-z_/.]*: No such file",
+                  .Cause = "The header is gone, or the host compiler does not look in "
+                           "include/cccl, where CUDA 13 keeps Thrust and CUB."}},
+});
+
+} // namespace
+} // namespace cuda_migrate

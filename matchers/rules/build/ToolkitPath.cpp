@@ -1,0 +1,164 @@
+#include "matchers/plan/Commands.h"
+#include "matchers/plan/Guards.h"
+#include "matchers/rules/build/WordEdits.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace llvm;
+
+namespace cuda_migrate {
+namespace {
+
+constexpr StringRef UsualRoot = "/usr/local/cuda";
+
+StringRef takeVersion(StringRef Text) {
+  return Text.take_while([](char Next) { return isDigit(Next) || Next == '.'; }).rtrim('.');
+}
+
+bool isTooOld(StringRef Written, const VersionRange &Versions) {
+  Version Named;
+  return !Named.tryParse(Written) && Named.getMajor() < Versions.Oldest.getMajor();
+}
+
+/// `/usr/local/cuda-6.5` and `/opt/cuda/4.2/cuda`
+void checkVersionedRoot(BuildText &Text, const Statement &In, StringRef Word) {
+  for (size_t At = 0; (At = Word.find_insensitive("/cuda", At)) != StringRef::npos; ++At) {
+    StringRef Rest = Word.drop_front(At + strlen("/cuda")).ltrim("-_/");
+    StringRef Number = takeVersion(Rest);
+    Rest = Rest.drop_front(Number.size());
+    if (Rest.starts_with("/cuda/") || Rest == "/cuda")
+      Rest.consume_front("/cuda");
+    StringRef Folder = Rest.ltrim('/').take_while(isAlnum);
+    StringRef Root = between(Word.begin(), Rest.begin());
+    Root = Root.substr(Root.find_last_of("=:,\"'") + 1);
+    if (Root.starts_with("-I") || Root.starts_with("-L"))
+      Root = Root.drop_front(2);
+    if (!Number.contains('.') || !isTooOld(Number, Text.versions()) || !Root.starts_with("/") ||
+        Root.starts_with("/Developer/") || Root.contains('$') ||
+        (!Rest.empty() && !StringRef("/:\"'}").contains(Rest[0])) ||
+        (Root.size() != UsualRoot.size() + 1 + Number.size() &&
+         !is_contained({"", "bin", "include", "lib", "lib64"}, Folder)))
+      continue;
+    Fix Change;
+    replace(In, Root, UsualRoot, Change);
+    if (!Root.starts_with(UsualRoot))
+      Change.Assumption = "the toolkit is at " + UsualRoot.str();
+    Text.report(In, Root, formatv("the build looks for CUDA {0}", Number), Change);
+  }
+}
+
+/// `$(VCTargetsPath)\BuildCustomizations\CUDA 4.2.props`
+void checkCustomization(BuildText &Text, const Statement &In) {
+  for (auto [Before, Word] : zip(In.Words, drop_begin(In.Words))) {
+    StringRef Number = takeVersion(Word.Text);
+    if (!Before.Text.ends_with("BuildCustomizations\\CUDA") || !isTooOld(Number, Text.versions()))
+      continue;
+    const Version &Target = Text.versions().Target;
+    Fix Change;
+    replace(In, Number, Version(Target.getMajor(), Target.getMinor().value_or(0)).getAsString(),
+            Change);
+    Text.report(In, Number, formatv("the build looks for CUDA {0}", Number), Change);
+  }
+}
+
+bool isToolkitRoot(BuildText &Text, const Statement &In, StringRef Path) {
+  auto IsUsual = [](StringRef Next) {
+    Next = Next.rtrim('/');
+    return Next.consume_front(UsualRoot) && Next.ltrim("-.0123456789").empty();
+  };
+  std::vector<StringRef> Names = referencesIn(Path);
+  if (Names.size() != 1 || !Path.starts_with("$") || !Path.rtrim(")}").ends_with(Names[0]))
+    return IsUsual(Path);
+  // `$(shell which nvcc)` leads to the toolkit, and `$(shell pwd)` does not.
+  auto NamesToolkit = [](const WrittenWord &Word) {
+    return Word.Text.contains_insensitive("nvcc") || Word.Text.contains(UsualRoot);
+  };
+  std::vector<StringRef> Values;
+  for (const Statement *Source : Text.assignmentsTo(Names[0], In))
+    if (Source->Words.size() == 1 ||
+        (!Source->Words.empty() && none_of(Source->Words, NamesToolkit)))
+      Values.push_back(Source->Words[0].Text);
+  // `CUDA_DIR = src/cuda` is the project's own, and conda's toolkit has no lib64.
+  return any_of(Values, IsUsual) ||
+         (namesToolkitRoot(Names[0]) && !In.File->text().contains_insensitive("conda") &&
+          all_of(Values, [](StringRef Value) {
+            return Value.starts_with("/") && Value.contains_insensitive("cuda");
+          }));
+}
+
+void checkLibraryFolder(BuildText &Text, const Statement &In, const WrittenWord &Word) {
+  size_t At = (Word.Text.str() + "/").rfind("/lib/");
+  if (At == StringRef::npos || !Word.isPlain())
+    return;
+  StringRef Root = Word.Text.take_front(At);
+  Root = Root.substr(Root.find_last_of("=,") + 1);
+  Root.consume_front("-L");
+  if (!isToolkitRoot(Text, In, Root))
+    return;
+  // A build that names both folders has its reason.
+  for (const Statement &Other : Text.beside(In))
+    for (const WrittenWord &Next : Other.Words)
+      if (Next.Text.contains((Root + "/lib64").str()) && (&Other == &In || Other.Name == In.Name) &&
+          (&Other == &In || In.What == Statement::Assignment))
+        return;
+  Fix Change;
+  insertAfter(In, Word.Text.substr(At, strlen("/lib")), "64", Change);
+  Text.report(In, Word.Text, "the toolkit's libraries are in lib64, not lib", Change);
+}
+
+/// `find_library(... PATHS ${CUDA_ROOT}/lib)`. On Debian, CMake does not try lib64 by itself.
+void checkSearch(BuildText &Text, const Statement &In) {
+  for (const WrittenWord &Word : In.Words)
+    if (StringRef Root = Word.Text; Root.consume_back("/lib") &&
+                                    namesToolkitRoot(variableIn({Root})) && !isForOtherSystem(In) &&
+                                    !In.File->text().contains("lib64")) {
+      std::string Wider = Word.Outer.str();
+      Wider.insert(Word.Text.end() - Word.Outer.begin(), "64");
+      Fix Change;
+      replace(In, Word.Outer, Wider + " " + Word.Outer.str(), Change);
+      if (!Word.Quote || Word.Outer != Word.Text)
+        Text.report(In, Word.Text, "the toolkit's libraries are in lib64, not lib", Change);
+    }
+}
+
+void plan(Planner &Plan) {
+  BuildText Text(Plan);
+  for (const Statement *Next : Text.inFilesWith({"cuda", "CUDA"})) {
+    if (Next->Language == BuildFileKind::VisualStudio) {
+      checkCustomization(Text, *Next);
+      continue;
+    }
+    if (Next->Name == "find_library")
+      checkSearch(Text, *Next);
+    // A search through several places, or a test of one, comes to no harm.
+    if (Next->What == Statement::Test || Next->Name.starts_with("find_") ||
+        Next->File->path().ends_with("/FindCUDA.cmake"))
+      continue;
+    for (const WrittenWord &Word : Next->Words) {
+      if (!Word.Text.contains('/') || isForOtherSystem(*Next))
+        continue;
+      if (Word.isPlain() && none_of(Next->Guards, [](const BuildGuard &Condition) {
+            return Condition.Holds && Condition.Test.contains("/cuda");
+          }))
+        checkVersionedRoot(Text, *Next, Word.Text);
+      if (Word.Text.contains("/lib") && !dependsOnProcessor(*Next))
+        checkLibraryFolder(Text, *Next, Word);
+    }
+  }
+}
+
+const RuleRegistration ToolkitPathRule({
+    .Name = "old-toolkit-path",
+    .Summary = "the build looks in an old toolkit's folder, or in lib for lib64",
+    .Needed = from<7000>,
+    .Plan = plan,
+    .Symptoms = {{.Pattern = "cannot find -l(cudart|cublas|cufft|curand|cusparse)|/nvcc: (No such "
+                             "file|.*not found)|cuda(_runtime(_api)?)?\\.h: No such file",
+                  .Cause =
+                      "The build does not look where the toolkit is, or looks in lib for lib64.",
+                  .IsFallback = true}},
+});
+
+} // namespace
+} // namespace cuda_migrate

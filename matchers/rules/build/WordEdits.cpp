@@ -1,0 +1,158 @@
+#include "matchers/rules/build/WordEdits.h"
+
+#include "matchers/model/Failure.h"
+#include "matchers/source/Edits.h"
+
+using namespace llvm;
+
+namespace cuda_migrate {
+namespace {
+
+bool isSeparator(const Statement &In, StringRef Gap) {
+  StringRef Marks = " \t\r\n\\";
+  if (In.Language == BuildFileKind::CMake || In.Language == BuildFileKind::VisualStudio)
+    Marks = " \t\r\n;";
+  else if (In.Language == BuildFileKind::Python)
+    Marks = " \t\r\n,";
+  return Gap.ltrim(Marks).empty();
+}
+
+/// What lies between a word and the next, if that is only a separator.
+std::optional<StringRef> gapAfter(const Statement &In, size_t Index) {
+  if (Index + 1 >= In.Words.size() ||
+      In.Words[Index + 1].Outer.begin() < In.Words[Index].Outer.end())
+    return std::nullopt;
+  StringRef Gap = between(In.Words[Index].Outer.end(), In.Words[Index + 1].Outer.begin());
+  return isSeparator(In, Gap) ? std::optional(Gap) : std::nullopt;
+}
+
+bool wouldAppendNothing(const Statement &In, const std::set<size_t> &Gone) {
+  return In.Appends && !In.Whole.empty() && all_of(enumerate(In.Words), [&](const auto &Word) {
+           return Gone.contains(Word.index()) ||
+                  is_contained({"${" + In.Name + "}", "$(" + In.Name + ")"}, Word.value().Text);
+         });
+}
+
+Error removeRun(const Statement &In, size_t First, size_t Last, Fix &Change) {
+  StringRef Text = between(In.Words[First].Outer.begin(), In.Words[Last].Outer.end());
+  // Quotes that hold nothing else go too.
+  if (const char *Quote = In.Words[First].Quote;
+      Quote && Quote == In.Words[Last].Quote && Quote + 1 == Text.begin() && *Text.end() == *Quote)
+    Text = between(Quote, Text.end() + 1);
+  else if (Quote && Quote < Text.begin() && Quote != In.Words[Last].Quote && Text.count(*Quote) % 2)
+    return failure("its quotes are shared with other words");
+  else if (Quote = In.Words[Last].Quote;
+           Quote && Quote > Text.begin() && *Text.end() == *Quote && Text.count(*Quote) % 2)
+    Text = between(Text.begin(), Text.end() + 1);
+
+  auto Gap = [&](const char *Begin, const char *End) {
+    return Begin <= End && isSeparator(In, between(Begin, End)) ? between(Begin, End) : StringRef();
+  };
+  StringRef Before = First ? Gap(In.Words[First - 1].Outer.end(), Text.begin()) : StringRef();
+  StringRef After =
+      Last + 1 < In.Words.size() ? Gap(Text.end(), In.Words[Last + 1].Outer.begin()) : StringRef();
+  if (!After.empty() && (Before.empty() || (Before.contains('\n') && !After.contains('\n')))) {
+    Text = between(Text.begin(), After.end());
+  } else if (!Before.empty()) {
+    Text = between(Before.begin(), Text.end());
+  } else if (In.Language == BuildFileKind::Python) {
+    // It is the only string of its list, or stands beside other code.
+    return failure("it takes a change to the Python code around it");
+  } else if (StringRef(Text.end(), 1).find_first_of("\r\n") == 0 || !*Text.end()) {
+    Text = between(between(In.File->text().begin(), Text.begin()).rtrim(" \t").end(), Text.end());
+  }
+  Change.Edits.insert({In.span(Text), ""});
+  return Error::success();
+}
+
+} // namespace
+
+std::optional<WrittenOption> optionAt(const Statement &In, size_t Index,
+                                      ArrayRef<StringRef> Names) {
+  auto [Name, Value] = In.Words[Index].Text.split('=');
+  if (!In.Words[Index].isPlain() || !is_contained(Names, Name))
+    return std::nullopt;
+  if (!Value.empty() || Index + 1 == In.Words.size())
+    return WrittenOption{Index, Index, Name, Value};
+  return WrittenOption{Index, Index + 1, Name, In.Words[Index + 1].Text};
+}
+
+StringRef textOf(const Statement &In, const WrittenOption &Option) {
+  return between(In.Words[Option.First].Outer.begin(), In.Words[Option.Last].Outer.end());
+}
+
+std::string separatorAfter(const Statement &In, const WrittenOption &Option) {
+  const WrittenWord &Last = In.Words[Option.Last];
+  if (In.Language == BuildFileKind::Python && Last.Outer != Last.Text)
+    return ", ";
+  // A plain space would make a list of a string.
+  bool IsString = In.Language == BuildFileKind::CMake
+                      ? In.Name.starts_with("CMAKE_CUDA_FLAGS")
+                      : In.Whole.empty() && In.What == Statement::Assignment &&
+                            In.Words.size() == 1 && Last.Text.begin()[-1] == '=';
+  if (IsString && !Last.Quote)
+    return "\\ ";
+  std::optional<StringRef> Gap = gapAfter(In, Option.First);
+  if (!Gap && Option.First)
+    Gap = gapAfter(In, Option.First - 1);
+  return Gap && Gap->contains(';') ? ";" : " ";
+}
+
+void replace(const Statement &In, StringRef Part, StringRef Text, Fix &Change) {
+  if (Part != Text)
+    Change.Edits.insert({In.span(Part), Text.str()});
+}
+
+void insertAfter(const Statement &In, StringRef Part, StringRef Text, Fix &Change) {
+  Change.Edits.insert({In.span(Part).finish(), Text.str()});
+}
+
+void appendWords(const Statement &In, const WrittenWord &Word, StringRef Added, Fix &Change) {
+  // A replacement, so that no other fix moves the word away from what is added.
+  std::string Longer = (Word.Text + " " + Added).str();
+  const SourceFile &File = *In.File;
+  unsigned First = In.span(In.Words[0].Outer).Begin;
+  StringRef Lead = File.text().slice(File.lineStart(File.lineOf(First)), First);
+  bool IsForTarget =
+      In.Language == BuildFileKind::Make && !Lead.starts_with("\t") && Lead.contains(':');
+  bool IsShells =
+      In.What == Statement::Assignment && In.Whole.empty() && !IsForTarget && !Lead.ends_with(" ");
+  if (Word.Outer != Word.Text && !IsShells)
+    replace(In, Word.Outer, (Word.Outer + " " + Added).str(), Change);
+  else if (IsShells && In.Words.size() == 1 && !Word.Quote && Word.Text.begin()[-1] == '=')
+    replace(In, Word.Text, '"' + Longer + '"', Change);
+  else
+    replace(In, Word.Text, Longer, Change);
+}
+
+void insertLineAfter(const Statement &In, StringRef Text, Fix &Change) {
+  StringRef Rest = between(In.Whole.end(), In.File->text().end());
+  insertAfter(In, Rest.take_front(Rest.find_first_of("\r\n")),
+              (In.File->lineEnding() + In.File->indentAt(In.span(In.Whole).Begin) + Text).str(),
+              Change);
+}
+
+Error removeWords(const Statement &In, const std::set<size_t> &Indices, Fix &Change) {
+  if (!Indices.empty() && wouldAppendNothing(In, Indices)) {
+    Change.Edits.insert(removal(*In.File, In.span(In.Whole)));
+    return Error::success();
+  }
+  for (size_t First : Indices) {
+    auto Joins = [&](size_t Index) {
+      // An option's value may stand in quotes, with nothing else between them.
+      return Indices.contains(Index) && Indices.contains(Index + 1) &&
+             (gapAfter(In, Index) ||
+              In.Words[Index + 1].Quote == In.Words[Index + 1].Text.data() - 1);
+    };
+    if (First && Joins(First - 1))
+      continue;
+    size_t Last = First;
+    while (Joins(Last))
+      ++Last;
+    if (Error Stuck = removeRun(In, First, Last, Change))
+      return Stuck;
+  }
+  return Error::success();
+}
+
+} // namespace cuda_migrate

@@ -1,0 +1,254 @@
+#include "matchers/ast/Errors.h"
+#include "matchers/rules/cxx/Headers.h"
+#include "matchers/rules/cxx/Rejection.h"
+
+#include "clang/Basic/DiagnosticSema.h"
+#include "llvm/Support/Path.h"
+
+using namespace clang;
+
+namespace cuda_migrate {
+namespace {
+
+constexpr StringRef NewInCxx17[] = {"any",    "apply", "beta",    "byte",  "clamp",     "data",
+                                    "empty",  "gcd",   "invoke",  "lcm",   "optional",  "reduce",
+                                    "sample", "size",  "variant", "visit", "filesystem"};
+
+class Namesakes : public DynamicRecursiveASTVisitor {
+public:
+  explicit Namesakes(StringRef Sought) : Name(Sought) {}
+
+  bool VisitNamedDecl(NamedDecl *Declared) override {
+    if (Declared->getIdentifier() && Declared->getName() == Name && !Declared->isImplicit() &&
+        !isa<TemplateDecl>(Declared))
+      (Declared->getDeclContext()->getRedeclContext()->isFileContext() &&
+               !isa<ParmVarDecl>(Declared) && !Declared->isTemplateParameter()
+           ? Global
+           : Inner)
+          .push_back(Declared);
+    return true;
+  }
+
+  std::string Name;
+  std::vector<const NamedDecl *> Global, Inner;
+};
+
+/// `::` or `audio::`. Empty unless one scope with a name has all the declarations.
+std::string qualifierOf(ArrayRef<const NamedDecl *> Declarations) {
+  auto ScopeOf = [](const NamedDecl *Declared) {
+    return Declared->getDeclContext()->getRedeclContext()->getPrimaryContext();
+  };
+  if (!llvm::all_equal(llvm::map_range(Declarations, ScopeOf)) ||
+      Declarations[0]->isInAnonymousNamespace())
+    return "";
+  const auto *Namespace = dyn_cast<NamespaceDecl>(ScopeOf(Declarations[0]));
+  return (Namespace ? Namespace->getQualifiedNameAsString() : "") + "::";
+}
+
+/// Whether a name that the parser skipped looks like the name in a declaration.
+bool mayDeclare(const SourceFile &File, const Span &Name) {
+  Tokens Before = File.tokensIn(0, Name.Begin);
+  auto IsType = [&](const RawToken &Token) {
+    return Token.isIdentifier() && !File.inDirective(Token.Begin) &&
+           !llvm::is_contained({"return", "else", "case", "sizeof", "new", "delete", "do"},
+                               Token.Text);
+  };
+  if (Before.size() < 3 || IsType(Before.back()))
+    return !Before.empty() && IsType(Before.back());
+  if (!llvm::is_contained({tok::star, tok::amp, tok::comma}, Before.back().Kind))
+    return false;
+  const RawToken &Lead = Before.end()[-2];
+  if (tokenAfter(File, Name).is(tok::equal))
+    return Before.back().is(tok::comma) || Lead.is(tok::comma) || IsType(Lead);
+  return !Before.back().is(tok::comma) && IsType(Lead) &&
+         llvm::is_contained({tok::semi, tok::l_brace, tok::r_brace}, Before.end()[-3].Kind);
+}
+
+bool closesBlock(Tokens Text) {
+  int Depth = 0;
+  return llvm::any_of(Text, [&](const RawToken &Token) {
+    return (Depth += Token.is(tok::l_brace) - Token.is(tok::r_brace)) < 0;
+  });
+}
+
+/// Qualifies the uses that the parser refused, and those that it skipped after them: they would
+/// be the next errors.
+class Qualifier {
+public:
+  explicit Qualifier(Unit &Searched) : U(Searched) {}
+
+  void run() {
+    for (const ParseError &Error : errorsOf(U, diag::err_ambiguous_reference))
+      if (const Namesakes *Own = clashing(quotedIn(Error)))
+        mend(Error, *Own);
+    for (const Rejection &Fault : llvm::make_second_range(ByFile))
+      reject(U, Fault);
+  }
+
+private:
+  const Namesakes *clashing(StringRef Name) {
+    if (!stdDeclares(U, Name))
+      return nullptr;
+    auto [Entry, IsNew] = ByName.try_emplace(Name, Name);
+    if (IsNew)
+      U.traverse(Entry->second);
+    return Entry->second.Global.empty() ? nullptr : &Entry->second;
+  }
+
+  bool isLost(const Span &Use) const {
+    auto Lost = U.index().LostNames.find(U.text(Use).str());
+    return Lost != U.index().LostNames.end() && Lost->second.contains(Use.start());
+  }
+
+  /// Whether a member or a local may answer to the name here.
+  bool mayBeHidden(const Span &Use, const Namesakes &Own) const {
+    const SourceFile &File = U.file(Use.File);
+    auto Around = llvm::find_if(U.code().Definitions, [&](const FunctionDecl *Function) {
+      return U.expansion(Function->getSourceRange()).contains(Use);
+    });
+    if (Around == U.code().Definitions.end() || (*Around)->getFriendObjectKind())
+      return !Own.Inner.empty();
+    if (llvm::any_of(Own.Inner, [](const NamedDecl *Inner) {
+          return Inner->isTemplateParameter() ||
+                 (Inner->isCXXClassMember() && Inner->getParentFunctionOrMethod());
+        }))
+      return true;
+    if (const auto *Method = dyn_cast<CXXMethodDecl>(*Around);
+        Method && (!lookUp(U, Method->getParent(), Own.Name).empty() ||
+                   !inheritedMembers(U, Method->getParent(), Own.Name).empty() ||
+                   Method->getParent()->isInvalidDecl() || hasLostBase(U, Method->getParent()) ||
+                   Method->getParent()->getDeclContext()->isRecord()))
+      return true;
+    std::vector<Span> Locals = File.spellingsOf(Own.Name);
+    std::erase_if(Locals,
+                  [&](const Span &Name) { return !isLost(Name) || !mayDeclare(File, Name); });
+    for (const NamedDecl *Inner : Own.Inner)
+      Locals.push_back(U.expansion(Inner->getLocation()));
+    Span Function = U.expansion((*Around)->getSourceRange());
+    return llvm::any_of(Locals, [&](const Span &Local) {
+      return Function.contains(Local) && Local.Begin <= Use.Begin &&
+             !closesBlock(File.tokensIn(Local.Begin, Use.Begin));
+    });
+  }
+
+  void mend(const ParseError &Error, const Namesakes &Own) {
+    const SourceFile &File = U.file(Error.Where.File);
+    Span Refused = spellingAt(U, Error, Own.Name);
+    // The member or the local that the name means may be among what the parser dropped.
+    if (!absentHeaderBefore(U, locationOf(U, Error.Where)).empty() && mayBeHidden(Error.Where, Own))
+      return;
+    std::string Scope = qualifierOf(Own.Global);
+    Rejection Fault{{Refused.valid() ? Refused : Error.Where,
+                     llvm::formatv("'{0}' is now in namespace std too", Own.Name)},
+                    {llvm::is_contained(NewInCxx17, Own.Name) ? 2017U : 2011U}};
+    if (Scope.empty() || !Refused.valid()) {
+      Fault.Found.Reason = Scope.empty() ? "no qualifier names the project's; rename it"
+                                         : "write " + Scope + " before it in the macro";
+      reject(U, Fault);
+      return;
+    }
+    // One finding a file, since one name's errors hide another's.
+    std::set<Edit> &Edits = ByFile.try_emplace(File.path(), Fault).first->second.Found.Edits;
+    if (Refused.Begin == Error.Where.Begin)
+      qualify(Refused, Own, Edits);
+    // An unknown type hides whole functions, but nothing else here has its name.
+    if (Own.Inner.empty() && isa<TypeDecl>(Own.Global[0]))
+      for (const Span &Use : File.spellingsOf(Own.Name))
+        if (Use.Begin > Refused.Begin && isLost(Use))
+          qualify(Use, Own, Edits);
+    for (const RawToken &Token : restOfStatement(U, Error.Where))
+      if (Span Use = spanOf(File, Token); Token.isIdentifier() && isLost(Use))
+        if (const Namesakes *Other = clashing(Token.Text);
+            Other && !qualifierOf(Other->Global).empty() && !mayDeclare(File, Use) &&
+            !mayBeHidden(Use, *Other) &&
+            comesBefore(U, Other->Global[0]->getLocation(), locationOf(U, Use)) &&
+            (Other == &Own || llvm::none_of(Other->Global, llvm::IsaPred<FunctionDecl>)))
+          qualify(Use, *Other, Edits);
+  }
+
+  void qualify(const Span &Use, const Namesakes &Own, std::set<Edit> &Edits) const {
+    const SourceFile &File = U.file(Use.File);
+    if (llvm::is_contained({tok::period, tok::arrow, tok::coloncolon}, tokenBefore(File, Use).Kind))
+      return;
+    // `<::` and `:::` are read as other tokens.
+    std::string Scope = qualifierOf(Own.Global);
+    StringRef Before = File.text().take_front(Use.Begin);
+    bool Touches = Scope == "::" && (Before.ends_with("<") || Before.ends_with(":"));
+    Edits.insert({Use.start(), (Touches ? " " : "") + Scope});
+  }
+
+  Unit &U;
+  llvm::StringMap<Namesakes> ByName;
+  std::map<std::string, Rejection> ByFile;
+};
+
+/// As opposed to an installed copy of a library that the project carries.
+bool isOfCLibrary(const Unit &U, const Decl *Declared) {
+  StringRef Path = U.sources().getFilename(U.sources().getExpansionLoc(Declared->getLocation()));
+  StringRef Name = llvm::sys::path::filename(Path);
+  return !U.inProject(Declared->getLocation()) &&
+         (Path.contains("/bits/") || Path.contains("/sys/") || isStandardHeader(Name) ||
+          Name == "unistd.h" || Name == "strings.h");
+}
+
+/// What the C library declares under a name. The toolkit's names are other rules' business.
+const NamedDecl *inLibrary(const Unit &U, StringRef Name) {
+  if (Name.starts_with_insensitive("cu") || isOnlyClangs(U, Name))
+    return nullptr;
+  for (const NamedDecl *Found : lookUpGlobal(U, Name))
+    for (const Decl *Declared : Found->getUnderlyingDecl()->redecls())
+      if (const auto *Function = dyn_cast<FunctionDecl>(Declared);
+          !Declared->isImplicit() && isOfCLibrary(U, Declared) &&
+          !Declared->hasAttr<CUDADeviceAttr>() &&
+          (isa<TypedefDecl>(Declared) ||
+           (Function && (Function->isExternC() || Function->isInStdNamespace()))))
+        return cast<NamedDecl>(Declared);
+  return nullptr;
+}
+
+void collectRedeclared(Unit &U) {
+  for (const ParseError &Error :
+       errorsOf(U, {diag::err_redefinition_different_typedef, diag::err_redefinition_different_kind,
+                    diag::err_static_non_static, diag::err_conflicting_types,
+                    diag::err_using_decl_conflict_reverse})) {
+    Tokens Rest = restOfStatement(U, Error.Where);
+    const NamedDecl *Theirs = Rest.empty() ? nullptr : inLibrary(U, Rest[0].Text);
+    if (!Theirs || !isStatementUnderstood(U, Error.Where, {Rest[0].Text}))
+      continue;
+    Proposal Found{spanOf(U.file(Error.Where.File), Rest[0]),
+                   llvm::formatv("the C library declares '{0}' too", Rest[0].Text)};
+    const auto *Alias = dyn_cast<TypedefDecl>(Theirs);
+    Found.Reason = Alias
+                       ? llvm::formatv("there it is '{0}'; rename the project's, or delete it if "
+                                       "that type will do",
+                                       Alias->getUnderlyingType().getCanonicalType().getAsString())
+                       : std::string("rename the project's, or delete it if the library's will do");
+    Leniency Unless;
+    if (!U.context().getLangOpts().CPlusPlus)
+      Unless.Options = {"-ansi"};
+    reject(U, {Found, Unless});
+  }
+}
+
+void collect(Unit &U) {
+  Qualifier(U).run();
+  collectRedeclared(U);
+}
+
+const RuleRegistration LibraryNameClashRule({
+    .Name = "library-name-clash",
+    .Summary = "a name of the project is now the standard library's too",
+    .Needed = hasStrictHostCompiler,
+    .ReadsHostUnits = true,
+    .Collect = collect,
+    .Plan = reportRejections,
+    .Symptoms =
+        {{.Pattern =
+              "(error: (reference to )?'[a-z_0-9]+' is ambiguous)|(conflicting declaration|invalid "
+              "redeclaration of type name) '([a-z ]* )?u(int|short|long)",
+          .Cause = "The standard library now has a name that the project declares too.",
+          .IsFallback = true}},
+});
+
+} // namespace
+} // namespace cuda_migrate

@@ -1,0 +1,269 @@
+#include "matchers/rules/cxx/Rejection.h"
+
+#include "clang/Analysis/CFG.h"
+
+using namespace clang;
+
+namespace cuda_migrate {
+namespace {
+
+struct FunctionUse {
+  std::string Name;
+  bool MayTakeResult = false;
+};
+
+/// What the callers of a reported function may expect.
+struct OpenEnd {
+  Span Where;
+  std::string Name;
+  bool MayHaveHiddenTaker = false;
+  bool ExportsLastResult = false;
+};
+
+/// Whether the end of the body can be reached, past any `return`, `throw` or `exit`.
+bool runsOffItsEnd(const FunctionDecl *Function, ASTContext &Context) {
+  std::unique_ptr<CFG> Graph = CFG::buildCFG(Function, Function->getBody(), &Context, {});
+  if (!Graph)
+    return false;
+  llvm::SetVector<const CFGBlock *> Reached;
+  Reached.insert(&Graph->getEntry());
+  for (size_t Index = 0; Index < Reached.size(); ++Index) {
+    const CFGBlock *Block = Reached[Index];
+    if (Block->hasNoReturnElement() || llvm::any_of(*Block, [](const CFGElement &Element) {
+          std::optional<CFGStmt> Step = Element.getAs<CFGStmt>();
+          return Step && isa<ReturnStmt, CXXThrowExpr, AsmStmt>(Step->getStmt());
+        }))
+      continue;
+    for (const CFGBlock *Next : Block->succs())
+      if (Next)
+        Reached.insert(Next);
+  }
+  return Reached.contains(&Graph->getExit());
+}
+
+/// Whether the body has a `return` that its AST may lack.
+bool mayHideReturn(const Unit &U, const Span &Body) {
+  const SourceFile &File = U.file(Body.File);
+  return !isUnderstood(U, Body) ||
+         llvm::any_of(File.tokensIn(Body.Begin, Body.End),
+                      [&](const RawToken &Token) {
+                        return Token.Text == "return" &&
+                               File.conditionsAt(Token.Begin) != File.conditionsAt(Body.Begin);
+                      }) ||
+         llvm::any_of(U.index().Errors,
+                      [&](const ParseError &Error) { return Body.contains(Error.Where); });
+}
+
+/// A macro's `return` counts only in a `switch`. Elsewhere it is the way out of a check.
+bool returnsResult(const Stmt *Node) {
+  return llvm::any_of(descendants(Node), [&](const Stmt *Next) {
+    const auto *Return = dyn_cast<ReturnStmt>(Next);
+    return Return && (isa<SwitchStmt>(Node) || !Return->getReturnLoc().isMacroID());
+  });
+}
+
+/// A last choice may cover every case that occurs, and a last call may stop the program.
+bool mayNeverEnd(const Unit &U, const CompoundStmt *Body) {
+  if (llvm::none_of(Body->body(), returnsResult))
+    return false;
+  const auto *Last = dyn_cast<Expr>(Body->body_back());
+  const auto *Call = Last ? dyn_cast<CallExpr>(bare(Last)) : nullptr;
+  if (!Call || isa<CUDAKernelCallExpr>(Call))
+    return returnsResult(Body->body_back());
+  return !Call->getDirectCallee() || U.inProject(Call->getDirectCallee()->getLocation());
+}
+
+/// The result of a last call stayed in its register, where a caller may have found it.
+const CallExpr *lastCallWithResult(const CompoundStmt *Body) {
+  const auto *Last = Body->body_empty() ? nullptr : dyn_cast<Expr>(Body->body_back());
+  return Last && !Last->getType()->isVoidType() ? dyn_cast<CallExpr>(bare(Last)) : nullptr;
+}
+
+bool isThreadRoutine(const FunctionDecl *Function) {
+  return Function && Function->getReturnType()->isVoidPointerType() &&
+         Function->getNumParams() == 1 && Function->getParamDecl(0)->getType()->isVoidPointerType();
+}
+
+/// Those who join a thread expect null of it, unless it hands on an address or the project's
+/// result.
+bool mayGiveThreadResult(const Unit &U, const FunctionDecl *Function, const CallExpr *Last) {
+  return isThreadRoutine(Function) && Last &&
+         (Last->getType()->isPointerType() || !Last->getDirectCallee() ||
+          U.inProject(Last->getDirectCallee()->getLocation()));
+}
+
+bool overridesLibrary(const Unit &U, const CXXMethodDecl *Method) {
+  return llvm::any_of(Method->overridden_methods(), [&](const CXXMethodDecl *Base) {
+    return !U.inProject(Base->getLocation()) || overridesLibrary(U, Base);
+  });
+}
+
+/// Whether a library or a range-based `for` may call it, so that the project never spells the call.
+bool mayBeCalledUnseen(const Unit &U, const FunctionDecl *Function) {
+  std::string Name = Function->getNameAsString();
+  if (Name == "begin" || Name == "end")
+    return true;
+  if (const auto *Method = dyn_cast<CXXMethodDecl>(Function); Method && Method->isVirtual())
+    return overridesLibrary(U, Method);
+  return Function->isReferenced() && U.usesOf(Name).empty();
+}
+
+bool isOnlyOnDevice(const FunctionDecl *Function) {
+  while (const auto *Outer =
+             dyn_cast_if_present<FunctionDecl>(Function->getParentFunctionOrMethod()))
+    Function = Outer;
+  return runsOnlyOnDevice(Function);
+}
+
+std::vector<std::string> conditionsOf(const Unit &U, const Span &Where) {
+  return Where.valid() ? U.file(Where.File).conditionsAt(Where.Begin) : std::vector<std::string>();
+}
+
+Edit returnAtEnd(const Unit &U, const CompoundStmt *Body, const std::string &Statement) {
+  Span Close = U.spelling(Body->getRBracLoc());
+  const SourceFile &File = U.file(Close.File);
+  unsigned Line = File.lineStart(File.lineOf(Close.Begin));
+  if (!File.text().slice(Line, Close.Begin).trim().empty())
+    return {Close.start(), Statement + " "};
+  Span First = Body->body_empty() ? Span() : U.expansion(Body->body_front()->getBeginLoc());
+  std::string Indent = First.File == Close.File ? File.indentAt(First.Begin).str() : "";
+  return {{Close.File, Line, Line},
+          (Indent.empty() ? File.indentAt(Close.Begin).str() + "    " : Indent) + Statement +
+              File.lineEnding().str()};
+}
+
+void checkDefinition(Unit &U, const FunctionDecl *Function) {
+  const auto *Body = dyn_cast_if_present<CompoundStmt>(Function->getBody());
+  QualType Result = Function->getReturnType();
+  if (!Body || Result->isVoidType() || Result->isDependentType() || Result->isUndeducedType() ||
+      Function->isMain() || Function->isInvalidDecl() || Function->isDefaulted() ||
+      Function->isTemplateInstantiation() || Function->isNoReturn() ||
+      Body->getRBracLoc().isMacroID() || isOnlyOnDevice(Function))
+    return;
+  Span Written = U.expansion(Body->getSourceRange());
+  if (!Written.valid() || mayNeverEnd(U, Body) || mayHideReturn(U, Written) ||
+      !runsOffItsEnd(Function, U.context()))
+    return;
+  // The result may be void, or the function one for the device.
+  if (!isUnderstood(U, Result) || !areSpecifiersUnderstood(U, Function) ||
+      isInGuessedBranch(U.index(), Written))
+    return;
+  Proposal Found{
+      U.expansion(Function->getLocation()),
+      llvm::formatv("'{0}' ends without a return, which now crashes once it is optimised",
+                    Function->getNameAsString())};
+  if (!Function->getIdentifier() || !(Result->isBuiltinType() || Result->isPointerType()))
+    Found.Reason = "return a value, or make the function void";
+  else if (conditionsOf(U, U.expansion(Function->getReturnTypeSourceRange().getEnd())) !=
+           conditionsOf(U, U.expansion(Body->getRBracLoc())))
+    Found.Reason = "an #if chooses its type or its end; add a return to each form that needs one";
+  else
+    Found.Edits = {returnAtEnd(U, Body, Result->isBooleanType() ? "return true;" : "return 0;")};
+  const CallExpr *Last = lastCallWithResult(Body);
+  if (isConditionalType(U, Result, Function->getReturnTypeSourceRange().getEnd()))
+    Found.Assumption = "its result is not void in any configuration";
+  U.record(OpenEnd{Found.Where, Function->getNameAsString(),
+                   mayBeCalledUnseen(U, Function) || mayGiveThreadResult(U, Function, Last),
+                   Function->isExternC() && Last});
+  U.propose(std::move(Found));
+}
+
+bool isDiscarded(const Unit &U, const Stmt *Value) {
+  const Stmt *User = userOf(U, Value);
+  auto IsNot = [&](const Expr *Condition) { return bare(Condition) != Value; };
+  if (const auto *Cast = dyn_cast_if_present<CastExpr>(User))
+    return Cast->getType()->isVoidType();
+  if (const auto *Choice = dyn_cast_if_present<IfStmt>(User))
+    return IsNot(Choice->getCond());
+  if (const auto *Loop = dyn_cast_if_present<ForStmt>(User))
+    return IsNot(Loop->getCond());
+  if (const auto *Loop = dyn_cast_if_present<WhileStmt>(User))
+    return IsNot(Loop->getCond());
+  if (const auto *Loop = dyn_cast_if_present<DoStmt>(User))
+    return IsNot(Loop->getCond());
+  if (isa_and_present<CompoundStmt>(User))
+    return !isa_and_present<StmtExpr>(parentOf(U, User));
+  return isa_and_present<SwitchCase, LabelStmt, CXXForRangeStmt>(User);
+}
+
+bool mayTakeResult(const Unit &U, const NameUse &Use) {
+  return Use.Call ? !Use.Call->getType()->isVoidType() && !isDiscarded(U, Use.Call)
+                  : !isThreadRoutine(dyn_cast_if_present<FunctionDecl>(Use.Target));
+}
+
+void collect(Unit &U) {
+  for (const auto &[Name, Uses] : U.code().ByName) {
+    auto Own = llvm::make_filter_range(Uses, [&](const NameUse &Use) {
+      return !Use.Target ||
+             (isa<FunctionDecl>(Use.Target) && U.inProject(Use.Target->getLocation()));
+    });
+    if (!Own.empty())
+      U.record(FunctionUse{Name.str(), llvm::any_of(Own, [&](const NameUse &Use) {
+                             return mayTakeResult(U, Use);
+                           })});
+  }
+  if (U.context().getLangOpts().CPlusPlus)
+    for (const FunctionDecl *Function : U.code().Definitions)
+      checkDefinition(U, Function);
+}
+
+/// Asks for each spelling of the name to be parsed, in whichever branch it is.
+bool areAllUsesSeen(Planner &Plan, StringRef Name) {
+  bool AllSeen = true;
+  for (const Span &Use : Plan.ownSpellings(Name)) {
+    Plan.needReaders(Use.File);
+    AllSeen &= !Plan.unseenSpelling(Name, Use);
+  }
+  return AllSeen;
+}
+
+/// `IsResultTaken` has an entry for each name that the project uses.
+StringRef doubtAboutCallers(Planner &Plan, const OpenEnd &Function,
+                            const llvm::StringMap<bool> &IsResultTaken) {
+  if (!areAllUsesSeen(Plan, Function.Name) || IsResultTaken.lookup(Function.Name) ||
+      Function.MayHaveHiddenTaker)
+    return "this value is right for the callers that use its result";
+  return Function.ExportsLastResult && !IsResultTaken.contains(Function.Name)
+             ? "no caller outside the project uses its result"
+             : "";
+}
+
+void plan(Planner &Plan) {
+  std::vector<Proposal> Agreed = Plan.agreedProposals();
+  if (Agreed.empty())
+    return;
+  const Program &P = Plan.program();
+  llvm::StringMap<bool> IsResultTaken;
+  std::map<Span, OpenEnd> Functions;
+  for (const Parse &Done : P.Parses) {
+    for (const FunctionUse &Use : Done.Index->Facts.all<FunctionUse>())
+      IsResultTaken[Use.Name] |= Use.MayTakeResult;
+    for (const OpenEnd &Next : Done.Index->Facts.all<OpenEnd>())
+      Functions.try_emplace(Next.Where, Next).first->second.MayHaveHiddenTaker |=
+          Next.MayHaveHiddenTaker;
+  }
+  for (Proposal &Found : Agreed) {
+    if (llvm::none_of(Plan.readersOf(Found.Where.File), [&](ParseId Id) {
+          return isAsBuilt(P.command(Id)) && P.index(Id).covers(Found.Where);
+        }))
+      continue;
+    if (Found.Reason.empty())
+      if (StringRef Doubt = doubtAboutCallers(Plan, Functions[Found.Where], IsResultTaken);
+          !Doubt.empty())
+        Found.Assumption += (Found.Assumption.empty() ? "" : ", and that ") + Doubt.str();
+    Plan.report(Found);
+  }
+}
+
+const RuleRegistration MissingReturnRule({
+    .Name = "missing-return",
+    .Summary = "a C++ function that has a result ends without a return",
+    .Needed = hasStrictHostCompiler,
+    .ReadsHostUnits = true,
+    .FaultCompiles = true,
+    .Collect = collect,
+    .Plan = plan,
+});
+
+} // namespace
+} // namespace cuda_migrate

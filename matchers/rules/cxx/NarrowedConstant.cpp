@@ -1,0 +1,115 @@
+#include "matchers/rules/cxx/Rejection.h"
+
+using namespace clang;
+
+namespace cuda_migrate {
+namespace {
+
+/// The constant under an implicit conversion, if the standard says that it narrows.
+const Expr *narrowedConstant(const ASTContext &Context, const Expr *Node) {
+  if (const auto *Full = dyn_cast_if_present<FullExpr>(Node))
+    Node = Full->getSubExpr();
+  const auto *Conversion = dyn_cast_if_present<ImplicitCastExpr>(Node);
+  if (!Conversion || Conversion->isValueDependent() || Conversion->containsErrors())
+    return nullptr;
+  const Expr *Source = Conversion->getSubExpr();
+  QualType To = Conversion->getType();
+  APValue Value;
+  if (!To->isArithmeticType() || !Source->getType()->isArithmeticType() ||
+      Conversion->getCastKind() == CK_LValueToRValue ||
+      !Source->isCXX11ConstantExpr(Context, &Value))
+    return nullptr;
+
+  bool Fits = true;
+  if (Value.isInt() && To->isIntegerType()) {
+    llvm::APSInt Kept = Value.getInt().extOrTrunc(Context.getIntWidth(To));
+    Kept.setIsSigned(To->isSignedIntegerOrEnumerationType());
+    Fits = llvm::APSInt::isSameValue(Kept, Value.getInt());
+  } else if (Value.isInt() && To->isRealFloatingType()) {
+    llvm::APFloat Kept(Context.getFloatTypeSemantics(To));
+    Fits = Kept.convertFromAPInt(Value.getInt(), Value.getInt().isSigned(),
+                                 llvm::APFloat::rmNearestTiesToEven) == llvm::APFloat::opOK;
+  } else if (bool Inexact = false; Value.isFloat()) {
+    Fits = To->isFloatingType() &&
+           !(Value.getFloat().convert(Context.getFloatTypeSemantics(To),
+                                      llvm::APFloat::rmNearestTiesToEven, &Inexact) &
+             llvm::APFloat::opOverflow);
+  }
+  return Fits ? nullptr : Source;
+}
+
+class NarrowingFinder : public RejectionFinder {
+public:
+  using RejectionFinder::RejectionFinder;
+
+  bool VisitInitListExpr(InitListExpr *List) override {
+    const InitListExpr *Typed = List->isSemanticForm() ? List : List->getSemanticForm();
+    // With a base or a field unknown, the elements go to the wrong ones.
+    if (isUnderstood(U, Typed->getType()))
+      visitElements(Typed);
+    return true;
+  }
+
+  bool VisitSwitchStmt(SwitchStmt *Switch) override {
+    if (!isUnderstood(U, Switch->getCond()))
+      return true;
+    for (const SwitchCase *Label = Switch->getSwitchCaseList(); Label;
+         Label = Label->getNextSwitchCase()) {
+      Rejection Fault;
+      if (const auto *Case = dyn_cast<CaseStmt>(Label))
+        addCast(Case->getLHS(), Fault);
+      if (Fault.Found.Where.valid())
+        addForHost(Fault);
+    }
+    return true;
+  }
+
+private:
+  /// One finding a list, since a table may have hundreds of them.
+  void visitElements(const InitListExpr *List) {
+    Rejection Fault;
+    for (const Expr *Element : List->inits())
+      if (const auto *Inner = dyn_cast_if_present<InitListExpr>(Element))
+        visitElements(Inner);
+      else
+        addCast(Element, Fault);
+    if (Fault.Found.Where.valid() && isUnderstood(U, U.expansion(List->getSourceRange())))
+      addForHost(Fault);
+  }
+
+  void addCast(const Expr *Element, Rejection &Fault) const {
+    const Expr *Constant = narrowedConstant(U.context(), Element);
+    if (!Constant || !isUnderstood(U, Constant) || !isUnderstood(U, Element->getType()))
+      return;
+    // A typedef's name may not be in scope here, unless it is a global one.
+    QualType To = Element->getType().getUnqualifiedType();
+    const auto *Alias = To->getAs<TypedefType>();
+    bool IsGlobal =
+        Alias && Alias->getDecl()->getDeclContext()->getRedeclContext()->isTranslationUnit();
+    std::string Type = IsGlobal
+                           ? Alias->getDecl()->getName().str()
+                           : To.getCanonicalType().getAsString(U.context().getPrintingPolicy());
+    // A macro may use its argument, or be used, for a list of another type too.
+    Span Where = U.expansion(Constant->getSourceRange());
+    if (!Fault.Found.Where.valid())
+      Fault = {{Where, llvm::formatv("this constant does not fit '{0}'", Type)},
+               {2011, {"-Wno-narrowing", "-w"}}};
+    Fault.Found.Edits.merge(castTo(Type, Constant, editable(Constant) == Where ? Where : Span()));
+  }
+};
+
+void collect(Unit &U) { NarrowingFinder(U).run(); }
+
+const RuleRegistration NarrowedConstantRule({
+    .Name = "narrowed-constant",
+    .Summary = "a constant in braces does not fit its type",
+    .Needed = hasStrictHostCompiler,
+    .ReadsHostUnits = true,
+    .Collect = collect,
+    .Plan = reportRejections,
+    .Symptoms = {{.Pattern = "error: narrowing conversion",
+                  .Cause = "Since C++11 a constant in braces must fit its type."}},
+});
+
+} // namespace
+} // namespace cuda_migrate

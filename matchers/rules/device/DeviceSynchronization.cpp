@@ -1,0 +1,58 @@
+#include "matchers/ast/Syntax.h"
+#include "matchers/plan/Spellings.h"
+
+namespace cuda_migrate {
+namespace {
+
+constexpr llvm::StringRef Wait = "cudaDeviceSynchronize";
+constexpr Era Versions{12000};
+
+Proposal findingAt(const Span &Name) {
+  return {.Where = Name,
+          .Message = "device code cannot call cudaDeviceSynchronize since CUDA 12",
+          .Versions = Versions,
+          .Reason =
+              "move what follows into a kernel of its own, launched into cudaStreamTailLaunch"};
+}
+
+void collect(Unit &U) {
+  for (const NameUse &Use : U.usesOf(Wait))
+    if (runsOnDevice(Use.In))
+      U.propose(findingAt(U.spelling(Use.Name)));
+  // A call in a statement that the parser dropped is a call all the same.
+  auto Lost = U.index().LostNames.find(Wait.str());
+  if (Lost == U.index().LostNames.end())
+    return;
+  for (const Span &Start : Lost->second)
+    if (llvm::any_of(U.code().Definitions, [&](const clang::FunctionDecl *Function) {
+          return runsOnDevice(Function) && U.expansion(Function->getSourceRange()).contains(Start);
+        }))
+      U.propose(findingAt({Start.File, Start.Begin, Start.Begin + unsigned(Wait.size())}));
+}
+
+void plan(Planner &Plan) {
+  DeviceBodies OnDevice(Plan.program());
+  for (const Span &Use : Plan.ownSpellings(Wait, Pass::Device))
+    if (OnDevice.contain(Use))
+      Plan.needParsedAsCuda(Use);
+  for (const Proposal &Found : Plan.agreedProposals())
+    if (Plan.isOurs(Found.Where, Pass::Device))
+      Plan.report(Found);
+}
+
+const RuleRegistration DeviceSynchronizationRule({
+    .Name = "device-synchronization",
+    .Summary = "a kernel waits for the kernels that it launched",
+    .Needed = from<Versions.Ended>,
+    .Collect = collect,
+    .Plan = plan,
+    .Symptoms = {{.Pattern =
+                      "__host__ function ?[(]?'cudaDeviceSynchronize'|cudaDeviceSynchronize' is "
+                      "undefined in device code",
+                  .Cause = "Since CUDA 12 a kernel cannot wait for the kernels that it launched. "
+                           "Move the work that follows into a kernel on cudaStreamTailLaunch.",
+                  .Command = Symptom::Manual}},
+});
+
+} // namespace
+} // namespace cuda_migrate

@@ -1,0 +1,161 @@
+#include "matchers/ast/Errors.h"
+#include "matchers/plan/Planner.h"
+
+#include "clang/Basic/DiagnosticSema.h"
+#include "llvm/ADT/SetVector.h"
+
+using namespace clang;
+
+namespace cuda_migrate {
+namespace {
+
+using Operators = llvm::SetVector<const FunctionDecl *>;
+
+constexpr unsigned NoOperator[] = {diag::err_typecheck_invalid_operands,
+                                   diag::err_typecheck_unary_expr, diag::err_ovl_no_viable_oper};
+
+bool hasFailed(const Unit &U, const FunctionDecl *Operator) {
+  return llvm::any_of(errorsOf(U, NoOperator), [&](const ParseError &Error) {
+    Tokens Rest = restOfStatement(U, Error.Where);
+    return !Rest.empty() && Rest[0].Text == getOperatorSpelling(Operator->getOverloadedOperator());
+  });
+}
+
+const Decl *classOf(QualType Type) {
+  const CXXRecordDecl *Class =
+      isKnown(Type) ? Type.getNonReferenceType()->getAsCXXRecordDecl() : nullptr;
+  return Class ? Class->getCanonicalDecl() : nullptr;
+}
+
+/// A macro such as `HOST_DEVICE` may be empty only because the parse lacks a flag of the build.
+bool mayBeMarkedByMacro(const Unit &U, const FunctionDecl *Function) {
+  Span Name = U.expansion(Function->getLocation());
+  if (!Name.valid())
+    return false;
+  const SourceFile &File = U.file(Name.File);
+  for (const RawToken &Token : llvm::reverse(File.tokensIn(0, Name.Begin))) {
+    if (llvm::is_contained({tok::semi, tok::l_brace, tok::r_brace}, Token.Kind) ||
+        File.inDirective(Token.Begin) || File.macroAround(Token.Begin))
+      break;
+    if (Token.isIdentifier() && U.index().ExpandedMacros.contains(Token.Text.str()))
+      return true;
+  }
+  return false;
+}
+
+/// The operators outside classes that have neither `__host__` nor `__device__`.
+Operators unmarkedOperators(const Unit &U) {
+  Operators Found;
+  for (const FunctionDecl *Function : U.code().Definitions)
+    if (Function->isOverloadedOperator() && !isa<CXXMethodDecl>(Function) &&
+        !Function->isTemplated() && !Function->isTemplateInstantiation() &&
+        !Function->hasAttr<CUDADeviceAttr>() && !Function->hasAttr<CUDAHostAttr>() &&
+        !mayBeMarkedByMacro(U, Function))
+      Found.insert(Function);
+  return Found;
+}
+
+/// The classes of the operands for which device code found no operator.
+std::set<const Decl *> strandedOperands(const Unit &U) {
+  std::vector<ParseError> Errors = errorsOf(U, NoOperator);
+  std::set<const Decl *> Classes;
+  for (const FunctionDecl *Function : U.code().Definitions)
+    if (!Errors.empty() && runsOnDevice(Function))
+      for (const Stmt *Node : descendants(Function->getBody()))
+        if (const auto *Failed = dyn_cast<RecoveryExpr>(Node);
+            Failed && llvm::any_of(Errors, [&](const ParseError &Error) {
+              return U.expansion(Failed->getSourceRange()).contains(Error.Where);
+            }))
+          for (const Expr *Operand : Failed->subExpressions())
+            Classes.insert(classOf(Operand->getType()));
+  Classes.erase(nullptr);
+  return Classes;
+}
+
+bool couldRunOnDevice(const Unit &U, const FunctionDecl *Function, const Operators &Others) {
+  auto IsAvailable = [&](const FunctionDecl *Callee) {
+    return Callee->hasAttr<CUDADeviceAttr>() || Callee->isTrivial() ||
+           Others.contains(Callee->getDefinition()) ||
+           (!U.inProject(Callee->getLocation()) && Callee->getIdentifier() &&
+            llvm::any_of(lookUpGlobal(U, Callee->getName()), [](const NamedDecl *Other) {
+              return Other->getUnderlyingDecl()->hasAttr<CUDADeviceAttr>();
+            }));
+  };
+  return llvm::all_of(descendants(Function->getBody()), [&](const Stmt *Node) {
+    if (const auto *Call = dyn_cast<CallExpr>(Node))
+      return Call->getDirectCallee() && IsAvailable(Call->getDirectCallee());
+    if (const auto *Made = dyn_cast<CXXConstructExpr>(Node))
+      return IsAvailable(Made->getConstructor());
+    const auto *Use = dyn_cast<DeclRefExpr>(Node);
+    const auto *Variable = Use ? dyn_cast<VarDecl>(Use->getDecl()) : nullptr;
+    return Variable ? Variable->hasLocalStorage() || Use->isNonOdrUse()
+                    : !isa<CXXThrowExpr, CXXTryStmt, RecoveryExpr, AsmStmt>(Node);
+  });
+}
+
+void collect(Unit &U) {
+  Operators Portable = unmarkedOperators(U);
+  if (!U.context().getLangOpts().CUDA) {
+    // This unit could not read the marks.
+    if (!U.preprocessor().isMacroDefined("__device__"))
+      for (const FunctionDecl *Function : Portable)
+        U.propose({.Where = U.spelling(Function->getLocation())});
+    return;
+  }
+  // A header that was not found may mark them, or have others for the device.
+  if (!U.index().AbsentHeaders.empty())
+    return;
+  std::set<const Decl *> Classes =
+      Portable.empty() ? std::set<const Decl *>() : strandedOperands(U);
+  if (Classes.empty())
+    return;
+  const Operators All = Portable;
+  for (size_t Before = 0; std::exchange(Before, Portable.size()) != Portable.size();)
+    Portable.remove_if([&, Others = Portable](const FunctionDecl *Function) {
+      return !couldRunOnDevice(U, Function, Others);
+    });
+  // One error hides those around it, so all the operators of the class are marked.
+  for (const FunctionDecl *Function : All) {
+    if ((!Portable.contains(Function) && !hasFailed(U, Function)) ||
+        llvm::none_of(Function->parameters(), [&](const ParmVarDecl *Parameter) {
+          return Classes.contains(classOf(Parameter->getType()));
+        }))
+      continue;
+    Proposal Found{U.spelling(Function->getLocation()),
+                   "device code cannot call " + Function->getNameAsString() +
+                       ", which is not marked __device__",
+                   {5000}};
+    for (const FunctionDecl *Declared : Function->redecls())
+      if (Span Start = U.expansion(Declared->getInnerLocStart()).start();
+          Start.valid() && Declared->getLocation().isFileID())
+        Found.Edits.insert({Start, "__host__ __device__ "});
+      else
+        Found.Reason = "a macro declares it; mark it __host__ __device__";
+    if (!Portable.contains(Function))
+      Found.Reason = "it uses host code or host variables; write one that can run on the device";
+    U.propose(Found);
+  }
+}
+
+/// NVRTC can be told to take unmarked functions for device functions.
+void plan(Planner &Plan) {
+  for (const Proposal &Found : Plan.agreedProposals()) {
+    Plan.needReaders(Found.Where.File);
+    if (llvm::any_of(Plan.readersOf(Found.Where.File),
+                     [&](ParseId Id) { return !Plan.program().command(Id).ForNvrtc; }))
+      Plan.report(Found);
+  }
+}
+
+const RuleRegistration HostOperatorRule({
+    .Name = "host-operator",
+    .Summary = "device code uses an operator that is not marked __device__",
+    .Needed = from<5000>,
+    .Collect = collect,
+    .Plan = plan,
+    .Symptoms = {{.Pattern = "calling a __host__ function ?[(]?'operator",
+                  .Cause = "Device code uses an operator that is not marked __device__."}},
+});
+
+} // namespace
+} // namespace cuda_migrate

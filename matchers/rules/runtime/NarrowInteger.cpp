@@ -1,0 +1,150 @@
+#include "matchers/plan/Planner.h"
+#include "matchers/rules/runtime/Retyping.h"
+
+using namespace clang;
+
+namespace cuda_migrate {
+namespace {
+
+constexpr Era Versions{3020};
+constexpr StringRef Size = "size_t", Address = "CUdeviceptr";
+
+/// An argument through which a function stores 64 bits.
+struct Result {
+  StringRef Function;
+  unsigned Position;
+  StringRef Type = Size;
+};
+
+constexpr Result Results[] = {
+    {"cudaMemGetInfo", 0},
+    {"cudaMemGetInfo", 1},
+    {"cuMemGetInfo", 0},
+    {"cuMemGetInfo", 1},
+    {"cudaMallocPitch", 1},
+    {"cudaGetSymbolSize", 0},
+    {"cuDeviceTotalMem", 0},
+    {"cuModuleGetGlobal", 0, Address},
+    {"cuModuleGetGlobal", 1},
+    {"cuMemAlloc", 0, Address},
+    {"cuMemAllocPitch", 0, Address},
+    {"cuMemAllocPitch", 1},
+    {"cuMemGetAddressRange", 0, Address},
+    {"cuMemGetAddressRange", 1},
+    {"cuMemHostGetDevicePointer", 0, Address},
+    {"cuTexRefSetAddress", 0},
+    {"cuGLMapBufferObject", 0, Address},
+    {"cuGLMapBufferObject", 1},
+    {"cuGraphicsResourceGetMappedPointer", 0, Address},
+    {"cuGraphicsResourceGetMappedPointer", 1},
+};
+
+bool isNarrow(const Unit &U, QualType Type) {
+  return isKnown(Type) && Type->isIntegerType() && !Type->isBooleanType() &&
+         U.context().getTypeSize(Type) <= 32 && isUnderstood(U, Type);
+}
+
+void collectResults(Unit &U, StringRef Type) {
+  std::vector<std::pair<const Expr *, StringRef>> Narrow;
+  for (const Result &Stored : Results)
+    for (const NameUse &Use :
+         Stored.Type == Type ? toolkitCalls(U, Stored.Function) : std::vector<NameUse>()) {
+      U.explain(Use.Name);
+      if (hasLostArgument(U, Use)) {
+        noteUnchecked(U, Use.Name);
+      } else if (Stored.Position < Use.Arguments.size()) {
+        const Expr *Pointer = Use.Arguments[Stored.Position]->IgnoreParenCasts();
+        if (!isUnderstood(U, Pointer))
+          noteUnchecked(U, Use.Name);
+        else if (isKnown(Pointer->getType()) && Pointer->getType()->isPointerType() &&
+                 isNarrow(U, Pointer->getType()->getPointeeType()))
+          Narrow.emplace_back(Pointer, Stored.Function);
+      }
+    }
+  auto IsResult = [&](const Expr *Use) {
+    return llvm::any_of(Narrow, [&](const auto &Entry) { return addressed(Entry.first) == Use; });
+  };
+  for (auto [Pointer, Function] : Narrow) {
+    Proposal Found{
+        U.expansion(Pointer->getSourceRange()),
+        llvm::formatv("{0} stores a {1} here, which is wider than this integer", Function, Type),
+        Versions};
+    if (Span Spelled = writtenSpan(U, Pointer); Spelled.valid())
+      Found.Where = Spelled;
+    if (const VarDecl *Variable = variableOf(addressed(Pointer)))
+      widen(U, Variable, Type, IsResult, Found);
+    else
+      Found.Reason =
+          ("make what it points to a " + Type + "; a cast would overwrite its neighbour").str();
+    U.propose(Found);
+  }
+}
+
+/// Arithmetic gives a plain integer type, and `p + 4` is an address all the same.
+bool isDeviceAddress(const Expr *Value) {
+  const auto *Sum = dyn_cast<BinaryOperator>(bare(Value));
+  if (!Sum)
+    return isNamed(bare(Value)->getType(), Address);
+  return Sum->isAdditiveOp() && isDeviceAddress(Sum->getLHS()) != isDeviceAddress(Sum->getRHS());
+}
+
+void collectTruncations(Unit &U) {
+  for (const FunctionDecl *Function : U.code().Definitions)
+    for (const Stmt *Node : descendants(Function->getBody())) {
+      const auto *Cast = dyn_cast<CastExpr>(Node);
+      if (!Cast || Cast->getCastKind() != CK_IntegralCast || !isNarrow(U, Cast->getType()) ||
+          !isDeviceAddress(Cast->getSubExpr()))
+        continue;
+      // The conversion does not show which typedef gave its type.
+      if (!isStatementUnderstood(U, U.expansion(Cast->getSourceRange())) ||
+          !isUnderstood(U, Function->getReturnType()))
+        continue;
+      const auto *Explicit = isa<ExplicitCastExpr>(Cast)
+                                 ? Cast
+                                 : dyn_cast_if_present<ExplicitCastExpr>(parentOf(U, Cast));
+      // The low bits are enough to test an alignment.
+      if (const auto *Arithmetic =
+              dyn_cast_if_present<BinaryOperator>(userOf(U, Explicit ? Explicit : Cast));
+          Arithmetic && !Arithmetic->isAssignmentOp())
+        continue;
+      if (Explicit && !receiverOf(U, Explicit))
+        continue;
+      Proposal Found{writtenSpan(U, Cast), "a CUdeviceptr has 64 bits, and is cut to 32 here",
+                     Versions};
+      const auto *Variable = dyn_cast_if_present<VarDecl>(receiverOf(U, Cast));
+      if (Variable && !Explicit)
+        widen(U, Variable, Address, [](const Expr *) { return false; }, Found);
+      else
+        Found.Reason = "keep it in a CUdeviceptr; for a kernel's parameter, use cuParamSetv";
+      U.propose(Found);
+    }
+}
+
+void collect(Unit &U) {
+  collectResults(U, Size);
+  collectResults(U, Address);
+  collectTruncations(U);
+}
+
+void plan(Planner &Plan) {
+  for (const Result &Stored : Results)
+    for (const Span &Use : Plan.ownSpellings(Stored.Function))
+      Plan.needParsed(Use);
+  reportProposals(Plan);
+}
+
+const RuleRegistration NarrowIntegerRule({
+    .Name = "narrow-integer",
+    .Summary = "a size or a device address is kept in 32 bits",
+    .Needed = from<Versions.Ended>,
+    .ReadsHostUnits = true,
+    .Collect = collect,
+    .Plan = plan,
+    .Symptoms = {{.Pattern = "convert '(unsigned )?(int|long) ?[*]' to '(size_t|CUdeviceptr) "
+                             "?[*]'|type '(unsigned )?(int|long) [*]' is incompatible with "
+                             "parameter of type '(size_t|CUdeviceptr) [*]'",
+                  .Cause = "Sizes and device addresses have had 64 bits since CUDA 3.2."}},
+});
+
+} // namespace
+} // namespace cuda_migrate

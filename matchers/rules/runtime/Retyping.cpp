@@ -1,0 +1,214 @@
+#include "matchers/rules/runtime/Retyping.h"
+
+#include "clang/AST/FormatString.h"
+#include "clang/AST/ParentMapContext.h"
+
+using namespace clang;
+using llvm::function_ref;
+
+namespace cuda_migrate {
+namespace {
+
+std::vector<const VarDecl *> declaredTogether(const Unit &U, const VarDecl *Variable) {
+  std::vector<const VarDecl *> Group;
+  auto Take = [&](auto Declarations) {
+    for (const Decl *Next : Declarations)
+      if (isa<VarDecl>(Next) && Next->getBeginLoc() == Variable->getBeginLoc())
+        Group.push_back(cast<VarDecl>(Next));
+  };
+  DynTypedNodeList Parents = U.context().getParents(*Variable);
+  if (const auto *Statement = Parents.empty() ? nullptr : Parents[0].get<DeclStmt>())
+    Take(Statement->decls());
+  else
+    Take(Variable->getDeclContext()->noload_decls());
+  return Group;
+}
+
+/// Before: unsigned a, pitch, b;    After: unsigned a; size_t pitch; unsigned b;
+bool redeclare(const Unit &U, const VarDecl *Variable, StringRef Type,
+               function_ref<bool(const VarDecl *)> IsWidened, Proposal &Found) {
+  Span Specifiers = U.spelling(Variable->getTypeSourceInfo()->getTypeLoc().getSourceRange());
+  std::vector<const VarDecl *> Group = declaredTogether(U, Variable);
+  if (!Specifiers.valid() || Group.empty() || Variable->getBeginLoc().isMacroID() ||
+      Variable->getTypeSpecStartLoc().isMacroID())
+    return false;
+  const SourceFile &File = U.file(Specifiers.File);
+  Span Start = U.spelling(Variable->getBeginLoc());
+  std::string Storage = U.text({Start.File, Start.Begin, Specifiers.Begin}).str(),
+              Old = U.text(Specifiers).str();
+  if (IsWidened(Group[0]))
+    Found.Edits.insert({Specifiers, Type.str()});
+  for (auto [Before, Next] : llvm::zip(Group, llvm::drop_begin(Group))) {
+    if (IsWidened(Before) == IsWidened(Next))
+      continue;
+    Span End = U.expansion(Before->getSourceRange()).finish();
+    RawToken Comma = tokenAfter(File, End);
+    if (!Comma.is(tok::comma) || tokenBefore(File, Start).is(tok::l_paren))
+      return false;
+    Span Gap{End.File, Comma.Begin, tokenAfter(File, spanOf(File, Comma)).Begin};
+    std::string Head = Storage + (IsWidened(Next) ? Type.str() : Old) + " ";
+    Found.Edits.insert(
+        {Gap, U.text(Gap).contains('\n')
+                  ? ";" + U.text(Gap).drop_front().str() + Head
+                  : (";" + File.lineEnding() + File.indentAt(Start.Begin) + Head).str()});
+  }
+  return true;
+}
+
+/// Finds the conversion that prints one argument.
+struct FormatReader : analyze_format_string::FormatStringHandler {
+  unsigned Wanted = 0;
+  const char *Length = nullptr, *Conversion = nullptr;
+
+  bool HandlePrintfSpecifier(const analyze_printf::PrintfSpecifier &Specifier, const char *,
+                             unsigned, const TargetInfo &) override {
+    if (Specifier.consumesDataArgument() && Specifier.getArgIndex() == Wanted &&
+        Specifier.getConversionSpecifier().isAnyIntArg()) {
+      Conversion = Specifier.getConversionSpecifier().getStart();
+      const analyze_format_string::LengthModifier &Modifier = Specifier.getLengthModifier();
+      Length = Modifier.getKind() == analyze_format_string::LengthModifier::None
+                   ? Conversion
+                   : Modifier.getStart();
+    }
+    return true;
+  }
+};
+
+bool mendFormat(const Unit &U, const CallExpr *Call, unsigned Index, StringRef Modifier,
+                Proposal &Found) {
+  unsigned Fixed = Call->getDirectCallee()->getNumParams();
+  const auto *Format = Fixed && calleeName(Call).contains("printf")
+                           ? dyn_cast<StringLiteral>(bare(Call->getArg(Fixed - 1)))
+                           : nullptr;
+  if (!Format || !Format->isOrdinary())
+    return false;
+  FormatReader Reader;
+  Reader.Wanted = Index - Fixed;
+  StringRef Text = Format->getString();
+  const ASTContext &Context = U.context();
+  analyze_format_string::ParsePrintfString(Reader, Text.begin(), Text.end(), Context.getLangOpts(),
+                                           Context.getTargetInfo(), false);
+  if (!Reader.Conversion)
+    return false;
+  if (Reader.Length != Reader.Conversion)
+    return *Reader.Length != 'h';
+  Span Letter =
+      U.spelling(Format->getLocationOfByte(Reader.Conversion - Text.begin(), U.sources(),
+                                           Context.getLangOpts(), Context.getTargetInfo()))
+          .start();
+  if (!Letter.valid() || U.file(Letter.File).macroAround(Letter.Begin))
+    return false;
+  Letter.End = Letter.Begin + 1;
+  Found.Edits.insert(
+      {Letter,
+       Modifier.str() +
+           (*Reader.Conversion == 'd' || *Reader.Conversion == 'i' ? 'u' : *Reader.Conversion)});
+  return true;
+}
+
+/// The largest expression that grows wider with this one.
+const Expr *widenedWith(const Unit &U, const Expr *Node) {
+  for (;;) {
+    const auto *Parent = dyn_cast_if_present<Expr>(parentOf(U, Node));
+    const auto *Binary = dyn_cast_if_present<BinaryOperator>(Parent);
+    const auto *Choice = dyn_cast_if_present<ConditionalOperator>(Parent);
+    bool Carries =
+        isa_and_present<ParenExpr, ImplicitCastExpr, UnaryOperator>(Parent) ||
+        (Choice && Choice->getCond() != Node) ||
+        (Binary && (Binary->isAdditiveOp() || Binary->isMultiplicativeOp() ||
+                    Binary->isBitwiseOp() || (Binary->isShiftOp() && Binary->getLHS() == Node)));
+    if (!Carries || !Parent->getType()->isIntegerType() || Parent->getType()->isBooleanType() ||
+        U.context().getTypeSize(Parent->getType()) != 32)
+      return Node;
+    Node = Parent;
+  }
+}
+
+/// Whether the value goes to a function or a macro that may print it, or take a reference.
+bool goesToUnknownCall(const Unit &U, const Expr *Value) {
+  const auto *Call = dyn_cast_if_present<Expr>(userOf(U, Value));
+  if (!isa_and_present<CallExpr, RecoveryExpr>(Call) || !Call->containsErrors() ||
+      absentHeaderBefore(U, Call->getBeginLoc()).empty())
+    return false;
+  const auto *Overloads = dyn_cast<OverloadExpr>(bare(cast<Expr>(*Call->child_begin())));
+  return !Overloads || !Overloads->getNumDecls() ||
+         llvm::any_of(
+             Overloads->decls(),
+             [&](const NamedDecl *Candidate) {
+               const FunctionDecl *Function = Candidate->getUnderlyingDecl()->getAsFunction();
+               return !Function || Function->isVariadic() || U.inProject(Function->getLocation());
+             }) ||
+         llvm::is_contained({"min", "max"}, calleeName(Call));
+}
+
+bool mayHaveUnseenUse(const Unit &U, const VarDecl *Variable) {
+  if (U.index().AbsentHeaders.empty())
+    return false;
+  if (const auto *Function =
+          dyn_cast_if_present<FunctionDecl>(Variable->getParentFunctionOrMethod()))
+    return hasLostUse(U, Function, Variable->getName());
+  return Variable->isExternallyVisible() || U.index().LostNames.contains(Variable->getName().str());
+}
+
+} // namespace
+
+void widen(const Unit &U, const VarDecl *Variable, StringRef Type,
+           function_ref<bool(const Expr *)> MayPointTo, Proposal &Found) {
+  auto UsesOf = [&](const VarDecl *Declared) {
+    return llvm::make_filter_range(U.usesOf(Declared->getName()), [Declared](const NameUse &Use) {
+      return Use.Target == Declared;
+    });
+  };
+  auto IsWidened = [&](const VarDecl *Declared) {
+    return Declared == Variable || (Declared->getType() == Variable->getType() &&
+                                    llvm::any_of(UsesOf(Declared), [&](const NameUse &Use) {
+                                      return MayPointTo(Use.Node);
+                                    }));
+  };
+  auto Stuck = [&](const Twine &Why) {
+    Found.Reason = ("make '" + Variable->getName() + "' a " + Type + Why).str();
+  };
+  bool IsShared =
+      Variable->isExternallyVisible() && !Variable->isLocalVarDecl() &&
+      llvm::any_of(U.program().spellingsOf(Variable->getName()), [&](const Span &Other) {
+        return Other.File != U.spelling(Variable->getLocation()).File;
+      });
+  if (isa<ParmVarDecl>(Variable) || IsShared || Variable->getType()->isReferenceType() ||
+      !redeclare(U, Variable, Type, IsWidened, Found))
+    return Stuck(", with all that shares its type");
+  std::vector<const VarDecl *> Group = declaredTogether(U, Variable);
+  if (llvm::any_of(llvm::make_filter_range(Group, IsWidened),
+                   [&](const VarDecl *Widened) { return mayHaveUnseenUse(U, Widened); }))
+    return Stuck("; code that could not be parsed may use it too");
+  for (const VarDecl *Widened : llvm::make_filter_range(Group, IsWidened))
+    for (const NameUse &Use : UsesOf(Widened)) {
+      const Stmt *User = userOf(U, Use.Node);
+      const auto *Unary = dyn_cast_if_present<UnaryOperator>(User);
+      if (isa_and_present<UnaryExprOrTypeTraitExpr>(User) ||
+          (Unary && Unary->getOpcode() == UO_AddrOf && !MayPointTo(Use.Node)))
+        return Stuck("; its address or size is also taken at " +
+                     U.program().displayPlace(U.expansion(Use.Name)));
+      const Expr *Value = widenedWith(U, Use.Node);
+      if (!MayPointTo(Use.Node) && goesToUnknownCall(U, Value))
+        return Stuck("; it is also passed to a call that could not be parsed, at " +
+                     U.program().displayPlace(U.expansion(Use.Name)));
+      const auto *Call = dyn_cast_if_present<CallExpr>(parentOf(U, Value));
+      const FunctionDecl *Callee = Call ? Call->getDirectCallee() : nullptr;
+      unsigned Index = Callee ? llvm::find(Call->arguments(), Value) - Call->arg_begin() : 0;
+      bool IsVariadic = Callee && Callee->isVariadic() && Index >= Callee->getNumParams() &&
+                        Value->getType()->isIntegerType();
+      // These want both arguments of one type.
+      bool IsCompared = llvm::is_contained({"min", "max"}, calleeName(Call));
+      if (IsCompared ||
+          (IsVariadic && !mendFormat(U, Call, Index, Type == "size_t" ? "z" : "ll", Found))) {
+        Span Written = writtenSpan(U, Value);
+        Found.Edits.insert(
+            {Written, Written.valid() ? "(unsigned)" + asOperand(U.text(Written)) : ""});
+      }
+    }
+  if (Variable->getType()->isSignedIntegerType())
+    Found.Assumption =
+        ("'" + Variable->getName() + "' is used in no arithmetic that can be negative").str();
+}
+
+} // namespace cuda_migrate

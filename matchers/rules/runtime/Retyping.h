@@ -1,0 +1,12 @@
+#pragma once
+
+#include "matchers/ast/Syntax.h"
+
+namespace cuda_migrate {
+
+/// Gives a 32-bit variable a 64-bit type, and mends the formats that print it. `MayPointTo` tells
+/// the uses of its address that want the new type. Sets the reason if it cannot.
+void widen(const Unit &U, const clang::VarDecl *Variable, llvm::StringRef Type,
+           llvm::function_ref<bool(const clang::Expr *)> MayPointTo, Proposal &Found);
+
+} // namespace cuda_migrate

@@ -1,0 +1,17 @@
+#pragma once
+
+#include "matchers/ast/Unit.h"
+
+namespace cuda_migrate {
+
+/// Something of the project's that a macro of the helpers would spoil, since it has its name.
+struct OwnName {
+  std::string Name;
+};
+
+void collectOwnNames(Unit &U);
+
+/// A header's text without the `#define` lines of these macros.
+std::string withoutMacros(llvm::StringRef Text, const std::set<std::string> &Names);
+
+} // namespace cuda_migrate

@@ -1,0 +1,389 @@
+#include "matchers/rules/warp/Divergence.h"
+
+#include "matchers/ast/Indexer.h"
+
+using namespace clang;
+
+namespace cuda_migrate {
+namespace {
+
+constexpr int64_t WarpSize = 32, WarpBits = 5;
+enum Jump : unsigned { Break = 1, Continue = 2, Return = 4, Goto = 8 };
+
+/// The `x` of `threadIdx.x`; empty for anything else.
+StringRef threadAxis(const Expr *Value) {
+  Value = bare(Value);
+  if (const auto *Property = dyn_cast<PseudoObjectExpr>(Value))
+    Value = Property->getSyntacticForm();
+  if (const auto *Property = dyn_cast<MSPropertyRefExpr>(Value))
+    return isNamed(Property->getBaseExpr()->getType(), "__cuda_builtin_threadIdx_t")
+               ? Property->getPropertyDecl()->getName()
+               : "";
+  const auto *Member = dyn_cast<MemberExpr>(Value);
+  const VarDecl *Object = Member ? variableOf(Member->getBase()) : nullptr;
+  return Object && Object->getName() == "threadIdx" ? Member->getMemberDecl()->getName() : "";
+}
+
+/// The `a` of `a.b.c`.
+const DeclRefExpr *rootOf(const Expr *Place) {
+  for (const MemberExpr *Member;
+       (Member = dyn_cast<MemberExpr>(bare(Place))) && !Member->isArrow();)
+    Place = Member->getBase();
+  return dyn_cast<DeclRefExpr>(bare(Place));
+}
+
+bool alwaysJumps(const Stmt *Arm) {
+  if (const auto *Block = dyn_cast_if_present<CompoundStmt>(Arm))
+    return !Block->body_empty() && alwaysJumps(Block->body_back());
+  return isa_and_present<ReturnStmt, BreakStmt, ContinueStmt>(Arm);
+}
+
+/// For `if (c) break;` and its kin: the value of `c` for the lanes that go on.
+std::optional<bool> staysIf(const Stmt *Statement) {
+  const auto *Branch = dyn_cast<IfStmt>(Statement);
+  if (!Branch || alwaysJumps(Branch->getThen()) == alwaysJumps(Branch->getElse()))
+    return std::nullopt;
+  return !alwaysJumps(Branch->getThen());
+}
+
+/// Whether code that the parser dropped reads `threadIdx.y` or `threadIdx.z`.
+bool hasLostAxis(const Unit &U) {
+  auto Lost = U.index().LostNames.find("threadIdx");
+  return Lost != U.index().LostNames.end() && llvm::any_of(Lost->second, [&](const Span &Use) {
+           Tokens Rest = U.file(Use.File).tokensIn(Use.Begin, UINT_MAX);
+           return Rest.size() < 3 || Rest[2].Text != "x";
+         });
+}
+
+} // namespace
+
+bool hasLostCall(const Unit &U, const FunctionDecl *Function) {
+  if (U.index().AbsentHeaders.empty() || !Function->getIdentifier() ||
+      Function->hasAttr<CUDAGlobalAttr>())
+    return false;
+  if (!absentOwnHeaderAfter(U, Function->getFirstDecl()->getLocation()).empty())
+    return true;
+  for (const NameUse &Use : U.usesOf(Function->getName()))
+    if (!runsOnDevice(Use.In) && mayRunOnDevice(U, Use.In))
+      return true;
+  return U.index().LostNames.contains(Function->getNameAsString()) &&
+         llvm::any_of(U.code().Definitions, [&](const FunctionDecl *Caller) {
+           return hasLostUse(U, Caller, Function->getName()) &&
+                  !isUnderstood(U, U.expansion(Caller->getSourceRange()));
+         });
+}
+
+const FunctionDecl *calledBy(const Stmt *Node) {
+  const FunctionDecl *Callee = nullptr;
+  if (const auto *Call = dyn_cast<CallExpr>(Node))
+    Callee = Call->getDirectCallee();
+  else if (const auto *Construction = dyn_cast<CXXConstructExpr>(Node))
+    Callee = Construction->getConstructor();
+  return Callee && Callee->getDefinition() ? Callee->getDefinition() : Callee;
+}
+
+Divergence::Divergence(const Unit &Parsed) : U(Parsed) {
+  llvm::DenseSet<const FunctionDecl *> Instantiated;
+  for (const FunctionDecl *Function : U.code().Definitions)
+    if (asWritten(Function) != Function && !Function->isInvalidDecl())
+      Instantiated.insert(asWritten(Function));
+  for (const FunctionDecl *Function : U.code().Definitions) {
+    if (!runsOnDevice(Function) || Instantiated.contains(Function))
+      continue;
+    Functions.push_back(Function);
+    for (const Stmt *Node : descendants(Function->getBody())) {
+      Called.insert(calledBy(Node));
+      if (const auto *Value = dyn_cast<Expr>(Node))
+        BlocksAreLinear &= llvm::is_contained({"", "x"}, threadAxis(Value));
+      if (const auto *Use = dyn_cast<DeclRefExpr>(Node);
+          Use && isa<VarDecl>(Use->getDecl()) && mayWrite(U, Use))
+        Reassigned.insert(Use->getDecl());
+    }
+  }
+  for (const FunctionDecl *Function : Functions) {
+    bool HasOtherCallers = Function->isExternallyVisible() && !Function->isInlined() &&
+                           !Function->isTemplateInstantiation() && Function->getPreviousDecl() &&
+                           U.expansion(Function->getPreviousDecl()->getLocation()).File !=
+                               U.expansion(Function->getLocation()).File;
+    if (!Function->hasAttr<CUDAGlobalAttr>() && (!isCalled(Function) || HasOtherCallers))
+      Varying.insert_range(Function->parameters());
+    if (!U.index().Errors.empty())
+      distrustDroppedCode(Function);
+  }
+  BlocksAreLinear &= !hasLostAxis(U);
+  do {
+    Changed = false;
+    for (const FunctionDecl *Function : Functions)
+      walk(Function, [&](const Stmt *Node, ArrayRef<Fork>) { learn(Node); });
+  } while (Changed);
+}
+
+/// What the parser dropped may have given each lane a value of its own.
+void Divergence::distrustDroppedCode(const FunctionDecl *Function) {
+  bool HasFailedCall = Function->getIdentifier() && !Function->hasAttr<CUDAGlobalAttr>() &&
+                       llvm::any_of(U.usesOf(Function->getName()), [](const NameUse &Use) {
+                         return Use.Call && Use.Call->containsErrors();
+                       });
+  if (HasFailedCall || hasLostCall(U, Function))
+    Varying.insert_range(Function->parameters());
+  if (isUnderstood(U, U.expansion(Function->getSourceRange())))
+    return;
+  Varying.insert(Function);
+  for (const Decl *Declared : Function->decls())
+    if (const auto *Local = dyn_cast<VarDecl>(Declared);
+        Local && Local->getIdentifier() &&
+        (hasLostInitializer(U, Local) || hasLostUse(U, Function, Local->getName()))) {
+      Varying.insert(Local);
+      Reassigned.insert(Local);
+    }
+}
+
+bool Divergence::isThreadNumber(const Expr *Value) const {
+  Value = Value->IgnoreParenCasts();
+  const VarDecl *Copy = variableOf(Value);
+  if (Copy && Copy->isLocalVarDecl() && Copy->getInit() && !Reassigned.contains(Copy) &&
+      usesIn(Copy->getInit(), Copy).empty())
+    return isThreadNumber(Copy->getInit());
+  return BlocksAreLinear && threadAxis(Value) == "x";
+}
+
+/// As `threadIdx.x / 32` and `threadIdx.x < 64` do.
+bool Divergence::picksWholeWarps(const BinaryOperator *Operation) const {
+  const VarDecl *Named = variableOf(Operation->getRHS());
+  std::optional<int64_t> Number =
+      Named && Named->getName() == "warpSize" ? WarpSize : constantOf(U, Operation->getRHS());
+  if (!Number || !isThreadNumber(Operation->getLHS()))
+    return false;
+  switch (Operation->getOpcode()) {
+  case BO_Div:
+  case BO_LT:
+  case BO_GE:
+  case BO_And:
+    return *Number % WarpSize == 0;
+  case BO_LE:
+  case BO_GT:
+    return *Number % WarpSize == WarpSize - 1;
+  default:
+    return Operation->getOpcode() == BO_Shr && *Number >= WarpBits;
+  }
+}
+
+bool Divergence::callVaries(const Stmt *Call) const {
+  const FunctionDecl *Callee = calledBy(Call);
+  if (Callee && U.inProject(Callee->getLocation()) && !Callee->isImplicit())
+    return isa<CXXConstructExpr>(Call) || !Callee->hasBody() || !runsOnDevice(Callee) ||
+           Varying.contains(Callee);
+  StringRef Name = calleeName(Call);
+  if (llvm::is_contained({"__any", "__all", "__ballot", "__activemask"}, Name))
+    return false;
+  std::vector<const Expr *> Arguments;
+  for (const Stmt *Part : llvm::drop_begin(Call->children(), isa<CallExpr>(Call)))
+    if (!isa<CXXDefaultArgExpr>(Part))
+      Arguments.push_back(cast<Expr>(Part));
+  if (Callee && Name == "__shfl" && Arguments.size() == 2)
+    return varies(Arguments[0]) && varies(Arguments[1]);
+  return !Callee || Arguments.empty() || isa<CXXMemberCallExpr>(Call) || Name.ends_with("_sync") ||
+         llvm::any_of(Arguments, [&](const Expr *Given) {
+           return Given->getType()->isPointerType() || varies(Given);
+         });
+}
+
+bool Divergence::varies(const Expr *Value) const {
+  if (!Value || Value->getType().isNull() || isa<UnaryExprOrTypeTraitExpr>(Value))
+    return false;
+  if (const auto *Default = dyn_cast<CXXDefaultArgExpr>(Value))
+    return varies(Default->getExpr());
+  if (const auto *Default = dyn_cast<CXXDefaultInitExpr>(Value))
+    return varies(Default->getExpr());
+  if (isa<PseudoObjectExpr>(Value))
+    return !threadAxis(Value).empty();
+  if (Value->getType().isVolatileQualified() ||
+      isa<CXXThisExpr, RecoveryExpr, StmtExpr, LambdaExpr, OpaqueValueExpr, CXXNewExpr,
+          CXXDependentScopeMemberExpr>(Value))
+    return true;
+  if (const auto *Use = dyn_cast<DeclRefExpr>(Value)) {
+    const auto *Variable = dyn_cast<VarDecl>(Use->getDecl());
+    return Variable && (Variable->getName() == "threadIdx" || Varying.contains(Variable) ||
+                        (Variable->hasLocalStorage() && Variable->getType()->isArrayType()));
+  }
+  if (isa<CallExpr, CXXConstructExpr>(Value))
+    return callVaries(Value);
+  if (const auto *Operation = dyn_cast<BinaryOperator>(Value);
+      Operation && picksWholeWarps(Operation))
+    return false;
+  return llvm::any_of(Value->children(),
+                      [&](const Stmt *Part) { return varies(dyn_cast_if_present<Expr>(Part)); });
+}
+
+void Divergence::learnCall(const FunctionDecl *Callee, ArrayRef<const Expr *> Arguments) {
+  for (auto [Parameter, Given] :
+       llvm::zip(Callee->parameters(), Arguments.take_back(Callee->getNumParams())))
+    if (varies(Given))
+      mark(Parameter);
+}
+
+void Divergence::learn(const Stmt *Node) {
+  const auto *Binary = dyn_cast<BinaryOperator>(Node);
+  const auto *Unary = dyn_cast<UnaryOperator>(Node);
+  if ((Binary && Binary->isAssignmentOp()) || (Unary && Unary->isIncrementDecrementOp())) {
+    if (const DeclRefExpr *Root = rootOf(Binary ? Binary->getLHS() : Unary->getSubExpr())) {
+      Assigned.insert(Root);
+      if (isa<VarDecl>(Root->getDecl()) && cast<VarDecl>(Root->getDecl())->hasLocalStorage() &&
+          ((Binary && varies(Binary->getRHS())) || Around.size() > DepthOf.lookup(Root->getDecl())))
+        mark(Root->getDecl());
+    }
+  } else if (const auto *Use = dyn_cast<DeclRefExpr>(Node)) {
+    const VarDecl *Variable = variableOf(Use);
+    if (Variable && Variable->hasLocalStorage() && !Assigned.contains(Use) &&
+        (mayWrite(U, Use) || (isa_and_present<AsmStmt>(parentOf(U, Use)))))
+      mark(Variable);
+  } else if (const auto *Declaration = dyn_cast<DeclStmt>(Node)) {
+    for (const Decl *Declared : Declaration->decls()) {
+      DepthOf[Declared] = Around.size();
+      if (const auto *Variable = dyn_cast<VarDecl>(Declared);
+          Variable && Variable->hasLocalStorage() &&
+          (varies(Variable->getInit()) || Variable->isInvalidDecl()))
+        mark(Variable);
+    }
+  } else if (const auto *Result = dyn_cast<ReturnStmt>(Node)) {
+    if (!Around.empty() || varies(Result->getRetValue()))
+      mark(Current);
+  } else if (const FunctionDecl *Callee = calledBy(Node);
+             Callee && !Callee->hasAttr<CUDAGlobalAttr>()) {
+    if (const auto *Call = dyn_cast<CallExpr>(Node))
+      learnCall(Callee, {Call->getArgs(), Call->getNumArgs()});
+    else
+      learnCall(Callee, {cast<CXXConstructExpr>(Node)->getArgs(),
+                         cast<CXXConstructExpr>(Node)->getNumArgs()});
+  }
+}
+
+void Divergence::walk(const FunctionDecl *Function, Visitor Visit) {
+  Current = Function;
+  Visiting = Visit;
+  Around.clear();
+  // Lanes that jump apart meet again where no rule of structure says.
+  if (JumpsOf.lookup(Function->getBody()).ByOnlySome & Goto)
+    Around.push_back({.Owner = Function->getBody(), .Understood = false});
+  if (const auto *Constructor = dyn_cast<CXXConstructorDecl>(Function))
+    for (const CXXCtorInitializer *Initializer : Constructor->inits())
+      visit(Initializer->getInit());
+  visit(Function->getBody());
+}
+
+Divergence::Jumps Divergence::visitArm(const Stmt *Arm, const Stmt *Owner, const Expr *Condition,
+                                       bool Taken) {
+  if (!varies(Condition))
+    return visit(Arm);
+  Around.push_back(
+      {Owner, Condition, Taken, {}, !isa<SwitchStmt, BinaryConditionalOperator>(Owner)});
+  Jumps Made = visit(Arm);
+  Around.pop_back();
+  return {Made.Any, Made.Any};
+}
+
+Divergence::Jumps Divergence::visitBlock(const CompoundStmt *Block) {
+  Jumps All;
+  size_t Depth = Around.size();
+  for (const Stmt *Statement : Block->body()) {
+    Jumps Made = visit(Statement);
+    All.Any |= Made.Any;
+    All.ByOnlySome |= All.ByOnlySome ? Made.Any : Made.ByOnlySome;
+    if (!Made.ByOnlySome ||
+        (!Around.empty() &&
+         llvm::is_contained(llvm::make_first_range(Around.back().Exits), Statement)))
+      continue;
+    std::optional<bool> Stays = staysIf(Statement);
+    const auto *Branch = dyn_cast<IfStmt>(Statement);
+    if (Stays && varies(Branch->getCond()) &&
+        !JumpsOf.lookup(*Stays ? Branch->getThen() : Branch->getElse()).Any)
+      Around.push_back({Branch, Branch->getCond(), *Stays});
+    else
+      Around.push_back({.Owner = Statement, .Understood = false});
+  }
+  Around.resize(Depth);
+  return All;
+}
+
+Divergence::Jumps Divergence::visitLoop(const Stmt *Loop, const Expr *Condition, const Stmt *Body,
+                                        const Stmt *Step) {
+  Fork Turns{Loop, varies(Condition) ? Condition : nullptr};
+  unsigned Partial = JumpsOf.lookup(Body).ByOnlySome;
+  if (Partial & (Break | Return)) {
+    // A lane that skips to the next turn would not learn who left in this one.
+    Turns.Understood = isa<CompoundStmt>(Body) && !(JumpsOf.lookup(Body).Any & Continue);
+    for (const Stmt *Statement : Body->children()) {
+      if (!Statement || !JumpsOf.lookup(Statement).ByOnlySome)
+        continue;
+      std::optional<bool> Stays = staysIf(Statement);
+      const auto *Branch = dyn_cast<IfStmt>(Statement);
+      if (Stays == false && varies(Branch->getCond()) && !Branch->getElse())
+        Turns.Exits.emplace_back(Branch, *Stays);
+      else
+        Turns.Understood = false;
+    }
+  }
+  bool Uneven = Turns.Condition || (Partial & (Break | Return)) || isa<CXXForRangeStmt>(Loop);
+  Turns.Understood &= !isa<CXXForRangeStmt>(Loop);
+  if (Uneven)
+    Around.push_back(Turns);
+  visit(Condition);
+  Jumps Made = visit(Body);
+  visit(Step);
+  if (Uneven)
+    Around.pop_back();
+  return {Made.Any & (Return | Goto), (Uneven ? Made.Any : Made.ByOnlySome) & (Return | Goto)};
+}
+
+Divergence::Jumps Divergence::visit(const Stmt *Node) {
+  if (!Node)
+    return {};
+  Visiting(Node, Around);
+  Jumps All;
+  auto Add = [&](Jumps Made) { All = {All.Any | Made.Any, All.ByOnlySome | Made.ByOnlySome}; };
+  if (const auto *Block = dyn_cast<CompoundStmt>(Node)) {
+    All = visitBlock(Block);
+  } else if (const auto *Branch = dyn_cast<IfStmt>(Node)) {
+    for (const Stmt *Head : std::initializer_list<const Stmt *>{
+             Branch->getInit(), Branch->getConditionVariableDeclStmt(), Branch->getCond()})
+      visit(Head);
+    Add(visitArm(Branch->getThen(), Node, Branch->getCond(), true));
+    Add(visitArm(Branch->getElse(), Node, Branch->getCond(), false));
+  } else if (const auto *Choice = dyn_cast<AbstractConditionalOperator>(Node)) {
+    visit(*Choice->child_begin());
+    visitArm(Choice->getTrueExpr(), Node, Choice->getCond(), true);
+    visitArm(Choice->getFalseExpr(), Node, Choice->getCond(), false);
+  } else if (const auto *Logic = dyn_cast<BinaryOperator>(Node); Logic && Logic->isLogicalOp()) {
+    visit(Logic->getLHS());
+    visitArm(Logic->getRHS(), Node, Logic->getLHS(), Logic->getOpcode() == BO_LAnd);
+  } else if (const auto *Switch = dyn_cast<SwitchStmt>(Node)) {
+    visit(Switch->getCond());
+    All = visitArm(Switch->getBody(), Node, Switch->getCond(), true);
+    All = {All.Any & ~Break, All.ByOnlySome & ~Break};
+  } else if (const auto *For = dyn_cast<ForStmt>(Node)) {
+    visit(For->getInit());
+    All = visitLoop(Node, For->getCond(), For->getBody(), For->getInc());
+  } else if (const auto *While = dyn_cast<WhileStmt>(Node)) {
+    visit(While->getConditionVariableDeclStmt());
+    All = visitLoop(Node, While->getCond(), While->getBody(), nullptr);
+  } else if (const auto *Do = dyn_cast<DoStmt>(Node)) {
+    All = visitLoop(Node, Do->getCond(), Do->getBody(), nullptr);
+  } else if (const auto *Range = dyn_cast<CXXForRangeStmt>(Node)) {
+    mark(Range->getLoopVariable());
+    All = visitLoop(Node, Range->getRangeInit(), Range->getBody(), nullptr);
+  } else if (!isa<LambdaExpr, PseudoObjectExpr>(Node)) {
+    for (const Stmt *Part : Node->children())
+      Add(visit(Part));
+    // A lane that leaves a kernel has ended, and no mask waits for it.
+    All.Any |= isa<BreakStmt>(Node) * Break | isa<ContinueStmt>(Node) * Continue |
+               isa<GotoStmt>(Node) * Goto |
+               (isa<ReturnStmt>(Node) && !Current->hasAttr<CUDAGlobalAttr>()) * Return;
+  }
+  if (All.Any) {
+    Changed |= JumpsOf.lookup(Node).ByOnlySome != All.ByOnlySome || !JumpsOf.contains(Node);
+    JumpsOf[Node] = All;
+  }
+  return All;
+}
+
+} // namespace cuda_migrate

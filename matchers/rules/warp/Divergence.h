@@ -1,0 +1,77 @@
+#pragma once
+
+#include "matchers/ast/Syntax.h"
+
+namespace cuda_migrate {
+
+/// A construct at which the lanes of a warp can part, seen from code that only some of them reach.
+struct Fork {
+  /// An `if`, a loop, `?:`, `&&` or `||`; for any other, `Condition` is null and so is all else.
+  const clang::Stmt *Owner = nullptr;
+  /// Null for a loop that only its exits make uneven.
+  const clang::Expr *Condition = nullptr;
+  /// The value of the condition for the lanes that get here.
+  bool Taken = true;
+  /// For a loop: the `if` statements of its body that take lanes out of it, with the value that
+  /// keeps them in.
+  std::vector<std::pair<const clang::IfStmt *, bool>> Exits;
+  bool Understood = true;
+};
+
+/// Which values and branches of a unit's device code can differ among the lanes of a warp. In
+/// doubt they can.
+class Divergence {
+public:
+  using Visitor = llvm::function_ref<void(const clang::Stmt *, llvm::ArrayRef<Fork>)>;
+
+  explicit Divergence(const Unit &Parsed);
+
+  /// The device functions. A template is there only if none of its instances is.
+  llvm::ArrayRef<const clang::FunctionDecl *> functions() const { return Functions; }
+  bool isCalled(const clang::FunctionDecl *Function) const { return Called.contains(Function); }
+  bool varies(const clang::Expr *Value) const;
+  /// Gives each node, parents first, with the forks around it, outermost first.
+  void walk(const clang::FunctionDecl *Function, Visitor Visit);
+
+private:
+  /// Sets of `break`, `continue` and `return` that leave a statement.
+  struct Jumps {
+    unsigned Any = 0, ByOnlySome = 0;
+  };
+
+  bool callVaries(const clang::Stmt *Call) const;
+  bool isThreadNumber(const clang::Expr *Value) const;
+  bool picksWholeWarps(const clang::BinaryOperator *Operation) const;
+  void mark(const clang::Decl *Declared) { Changed |= Varying.insert(Declared).second; }
+  void distrustDroppedCode(const clang::FunctionDecl *Function);
+  void learn(const clang::Stmt *Node);
+  void learnCall(const clang::FunctionDecl *Callee, llvm::ArrayRef<const clang::Expr *> Arguments);
+  Jumps visit(const clang::Stmt *Node);
+  Jumps visitArm(const clang::Stmt *Arm, const clang::Stmt *Owner, const clang::Expr *Condition,
+                 bool Taken);
+  Jumps visitBlock(const clang::CompoundStmt *Block);
+  Jumps visitLoop(const clang::Stmt *Loop, const clang::Expr *Condition, const clang::Stmt *Body,
+                  const clang::Stmt *Step);
+
+  const Unit &U;
+  std::vector<const clang::FunctionDecl *> Functions;
+  llvm::DenseSet<const clang::FunctionDecl *> Called;
+  /// Variables, and functions by their results.
+  llvm::DenseSet<const clang::Decl *> Varying, Reassigned;
+  /// How many forks were around each declaration.
+  llvm::DenseMap<const clang::Decl *, size_t> DepthOf;
+  llvm::DenseMap<const clang::Stmt *, Jumps> JumpsOf;
+  llvm::DenseSet<const clang::Stmt *> Assigned;
+  bool BlocksAreLinear = true, Changed = false;
+
+  const clang::FunctionDecl *Current = nullptr;
+  std::vector<Fork> Around;
+  Visitor Visiting;
+};
+
+/// Whether the unit may call the function where its AST does not show that.
+bool hasLostCall(const Unit &U, const clang::FunctionDecl *Function);
+/// The definition that a call or a construction runs, or else its declaration.
+const clang::FunctionDecl *calledBy(const clang::Stmt *Node);
+
+} // namespace cuda_migrate

@@ -1,0 +1,195 @@
+#include "matchers/ast/Syntax.h"
+#include "matchers/plan/Planner.h"
+
+#include "llvm/Support/SaveAndRestore.h"
+
+using namespace clang;
+
+namespace cuda_migrate {
+namespace {
+
+/// `*(T *)p`, `*((T *)p + N)` or `((T *)p)[N]`.
+struct View {
+  const Expr *Access = nullptr;
+  const ExplicitCastExpr *Cast = nullptr;
+  int64_t Index = 0;
+  bool IsInTemplate = false;
+
+  QualType element() const { return Cast->getType()->getPointeeType(); }
+  QualType viewed() const { return bare(Cast->getSubExpr())->getType(); }
+};
+
+std::optional<View> viewIn(const Unit &U, const Expr *Node) {
+  const Expr *Pointer = nullptr, *Offset = nullptr;
+  if (const auto *Element = dyn_cast<ArraySubscriptExpr>(Node)) {
+    Pointer = Element->getBase(), Offset = Element->getIdx();
+  } else if (const auto *Read = dyn_cast<UnaryOperator>(Node);
+             Read && Read->getOpcode() == UO_Deref) {
+    Pointer = Read->getSubExpr();
+    if (const auto *Sum = dyn_cast<BinaryOperator>(Pointer->IgnoreParens());
+        Sum && Sum->getOpcode() == BO_Add)
+      Pointer = Sum->getLHS(), Offset = Sum->getRHS();
+  }
+  const auto *Cast = Pointer ? dyn_cast<ExplicitCastExpr>(Pointer->IgnoreParenImpCasts()) : nullptr;
+  std::optional<int64_t> Index = Cast && Offset ? constantOf(U, Offset) : 0;
+  if (!Cast || !Index || !Cast->getType()->isPointerType() || Cast->isInstantiationDependent() ||
+      Cast->containsErrors())
+    return std::nullopt;
+  return View{Node, Cast, *Index};
+}
+
+/// Under its own name: `size_t` and `uint64_t` say what width they mean.
+bool isPlainLong(QualType Type) {
+  const auto *Builtin = dyn_cast<BuiltinType>(Type.getTypePtr());
+  return Builtin && llvm::is_contained({BuiltinType::Long, BuiltinType::ULong}, Builtin->getKind());
+}
+
+class LongFinder : public DynamicRecursiveASTVisitor {
+public:
+  explicit LongFinder(Unit &Searched) : U(Searched) {}
+
+  void run() {
+    U.traverse(*this);
+    for (const View &Long : LongViews)
+      if (!holdsWord(Long))
+        Words.erase(placeOf(Long));
+    for (const View &Long : LongViews)
+      if (overrunsVariable(Long))
+        propose(Long, "this takes long for 32 bits, and goes past the end of a 4-byte variable",
+                "the code was written where long had 32 bits");
+      else if (Long.Index != 0 && isOfBytes(Long) && Words.contains(placeOf(Long)))
+        propose(Long, "this takes long for 32 bits; the file has an int at the same index",
+                "both are the same word, from a time when long had 32 bits");
+  }
+
+  bool TraverseDecl(Decl *Declared) override {
+    const auto *Function = dyn_cast_if_present<FunctionDecl>(Declared);
+    llvm::SaveAndRestore Restore(InTemplate,
+                                 InTemplate || (Function && (Function->isTemplateInstantiation() ||
+                                                             Function->isTemplated())));
+    return DynamicRecursiveASTVisitor::TraverseDecl(Declared);
+  }
+
+  bool VisitExpr(Expr *Node) override {
+    std::optional<View> Found = viewIn(U, Node);
+    if (!Found)
+      return true;
+    Found->IsInTemplate = InTemplate;
+    if (isPlainLong(Found->element()))
+      LongViews.push_back(*Found);
+    else if (isWord(Found->element()) && isOfBytes(*Found))
+      Words.insert(placeOf(*Found));
+    return true;
+  }
+
+private:
+  using FileAndIndex = std::pair<std::string, int64_t>;
+
+  FileAndIndex placeOf(const View &Found) const {
+    return {U.expansion(Found.Access->getSourceRange()).File, Found.Index};
+  }
+
+  bool isWord(QualType Type) const {
+    return Type->isBuiltinType() && Type->isArithmeticType() &&
+           U.context().getTypeSize(Type) == 32 && isUnderstood(U, Type);
+  }
+
+  static bool isOfBytes(const View &Found) {
+    return Found.viewed()->getPointeeOrArrayElementType()->isCharType();
+  }
+
+  static const VarDecl *viewedVariable(const View &Long) {
+    const Expr *Addressed = addressed(Long.Cast->getSubExpr());
+    return Addressed ? variableOf(Addressed) : nullptr;
+  }
+
+  /// A field or an element may be the first of two that are read at once.
+  bool overrunsVariable(const View &Long) const {
+    const VarDecl *Variable = viewedVariable(Long);
+    return Variable && isUnderstood(U, Variable) && Long.Index == 0 &&
+           isWord(Variable->getType().getNonReferenceType());
+  }
+
+  /// Whether the value comes from a 32-bit variable, or goes to one.
+  bool holdsWord(const View &Long) const {
+    const Expr *Access = Long.Access;
+    if (const auto *Store = dyn_cast_if_present<BinaryOperator>(userOf(U, Access));
+        Store && Store->getOpcode() == BO_Assign && bare(Store->getLHS()) == Access)
+      return variableOf(Store->getRHS()) && isWord(bare(Store->getRHS())->getType());
+    const ValueDecl *Receiver = receiverOf(U, Access);
+    return Receiver && isUnderstood(U, Receiver) && isWord(Receiver->getType());
+  }
+
+  bool hasConditionalType(const VarDecl *Variable) const {
+    if (!Variable || !Variable->getTypeSourceInfo())
+      return false;
+    TypeLoc Written = Variable->getTypeSourceInfo()->getTypeLoc();
+    if (auto Reference = Written.getAs<ReferenceTypeLoc>())
+      Written = Reference.getPointeeLoc();
+    return isConditionalType(U, Written.getType(), Written.getEndLoc());
+  }
+
+  /// Why an edit of the type would change more than this one use.
+  StringRef obstacleTo(const View &Long, SourceRange Type) const {
+    auto IsFromMacro = [&](SourceLocation Token) {
+      return U.sources().getFileLoc(Token) != U.sources().getSpellingLoc(Token);
+    };
+    if (IsFromMacro(Type.getBegin()) || IsFromMacro(Type.getEnd()))
+      return "a macro gives this type; make it int where it stands for 32 bits";
+    if (Long.IsInTemplate)
+      return "other instances of the template may need all 64 bits";
+    if (hasConditionalType(viewedVariable(Long)))
+      return "an #if chooses the variable's type, which may have 64 bits elsewhere";
+    const Stmt *User = parentOf(U, Long.Access);
+    while (isa_and_present<Expr>(User) && !isa<CallExpr, RecoveryExpr>(User))
+      User = parentOf(U, User);
+    const auto *Call = dyn_cast_if_present<CallExpr>(User);
+    if ((Call && Call->getDirectCallee() && Call->getDirectCallee()->isVariadic()) ||
+        (!calleeName(User).empty() && cast<Expr>(User)->containsErrors()))
+      return "make it int, together with the format that it is passed to";
+    return "";
+  }
+
+  void propose(const View &Long, std::string Message, std::string Assumption) {
+    SourceRange Written = Long.Cast->getTypeInfoAsWritten()->getTypeLoc().getSourceRange();
+    std::string Reason = obstacleTo(Long, Written).str();
+    Span Type = Reason.empty() ? U.spelling(Written) : U.expansion(Written);
+    if (!Type.valid())
+      return;
+    Proposal Found{.Where = Type,
+                   .Message = std::move(Message),
+                   .Assumption = std::move(Assumption),
+                   .Reason = Reason};
+    const SourceFile &File = U.file(Type.File);
+    Tokens Specifiers = File.tokensIn(Type.Begin, Type.End);
+    const RawToken *Keyword =
+        llvm::find_if(Specifiers, [](const RawToken &Token) { return Token.Text == "long"; });
+    if (Keyword == Specifiers.end())
+      Found.Reason = Reason.empty() ? "a typedef gives this type; make it int" : Reason;
+    else if (llvm::any_of(Specifiers, [](const RawToken &Next) { return Next.Text == "int"; }))
+      Found.Edits = {
+          {{Type.File, Keyword->Begin, tokenAfter(File, spanOf(File, *Keyword)).Begin}, ""}};
+    else
+      Found.Edits = {{spanOf(File, *Keyword), "int"}};
+    U.propose(std::move(Found));
+  }
+
+  Unit &U;
+  bool InTemplate = false;
+  std::vector<View> LongViews;
+  /// The indices at which each file views bytes as 32-bit words.
+  std::set<FileAndIndex> Words;
+};
+
+const RuleRegistration LongAs32BitsRule({
+    .Name = "long-as-32-bits",
+    .Summary = "memory is read or written as a long that was meant to have 32 bits",
+    .Needed = from<7000>,
+    .ReadsHostUnits = true,
+    .FaultCompiles = true,
+    .Collect = [](Unit &U) { LongFinder(U).run(); },
+    .Plan = reportProposals,
+});
+
+} // namespace
+} // namespace cuda_migrate

@@ -1,0 +1,222 @@
+#include "matchers/source/Condition.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/StringExtras.h"
+
+using namespace llvm;
+namespace tok = clang::tok;
+
+namespace cuda_migrate {
+namespace {
+
+constexpr unsigned MaxNesting = 64;
+constexpr char LabelMark = '@';
+
+/// False if the test is on the toolkit's version or architecture, and cannot have this outcome.
+bool testCanBe(StringRef Test, bool Value, const VersionRange &Versions, Pass During = Pass::Any) {
+  if (During == Pass::Device && (Test == "defined(__CUDA_ARCH__)" || Test == "__CUDA_ARCH__"))
+    return Value;
+  SmallVector<StringRef> Parts;
+  Test.split(Parts, ' ');
+  unsigned Number = 0;
+  if (Parts.size() != 3 || Parts[2].getAsInteger(10, Number))
+    return true;
+  unsigned Least = Versions.Oldest.getMajor(), Most = Versions.Target.getMajor();
+  if (Parts[0] == "CUDART_VERSION" || Parts[0] == "CUDA_VERSION") {
+    Least = Versions.first();
+    Most = Versions.last();
+  } else if (During == Pass::Device && Parts[0] == "__CUDA_ARCH__") {
+    Least = oldestArchitecture(Versions.Oldest);
+    Most = UINT_MAX;
+  } else if (Parts[0] != "__CUDACC_VER_MAJOR__") {
+    return true;
+  }
+  StringRef Operator = Parts[1];
+  if (!is_contained({"<", "<=", ">", ">=", "==", "!="}, Operator))
+    return true;
+  return any_of(std::array{Least, std::clamp(Number, Least, std::max(Least, Most)), Most},
+                [&](unsigned Toolkit) {
+                  bool Holds = Operator.contains(Toolkit < Number ? '<' : '>');
+                  if (Toolkit == Number || Operator == "!=")
+                    Holds = Operator == "!=" ? Toolkit != Number : Operator.ends_with("=");
+                  return Holds == Value;
+                });
+}
+
+/// The compiler decides these tests, and no build can change them.
+bool isPinned(StringRef Test) {
+  return Test.contains("__CUDACC__") || Test.contains("__cplusplus");
+}
+
+bool hasOnlyPinnedTests(const Condition &Formula) {
+  return Formula.Op == Condition::Test ? isPinned(Formula.Text)
+                                       : all_of(Formula.Operands, hasOnlyPinnedTests);
+}
+
+bool isParenthesised(Tokens Text) {
+  return !Text.empty() && Text[0].is(tok::l_paren) && closingBracket(Text) == Text.size() - 1;
+}
+
+std::optional<StringRef> definedName(Tokens Text) {
+  if (Text.size() == 2 && Text[0].Text == "defined")
+    return Text[1].Text;
+  if (Text.size() == 4 && Text[0].Text == "defined" && isParenthesised(Text.drop_front()))
+    return Text[2].Text;
+  return std::nullopt;
+}
+
+Condition negated(Condition Operand) { return {.Op = Condition::Not, .Operands = {Operand}}; }
+
+Condition parseTest(Tokens Text) {
+  Condition Result{.Op = Condition::Test, .Begin = Text.front().Begin, .End = Text.back().end()};
+  if (auto Name = definedName(Text))
+    Result.Text = ("defined(" + *Name + ")").str();
+  else
+    Result.Text = join(map_range(Text, [](const RawToken &Token) { return Token.Text; }), " ");
+  return Result;
+}
+
+Condition parseFormula(Tokens Text, unsigned Depth) {
+  if (Text.empty())
+    return {};
+  if (Depth > MaxNesting || splitOutsideBrackets(Text, tok::question).size() > 1)
+    return parseTest(Text);
+  for (auto [Separator, Op] :
+       {std::pair(tok::pipepipe, Condition::Any), std::pair(tok::ampamp, Condition::All)}) {
+    std::vector<Tokens> Parts = splitOutsideBrackets(Text, Separator);
+    if (Parts.size() == 1)
+      continue;
+    Condition Result{.Op = Op};
+    for (Tokens Part : Parts)
+      Result.Operands.push_back(parseFormula(Part, Depth + 1));
+    return Result;
+  }
+  if (isParenthesised(Text))
+    return parseFormula(Text.drop_front().drop_back(), Depth + 1);
+  Tokens Rest = Text.drop_front();
+  if (Text[0].is(tok::exclaim) && (Rest.size() == 1 || isParenthesised(Rest) || definedName(Rest)))
+    return negated(parseFormula(Rest, Depth + 1));
+  return parseTest(Text);
+}
+
+std::optional<bool> outcome(StringRef Test, const Assumptions &Assumed) {
+  if (auto Found = Assumed.find(Test.str()); Found != Assumed.end())
+    return Found->second;
+  // `MODE == 1` rules out `MODE == 2`.
+  if (size_t Equals = Test.find(" == "); Equals != StringRef::npos)
+    for (const auto &[Other, Holds] : Assumed)
+      if (Holds && StringRef(Other).starts_with(Test.take_front(Equals + 4)))
+        return false;
+  return std::nullopt;
+}
+
+std::string spellTest(StringRef Test, bool Value) {
+  Test = Test.split(LabelMark).first;
+  return ((Value ? "" : "!") + (Test.contains(' ') ? "(" + Test + ")" : Twine(Test))).str();
+}
+
+} // namespace
+
+bool compatible(const Assumptions &Left, const Assumptions &Right) {
+  return all_of(Left, [&](const auto &Entry) {
+    return outcome(Entry.first, Right).value_or(Entry.second) == Entry.second;
+  });
+}
+
+bool forcesConstant(const Assumptions &Assumed) {
+  return any_of(Assumed, [](const auto &Entry) {
+    return StringRef(Entry.first).contains(LabelMark) &&
+           Entry.first.starts_with('0') == Entry.second;
+  });
+}
+
+bool fitsToolkits(const Assumptions &Assumed, const VersionRange &Versions) {
+  return all_of(Assumed,
+                [&](const auto &Entry) { return testCanBe(Entry.first, Entry.second, Versions); });
+}
+
+std::string describe(const Assumptions &Assumed) {
+  std::vector<std::string> Tests;
+  for (const auto &[Test, Value] : Assumed)
+    Tests.push_back(spellTest(Test, Value));
+  return join(Tests, " && ");
+}
+
+Condition Condition::parse(Tokens Directive) {
+  StringRef Keyword = Directive[0].Text;
+  if (Keyword == "else" || Directive.size() < 2)
+    return {};
+  if (!Keyword.ends_with("def"))
+    return parseFormula(Directive.drop_front(), 0);
+  Condition Defined{.Op = Test,
+                    .Text = ("defined(" + Directive[1].Text + ")").str(),
+                    .Begin = Directive[0].Begin,
+                    .End = Directive[1].end(),
+                    .Keyword = Keyword.starts_with("el") ? "elif " : "if "};
+  if (!Keyword.ends_with("ndef"))
+    return Defined;
+  Defined.Keyword += '!';
+  return negated(Defined);
+}
+
+bool Condition::assume(bool Value, Assumptions &Assumed) const {
+  if (Op == Test) {
+    if (outcome(Text, Assumed).value_or(Value) != Value)
+      return false;
+    if (!isPinned(Text))
+      Assumed[Text] = Value;
+    return true;
+  }
+  if (Op == Not)
+    return Operands[0].assume(!Value, Assumed);
+  if ((Op == All) == Value)
+    return all_of(Operands, [&](const Condition &Part) { return Part.assume(Value, Assumed); });
+  for (const Condition &Part : Operands) {
+    Assumptions Attempt = Assumed;
+    if (!hasOnlyPinnedTests(Part) && Part.assume(Value, Attempt)) {
+      Assumed = Attempt;
+      return true;
+    }
+  }
+  return any_of(Operands, hasOnlyPinnedTests);
+}
+
+void Condition::impose(const Assumptions &Assumed, std::string &FileText) const {
+  for (const Condition &Part : Operands)
+    Part.impose(Assumed, FileText);
+  std::optional<bool> Value = Op == Test ? outcome(Text, Assumed) : std::nullopt;
+  if (!Value)
+    return;
+  for (unsigned Offset = Begin; Offset < End; ++Offset)
+    if (!StringRef("\\\r\n").contains(FileText[Offset]))
+      FileText[Offset] = ' ';
+  std::string Forced = Keyword + (*Value ? '1' : '0');
+  FileText.replace(Begin, Forced.size(), Forced);
+}
+
+void Condition::labelConstants(StringRef File, unsigned &Count) {
+  for (Condition &Part : Operands)
+    Part.labelConstants(File, Count);
+  if (Op == Test && all_of(Text, isDigit))
+    Text += (Twine(LabelMark) + File + Twine(Count++)).str();
+}
+
+bool Condition::canBe(bool Value, const VersionRange &Versions, Pass During) const {
+  if (Op == Test)
+    return testCanBe(Text, Value, Versions, During);
+  if (Op == Not)
+    return Operands[0].canBe(!Value, Versions, During);
+  auto PartCanBe = [&](const Condition &Part) { return Part.canBe(Value, Versions, During); };
+  return (Op == All) == Value ? all_of(Operands, PartCanBe) : any_of(Operands, PartCanBe);
+}
+
+std::string Condition::spell(bool Value) const {
+  if (Op == Test)
+    return spellTest(Text, Value);
+  if (Op == Not)
+    return Operands[0].spell(!Value);
+  auto Parts = map_range(Operands, [](const Condition &Part) { return Part.spell(true); });
+  return (Value ? "(" : "!(") + join(Parts, Op == All ? " && " : " || ") + ")";
+}
+
+} // namespace cuda_migrate

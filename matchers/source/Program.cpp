@@ -1,0 +1,127 @@
+#include "matchers/source/Program.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/DJB.h"
+#include "llvm/Support/Path.h"
+
+#include <filesystem>
+
+using namespace llvm;
+
+namespace cuda_migrate {
+
+bool UnitCommand::fits(const UnitCommand &Other) const {
+  return compatible(Assumed, Other.Assumed) && all_of(Choices, [&](const auto &Choice) {
+           auto Theirs = Other.Choices.find(Choice.first);
+           return Theirs == Other.Choices.end() || Theirs->second == Choice.second;
+         });
+}
+
+struct WordIndex::Table {
+  /// Words share buckets, which keeps the table small. Each file knows its own words.
+  std::vector<std::vector<unsigned>> Buckets;
+  std::vector<std::shared_ptr<const SourceFile>> Files;
+};
+
+WordIndex &WordIndex::operator=(const WordIndex &Other) {
+  if (this != &Other)
+    Built = nullptr;
+  return *this;
+}
+
+std::vector<const SourceFile *> WordIndex::filesWith(StringRef Word, const FileMap &Files) {
+  if (!Built || Built->Files.size() != Files.size()) {
+    auto New = std::make_shared<Table>();
+    New->Buckets.resize(Files.size() * 8 + 1);
+    for (const auto &File : make_second_range(Files)) {
+      for (uint32_t Hash : File->wordHashes())
+        if (auto &Bucket = New->Buckets[Hash % New->Buckets.size()];
+            Bucket.empty() || Bucket.back() != New->Files.size())
+          Bucket.push_back(New->Files.size());
+      New->Files.push_back(File);
+    }
+    Built = New;
+  }
+  std::vector<const SourceFile *> Found;
+  for (unsigned Index : Built->Buckets[djbHash(Word) % Built->Buckets.size()])
+    Found.push_back(Built->Files[Index].get());
+  return Found;
+}
+
+bool Program::has(const std::string &Path) const {
+  if (Asked)
+    Asked->Files.insert(Path);
+  return Files.contains(Path) || OtherFiles.contains(Path);
+}
+
+const SourceFile &Program::file(const std::string &Path) const {
+  if (Asked)
+    Asked->Files.insert(Path);
+  auto Found = Files.find(Path);
+  return Found != Files.end() ? *Found->second : *OtherFiles.at(Path);
+}
+
+StringRef Program::text(const Span &Where) const {
+  return file(Where.File).text().slice(Where.Begin, Where.End);
+}
+
+Tokens Program::tokens(const Span &Where) const {
+  return file(Where.File).tokensIn(Where.Begin, Where.End);
+}
+
+std::vector<Span> Program::spellingsOf(StringRef Identifier) const {
+  if (Asked)
+    Asked->Identifiers.insert(Identifier.str());
+  std::vector<Span> Found;
+  for (const SourceFile *File : Words.filesWith(Identifier, Files))
+    append_range(Found, File->spellingsOf(Identifier));
+  return Found;
+}
+
+std::vector<std::string> Program::conditionsAt(const Place &Where) const {
+  std::vector<std::string> Conditions;
+  for (const Span &Step : Where)
+    if (Files.contains(Step.File))
+      append_range(Conditions, file(Step.File).conditionsAt(Step.Begin));
+  return Conditions;
+}
+
+bool Program::isWorse(ParseId Id, ParseId Other) const {
+  std::set<Span> Known;
+  for (const ParseError &Error : index(Other).Errors)
+    Known.insert(Error.Where);
+  return any_of(index(Id).Errors,
+                [&](const ParseError &Error) { return !Known.contains(Error.Where); });
+}
+
+std::string Program::displayPath(StringRef Path) const {
+  if (Asked)
+    Asked->WorkingDir = true;
+  return std::filesystem::path(Path.str()).lexically_proximate(WorkingDir);
+}
+
+std::string Program::displayPlace(const Span &Where) const {
+  if (!has(Where.File))
+    return Where.File;
+  return displayPath(Where.File) + ":" + std::to_string(file(Where.File).lineOf(Where.Begin));
+}
+
+std::string pathFrom(StringRef Dir, StringRef Written) {
+  SmallString<256> Path(sys::path::convert_to_slash(Written, sys::path::Style::windows));
+  sys::path::make_absolute(Dir, Path);
+  sys::path::remove_dots(Path, /*remove_dot_dot=*/true);
+  return std::string(Path);
+}
+
+ptrdiff_t sharedFolders(StringRef Left, StringRef Right) {
+  auto Start = sys::path::begin(Left);
+  auto Differs =
+      std::mismatch(Start, sys::path::end(Left), sys::path::begin(Right), sys::path::end(Right));
+  return std::distance(Start, Differs.first);
+}
+
+bool isWithin(StringRef Path, StringRef Folder) {
+  return Path.consume_front(Folder.rtrim('/')) && (Path.empty() || Path.starts_with("/"));
+}
+
+} // namespace cuda_migrate

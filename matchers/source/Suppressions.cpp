@@ -1,0 +1,42 @@
+#include "matchers/source/Suppressions.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+#include <fnmatch.h>
+
+using namespace llvm;
+
+namespace cuda_migrate {
+
+Suppressions::Suppressions(const SourceFile &File) {
+  constexpr StringRef Mark = "NOLINT";
+  std::vector<Range> Open;
+  for (size_t At = 0; (At = File.text().find(Mark, At)) != StringRef::npos; At += Mark.size()) {
+    StringRef Rest = File.text().drop_front(At + Mark.size()), Kind = Rest.take_while(isAlpha);
+    Rest = Rest.drop_front(Kind.size()).split('\n').first;
+    std::string Checks = "*";
+    if (Rest.consume_front("(") && Rest.contains(')'))
+      Checks = join(split(Rest.split(')').first, ' '), "");
+    unsigned Line = File.lineOf(At) + unsigned(Kind == "NEXTLINE");
+    if (Kind.empty() || Kind == "NEXTLINE") {
+      Ranges.push_back({Line, Line, Checks});
+    } else if (Kind == "BEGIN") {
+      Open.push_back({Line, Line, Checks});
+    } else if (Kind == "END" && !Open.empty() && Open.back().Checks == Checks) {
+      Ranges.push_back({Open.back().First, Line, Checks});
+      Open.pop_back();
+    }
+  }
+}
+
+bool Suppressions::silences(unsigned Line, StringRef Rule) const {
+  std::string Check = (CheckPrefix + Rule).str();
+  return any_of(Ranges, [&](const Range &Next) {
+    return Next.First <= Line && Line <= Next.Last &&
+           any_of(split(Next.Checks, ','), [&](StringRef Glob) {
+             return fnmatch(Glob.str().c_str(), Check.c_str(), 0) == 0;
+           });
+  });
+}
+
+} // namespace cuda_migrate

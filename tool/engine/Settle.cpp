@@ -1,0 +1,166 @@
+#include "tool/engine/Settle.h"
+
+#include "matchers/model/Failure.h"
+#include "tool/engine/Disproof.h"
+
+#include "llvm/ADT/SetVector.h"
+
+using namespace llvm;
+
+namespace cuda_migrate {
+namespace {
+
+constexpr unsigned MaxRounds = 24;
+
+bool collide(const Edit &Left, const Edit &Right) {
+  return Left != Right && Left.Where.File == Right.Where.File &&
+         (Left.Where == Right.Where ||
+          (Left.Where.Begin < Right.Where.End && Right.Where.Begin < Left.Where.End));
+}
+
+bool collides(const Edit &Change, const std::set<Edit> &Others) {
+  auto Next = Others.lower_bound(Change);
+  if (Next != Others.begin() && collide(Change, *std::prev(Next)))
+    return true;
+  if (Next != Others.end() && *Next == Change)
+    ++Next;
+  return Next != Others.end() && collide(Change, *Next);
+}
+
+/// Picks fixes that can be applied together. The others are planned again in the next round.
+SetVector<const Fix *> chooseFixes(std::vector<Finding> &Findings, bool AllowUnsafe, Fix &Whole) {
+  SetVector<const Fix *> Chosen;
+  for (Finding &Found : Findings) {
+    const Fix *Next = Found.Remedy.get();
+    if (!Next || Chosen.contains(Next) || !(Next->safe() || AllowUnsafe))
+      continue;
+    // A fix may insert several things at one point, where their order does not matter.
+    if (any_of(Next->Edits, [&](const Edit &Change) {
+          return Change.Where.Begin != Change.Where.End && collides(Change, Next->Edits);
+        })) {
+      Found.leave("its uses need different edits of the same text");
+    } else if (none_of(Next->Edits,
+                       [&](const Edit &Change) { return collides(Change, Whole.Edits); })) {
+      Chosen.insert(Next);
+      Whole.absorb(*Next);
+    }
+  }
+  return Chosen;
+}
+
+FindingKey keyOf(const Finding &Found, const Changes &Made) {
+  return {Found.Rule, unshifted(Made, Found.Where.start())};
+}
+
+void refuse(Settled &State, const std::map<FindingKey, std::string> &Refused) {
+  std::map<std::shared_ptr<const Fix>, std::string> Reasons;
+  for (const Finding &Found : State.Left.Findings)
+    if (auto Why = Refused.find(keyOf(Found, State.Made)); Found.Remedy && Why != Refused.end())
+      Reasons[Found.Remedy] = Why->second;
+  for (Finding &Found : State.Left.Findings)
+    if (auto Why = Reasons.find(Found.Remedy); Why != Reasons.end())
+      Found.leave(Why->second);
+}
+
+void recordApplied(Settled &State, const SetVector<const Fix *> &Chosen) {
+  std::map<const Fix *, size_t> Entries;
+  for (const Fix *Next : Chosen) {
+    Entries[Next] = State.Applied.size();
+    AppliedFix &Entry = State.Applied.emplace_back(AppliedFix{.Assumption = Next->Assumption});
+    for (const Span &Place : placesOf(*Next))
+      Entry.Places.push_back(unshifted(State.Made, Place));
+  }
+  for (const Finding &Found : State.Left.Findings)
+    if (auto Entry = Entries.find(Found.Remedy.get()); Entry != Entries.end()) {
+      ++State.Fixed[Found.Rule];
+      State.Applied[Entry->second].Findings.push_back(keyOf(Found, State.Made));
+    }
+}
+
+/// `Later` was settled from the program that the findings are in.
+void leaveUnkept(std::vector<Finding> &Findings, const Settled &Later) {
+  std::map<FindingKey, std::string> Reasons;
+  for (const Finding &Found : Later.Left.Findings)
+    if (!Found.Remedy)
+      Reasons[keyOf(Found, Later.Made)] = Found.Reason;
+  for (const AppliedFix &Kept : Later.Applied)
+    for (const FindingKey &Key : Kept.Findings)
+      Reasons.erase(Key);
+  for (Finding &Found : Findings)
+    if (auto Why = Reasons.find(keyOf(Found, {})); Found.Remedy && Why != Reasons.end())
+      Found.leave(Why->second);
+}
+
+} // namespace
+
+Error dropUnkeptFixes(Analyser &Analysing, Settled &Done) {
+  if (any_of(Done.Left.Findings, [](const Finding &Found) { return Found.Remedy != nullptr; })) {
+    FixChoice Unsafe{.AllowUnsafe = true};
+    for (const Finding &Found : Done.Left.Findings)
+      if (!Found.Remedy)
+        Unsafe.Refused[keyOf(Found, {})] = Found.Reason;
+    Expected<Settled> Further = settle(Analysing, Done.Result, Unsafe);
+    if (!Further)
+      return Further.takeError();
+    leaveUnkept(Done.Left.Findings, *Further);
+  }
+  leaveUnkept(Done.Tried.Findings, Done);
+  return Error::success();
+}
+
+Expected<Settled> settle(Analyser &Analysing, Program Start, const FixChoice &Wanted) {
+  Settled State{std::move(Start)};
+  // A turn that only withdraws is no round: each finding is withdrawn twice at most.
+  for (unsigned Round = 0;;) {
+    std::set<std::string> Notes = std::move(State.Left.Notes);
+    if (Error Stuck = Analysing.analyse(State.Result).moveInto(State.Left))
+      return Stuck;
+    State.Left.Notes.merge(Notes);
+    if (const Finding *Only = Wanted.Only)
+      std::erase_if(State.Left.Findings, [&](const Finding &Found) {
+        return Found.Rule != Only->Rule || Found.Where != Only->Where;
+      });
+    refuse(State, Wanted.Refused);
+    Fix Whole;
+    SetVector<const Fix *> Chosen = chooseFixes(State.Left.Findings, Wanted.AllowUnsafe, Whole);
+    if (State.Made.empty())
+      State.Tried = {State.Result, State.Left.Findings};
+    if (Chosen.empty())
+      return State;
+    if (Round == MaxRounds) {
+      const Finding &Restless = *find_if(State.Left.Findings, [&](const Finding &Found) {
+        return Chosen.contains(Found.Remedy.get());
+      });
+      return failure(
+          "{0}: the fixes do not come to an end, so nothing was changed; pass --ignore {1}",
+          State.Result.displayPlace(Restless.Where), Restless.Rule);
+    }
+
+    Changes Made = changesOf(State.Result, Whole);
+    Program Next = withChanges(State.Result, Made);
+    if (Error Stuck = Analysing.parse(Next))
+      return Stuck;
+    std::map<const Fix *, std::string> Disproved;
+    if (Error Stuck =
+            disprove(Analysing, State.Result, Next, Made, Chosen.getArrayRef()).moveInto(Disproved))
+      return Stuck;
+    auto Earlier = State.Result.Withdrawn;
+    for (const Finding &Found : State.Left.Findings) {
+      std::pair Key(Found.Rule, Found.Where.start());
+      if (auto Why = Disproved.find(Found.Remedy.get()); Why != Disproved.end())
+        State.Result.Withdrawn[Key] = {Why->second, Earlier.contains(Key)};
+    }
+    if (!Disproved.empty())
+      continue;
+    ++Round;
+    recordApplied(State, Chosen);
+    for (const auto &[File, Replaced] : Made)
+      State.Made[File] = State.Made[File].merge(Replaced);
+    dropParsesWithOldFlags(State.Result, Next);
+    State.Result = std::move(Next);
+    if (Wanted.Only)
+      return State;
+  }
+}
+
+} // namespace cuda_migrate

@@ -1,0 +1,121 @@
+#include "tool/engine/verdict/BuiltSources.h"
+
+#include "matchers/project/CompilerFlags.h"
+#include "matchers/project/PlainBuild.h"
+#include "matchers/project/Readers.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Path.h"
+
+using namespace llvm;
+
+namespace cuda_migrate {
+namespace {
+
+/// 2011 for `-std=c++11`, and 0 for any other option.
+unsigned yearOfStandard(StringRef Word) {
+  unsigned Digits = 0;
+  if (!Word.contains("-std=") || !to_integer(Word.take_back(2), Digits, 10))
+    return 0;
+  return Digits + (Digits > 80 ? 1900 : 2000);
+}
+
+Switches switchesOf(const PlannedUnit &Unit, bool HasCommand, const UnitSettings &Settings) {
+  Language Lang = Unit.Command.Lang;
+  std::vector<std::string> Words =
+      Unit.From ? wordsOf(*Unit.From, Lang) : std::vector<std::string>();
+  // CMake takes the latest of the standards that a target asks for.
+  if (Unit.From && Unit.From->What == BuildCommand::CMakeTarget && any_of(Words, yearOfStandard))
+    Words.push_back(std::ranges::max(Words, {}, yearOfStandard));
+  // Flags that may be for other files can only make the compiler more lenient.
+  if (!HasCommand)
+    std::erase_if(Words, [&](StringRef Word) {
+      return Word.contains("Werror") || Word.contains("pedantic") ||
+             Word.contains("maxrregcount") ||
+             (Lang == Language::Cuda && yearOfStandard(Word) && yearOfStandard(Word) < 2017);
+    });
+  append_range(Words, Settings.ExtraWords);
+  bool ByNvcc = Lang == Language::Cuda || (HasCommand && runsNvcc(*Unit.From));
+  Switches Found = readSwitches(Words, Lang, ByNvcc);
+  // nvcc hands a host file to the host compiler with this, and Thrust tests it.
+  if (ByNvcc && Lang != Language::Cuda)
+    Found.ForHostCompiler.emplace_back("-D__NVCC__");
+  return Found;
+}
+
+/// Python's builds are not read, but they name their sources.
+bool isNamedByPython(const Program &P, StringRef Source) {
+  return any_of(P.OtherFiles, [&](const auto &File) {
+    return buildFileKind(File.first) == BuildFileKind::Python &&
+           File.second->text().contains(sys::path::filename(Source));
+  });
+}
+
+/// Repeats the last unit for each further architecture that takes other branches of its code.
+void addArchitectures(const Program &P, std::vector<BuiltUnit> &Units) {
+  BuiltUnit Unit = Units.back();
+  std::set<unsigned> Tested;
+  for (const std::string &Path : Unit.Reaches) {
+    const SourceFile &File = P.file(Path);
+    for (const Span &Use : File.spellingsOf("__CUDA_ARCH__"))
+      for (const RawToken &Token : File.tokensIn(File.lineStart(File.lineOf(Use.Begin)),
+                                                 File.lineStart(File.lineOf(Use.Begin) + 1)))
+        if (unsigned Number = 0; to_integer(Token.Text, Number, 10))
+          Tested.insert(Number);
+  }
+  auto Outcomes = [&](StringRef Architecture) {
+    unsigned Value = architectureNumber(Architecture) * 10;
+    return std::pair(std::distance(Tested.begin(), Tested.lower_bound(Value)),
+                     Tested.contains(Value));
+  };
+  std::vector<std::string> All = Unit.Options.Architectures;
+  for (auto [Older, Next] : zip(All, drop_begin(All, All.empty() ? 0 : 1)))
+    if (Unit.Command.Lang == Language::Cuda && Unit.HasCommand &&
+        Outcomes(Older) != Outcomes(Next)) {
+      Unit.Options.Architectures = {Next};
+      Units.push_back(Unit);
+    }
+}
+
+} // namespace
+
+BuiltSources findBuiltSources(const Program &Project, const UnitSettings &Settings) {
+  Program P = Project;
+  PlainBuild Plain = readPlainBuild(P);
+  P.Builds = std::move(Plain.Read);
+  BuiltSources Found{.Setting = Plain.Setting};
+  std::set<std::string> &Used = Plain.Sources;
+  for (const BuildCommand &Entry : Settings.Database)
+    for (std::string &Source : compiledBy(P, Entry))
+      Used.insert(std::move(Source));
+  Found.HasBuild = !Used.empty();
+
+  UnitSettings Exact = Settings;
+  Exact.EachSetOfMacros = true;
+  UnitCatalog Catalog(P, Exact);
+  for (const PlannedUnit &Planned : Catalog.units()) {
+    const std::string &File = Planned.Command.File;
+    BuiltUnit &Unit = Found.Units.emplace_back(BuiltUnit{Planned.Command, {File}});
+    for (const std::string &Header : make_first_range(Planned.IncludedAt))
+      Unit.Reaches.insert(Header);
+    Unit.HasCommand = Planned.From && Planned.From->What != BuildCommand::Loose;
+    Unit.HasRecipe = Unit.HasCommand && Planned.From->What == BuildCommand::Recipe;
+    Unit.Options = switchesOf(Planned, Unit.HasCommand, Settings);
+    Unit.HasUnparsedWays = Planned.HasUnparsedWays;
+    if (Unit.Command.ForNvrtc)
+      Unit.Unused = "NVRTC compiles it at run time";
+    else if (Found.HasBuild && !Used.contains(File) && !isNamedByPython(P, File))
+      Unit.Unused = "the build files that could be read do not compile it";
+    for (const std::string &Define : Unit.Command.Flags.Defines)
+      if (P.Builds.UncertainMacros.contains(Define))
+        Unit.UncertainMacros.insert(Define);
+    Unit.HasOptionsFile = Unit.HasCommand && any_of(Planned.From->Words, [](const Word &Next) {
+                            StringRef Name = StringRef(Next.Text).split('=').first;
+                            return Name == "--options-file" || Name == "-optf";
+                          });
+    addArchitectures(P, Found.Units);
+  }
+  return Found;
+}
+
+} // namespace cuda_migrate

@@ -1,0 +1,365 @@
+#include "tool/options/Options.h"
+
+#include "matchers/model/Failure.h"
+#include "matchers/project/CompilerFlags.h"
+#include "matchers/project/Readers.h"
+#include "matchers/project/Shell.h"
+#include "tool/options/Configuration.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Path.h"
+#include "llvm/Support/Threading.h"
+
+#include <map>
+#include <set>
+
+using namespace llvm;
+
+namespace cuda_migrate {
+namespace {
+
+/// Below this no name would fit.
+constexpr unsigned LeastSignatureLimit = 24;
+
+struct Entry {
+  StringRef Name, Value, Help;
+};
+
+constexpr Entry Commands[] = {
+    {"check", "[PATH...]", "print findings; exit 0 if there are none, 1 if there are"},
+    {"diff", "[PATH...]", "print the patch that fix would apply; exit 0 if it is empty, else 1"},
+    {"fix", "[PATH...]", "apply it and compile the result; exit 0 if no finding is left, else 1"},
+    {"undo", "[PATH]", "take back the last fix; exit 1 if a file was edited since and is kept"},
+    {"verify", "[PATH]",
+     "build a copy and explain its errors; exit 1 if the build or the run fails"},
+    {"rules", "", "list the rules"},
+    {"explain", "RULE|-", "print a rule's page, or the causes of the errors in a log on stdin"},
+    {"server", "", "run a language server on stdio"},
+};
+
+constexpr Entry Flags[] = {
+    {"--to", "VERSION", "the target toolkit, 1.1 to 13 (default: 13)"},
+    {"--oldest", "VERSION", "the oldest toolkit that must build the result (default: the target)"},
+    {"--arch", "ARCH", "the GPU that builds are to target, such as sm_86 (default: the oldest)"},
+    {"--select", "RULES", "run only these rules, separated by commas"},
+    {"--ignore", "RULES", "do not run these rules"},
+    {"--exclude", "GLOB", "neither report on nor edit matching files and folders"},
+    {"--signature-limit", "N",
+     "the longest parameter name for long-kernel-signature (default: 128)"},
+    {"--unsafe-fixes", "", "also apply fixes that rest on an assumption"},
+    {"--format", "FORMAT", "text, json, sarif, github, gitlab, markdown or html"},
+    {"--since", "REV", "keep only the findings on lines changed since a Git revision"},
+    {"--statistics", "", "count the findings by rule"},
+    {"--build", "COMMAND",
+     "for verify: the shell command that builds (default: by the build files)"},
+    {"--run", "COMMAND", "for verify: run this on the GPU, and fail on any CUDA error"},
+    {"--expect", "FILE", "for verify: what the run must print on stdout"},
+    {"--timeout", "SECONDS", "for verify: the longest that the run may take (default: 600)"},
+    {"-p", "BUILD_DIR", "the folder with compile_commands.json"},
+    {"--cuda-path", "DIR", "the CUDA Toolkit to parse with, or 'none'"},
+    {"-j", "N", "the number of parsers or compilers to run at once (default: one a core)"},
+    {"--no-cache", "", "neither read nor write the cache"},
+    {"--verbose", "", "list each unit, its flags, their origin and its parse errors"},
+    {"--help", "", "print this text"},
+    {"--version", "", "print the version"},
+    {"--", "FLAGS",
+     "-D, -U, -I, -include, -x and -rdc for every unit, as nvcc or Clang spell them"},
+};
+
+/// Each but the first two stands for the option of its name.
+constexpr Entry Keys[] = {{"version"}, {"flags"},           {"to"},
+                          {"oldest"},  {"select"},          {"ignore"},
+                          {"exclude"}, {"signature-limit"}, {"arch"}};
+constexpr StringRef ConfigurationVersion = "1";
+
+constexpr Entry Formats[] = {{"text"},   {"json"},     {"sarif"}, {"github"},
+                             {"gitlab"}, {"markdown"}, {"html"}};
+
+template <class Named>
+Expected<const Named *> findNamed(ArrayRef<Named> Known, const Written &Name, StringRef What) {
+  const Named *Nearest = &*std::ranges::min_element(Known, {}, [&](const Named &Next) {
+    return std::pair(!Next.Name.contains(Name.Text), Next.Name.edit_distance(Name.Text));
+  });
+  if (Nearest->Name == Name.Text)
+    return Nearest;
+  if (!Name.Origin.empty() || Nearest->Name.edit_distance(Name.Text) <= Name.Text.size() / 2)
+    return failure("{0}unknown {1} '{2}'; did you mean '{3}'?", Name.Origin, What, Name.Text,
+                   Nearest->Name);
+  return failure("unknown {0} '{1}'; 'cuda-migrate {2}' lists them", What, Name.Text,
+                 What == "rule" ? "rules" : "--help");
+}
+
+/// A glob with a folder in it starts from the configuration's.
+std::string globFrom(StringRef Dir, StringRef Glob) {
+  if (!Glob.rtrim('/').contains('/') || Glob.starts_with("**/"))
+    return Glob.str();
+  std::string Escaped;
+  for (char Next : Dir)
+    Escaped += StringRef("*?[\\").contains(Next) ? std::string{'\\', Next} : std::string{Next};
+  Glob.consume_front("./");
+  return Escaped + "/" + Glob.ltrim('/').str();
+}
+
+/// The values of each flag, in order.
+class GivenFlags {
+public:
+  Error read(StringRef Argument, ArrayRef<std::string> &Rest) {
+    size_t Length = Argument.starts_with("--") ? Argument.find('=') : 2;
+    StringRef Name = Argument == "-h" ? "--help" : Argument.take_front(Length),
+              Value = Argument.substr(Length);
+    Expected<const Entry *> Flag = findNamed<Entry>(Flags, {Name.str()}, "option");
+    if (!Flag)
+      return Flag.takeError();
+    if ((*Flag)->Value.empty() && !Value.empty())
+      return failure("{0} takes no value", Name);
+    if (!(*Flag)->Value.empty() && !Value.consume_front("=") && Value.empty() && !Rest.empty())
+      Value = Rest.consume_front();
+    if (!(*Flag)->Value.empty() && Value.empty())
+      return failure("{0} needs a value: {0} {1}", Name, (*Flag)->Value);
+    Values[Name].push_back({Value.str()});
+    return Error::success();
+  }
+
+  /// Takes what the command line does not override. Returns the compiler's flags.
+  Expected<std::vector<std::string>> configure(const std::string &Path) {
+    std::vector<Setting> Settings;
+    if (Error Unread = readConfiguration(Path).moveInto(Settings))
+      return Unread;
+    std::vector<std::string> CompilerFlags;
+    std::set<std::string> Seen;
+    StringMap<std::vector<Written>> CommandLine = Values;
+    for (auto &[Key, Given] : Settings) {
+      if (Error Unknown = findNamed<Entry>(Keys, Key, "key").takeError())
+        return Unknown;
+      if (!Seen.insert(Key.Text).second)
+        return failure("{0}'{1}' is given twice", Key.Origin, Key.Text);
+      if (Given.size() > 1 && !is_contained({"flags", "select", "ignore", "exclude"}, Key.Text))
+        return failure("{0}'{1}' takes one value", Key.Origin, Key.Text);
+      std::string Flag = "--" + Key.Text;
+      for (Written &Value : Given)
+        if (Key.Text == "version" && Value.Text != ConfigurationVersion)
+          return failure("{0}this release reads version {1}; use a later one", Value.Origin,
+                         ConfigurationVersion);
+        else if (Key.Text == "flags")
+          append_range(CompilerFlags, shellWords(Value.Text));
+        else if (Key.Text == "exclude")
+          Values[Flag].push_back({globFrom(sys::path::parent_path(Path), Value.Text)});
+        else if (!CommandLine.contains(Flag) &&
+                 !(Key.Text == "ignore" && CommandLine.contains("--select")))
+          Values[Flag].push_back(Value);
+    }
+    return CompilerFlags;
+  }
+
+  bool has(StringRef Name) const { return Values.contains(Name); }
+  std::vector<Written> all(StringRef Name) const { return Values.lookup(Name); }
+  std::string last(StringRef Name) const { return has(Name) ? all(Name).back().Text : ""; }
+  /// For errors: `--to 3`, or `FILE:LINE: to 3`.
+  std::string shown(StringRef Name) const {
+    std::string Origin = has(Name) ? all(Name).back().Origin : "";
+    return Origin + (Origin.empty() ? Name : Name.ltrim('-')).str() + " " + last(Name);
+  }
+
+  Error version(StringRef Name, Version &Into) const {
+    if (has(Name) && (Into.tryParse(last(Name)) || Into < Version(1, 1) || Into >= Version(14)))
+      return failure("{0}: give a CUDA version from 1.1 to 13, such as 4.2", shown(Name));
+    return Error::success();
+  }
+
+  Error number(StringRef Name, unsigned Least, unsigned &Into) const {
+    if (has(Name) && (!to_integer(last(Name), Into, 10) || Into < Least))
+      return failure("{0}: give a whole number, {1} or more", shown(Name), Least);
+    return Error::success();
+  }
+
+  Error architecture(RuleOptions &Into) const {
+    std::string Text = last("--arch");
+    StringRef Rest = Text;
+    if (!Rest.consume_front("sm_"))
+      Rest.consume_front("compute_");
+    Into.Architecture = Rest;
+    unsigned Number = 0, Oldest = oldestArchitecture(Into.Versions.Target) / 10;
+    if (has("--arch") &&
+        (Rest.consumeInteger(10, Number) || Number < Oldest || !is_contained({"", "a", "f"}, Rest)))
+      return failure("{0}: give sm_{1} or a later architecture", shown("--arch"), Oldest);
+    return Error::success();
+  }
+
+  Error rules(StringRef Name, std::set<const Rule *> &Into) const {
+    for (const Written &List : all(Name))
+      for (StringRef Item : split(List.Text, ',')) {
+        Expected<const Rule *> Found =
+            findNamed(allRules(), {Item.trim().str(), List.Origin}, "rule");
+        if (!Found)
+          return Found.takeError();
+        Into.insert(*Found);
+      }
+    return Error::success();
+  }
+
+private:
+  StringMap<std::vector<Written>> Values;
+};
+
+Error chooseRules(const GivenFlags &Given, Options &Result) {
+  VersionRange &Versions = Result.ForRules.Versions;
+  if (Error Wrong = Given.version("--to", Versions.Target))
+    return Wrong;
+  Versions.Oldest = Versions.Target;
+  std::set<const Rule *> Selected, Ignored;
+  if (Error Wrong = joinErrors(
+          joinErrors(Given.version("--oldest", Versions.Oldest),
+                     Given.number("--signature-limit", LeastSignatureLimit,
+                                  Result.ForRules.SignatureLimit)),
+          joinErrors(Given.rules("--select", Selected), Given.rules("--ignore", Ignored))))
+    return Wrong;
+  if ((Versions.Target.getMinor() ? Versions.Oldest : Version(Versions.Oldest.getMajor())) >
+      Versions.Target)
+    return failure("{0} is later than the target, {1}; raise --to", Given.shown("--oldest"),
+                   Versions.Target);
+
+  if (Error Wrong = Given.architecture(Result.ForRules))
+    return Wrong;
+
+  for (const Rule &Next : allRules()) {
+    bool On = Selected.empty() ? Next.Needed(Versions) : Selected.contains(&Next);
+    if (Next.Needed(Versions) && (!On || Ignored.contains(&Next)))
+      Result.RulesOff.push_back(&Next);
+    if (Ignored.contains(&Next) || !(On || (Next.Hint && Selected.empty())))
+      continue;
+    Result.Rules.push_back(&Next);
+    if (!On)
+      Result.ForRules.HintsOnly.insert(Next.Name);
+  }
+  return Error::success();
+}
+
+void addCompilerFlags(ArrayRef<std::string> Words, StringRef Dir, Options &Result) {
+  CompileFlags Added = readCompilerFlags(Words, Dir);
+  append_range(Result.Extra.Defines, Added.Defines);
+  // The first folder wins, and the last macro.
+  Result.Extra.IncludeDirs.insert(Result.Extra.IncludeDirs.begin(), Added.IncludeDirs.begin(),
+                                  Added.IncludeDirs.end());
+  append_range(Result.Extra.ForcedIncludes, Added.ForcedIncludes);
+  if (Added.ForcedLanguage)
+    Result.Extra.ForcedLanguage = Added.ForcedLanguage;
+  append_range(Result.ExtraWords, Words);
+  Result.Relocatable |= isRelocatable(Words);
+}
+
+Error configure(GivenFlags &Given, Options &Result) {
+  // The server finds the configuration of each file as it is opened.
+  if (is_contained({"server", "undo", "explain"}, Result.Command))
+    return Error::success();
+  const std::string &Path = Result.ConfigurationFile = findConfiguration(Result.Operands);
+  if (Path.empty())
+    return Error::success();
+  Expected<std::vector<std::string>> Flags = Given.configure(Path);
+  if (Flags)
+    addCompilerFlags(*Flags, sys::path::parent_path(Path), Result);
+  return Flags.takeError();
+}
+
+Error readVerifyOptions(const GivenFlags &Given, Options &Result) {
+  for (StringRef Name : {"--build", "--run", "--expect", "--timeout"})
+    if (Given.has(Name) && Result.Command != "verify")
+      return failure("{0} is an option of verify", Name);
+  for (StringRef Name : {"--expect", "--timeout"})
+    if (Given.has(Name) && !Given.has("--run"))
+      return failure("{0} needs --run COMMAND", Name);
+  for (StringRef Name : {"--format", "--since", "--statistics", "--unsafe-fixes"})
+    if (Given.has(Name) && Result.Command == "verify")
+      return failure("verify does not take {0}", Name);
+  Result.Verify = {.Build = Given.last("--build"),
+                   .Run = Given.last("--run"),
+                   .Expect = Given.last("--expect"),
+                   .MakeJobs = Given.has("-j") ? Result.Jobs : 1};
+  return Given.number("--timeout", 1, Result.Verify.Timeout);
+}
+
+Error interpret(GivenFlags &Given, Options &Result) {
+  if (Error Wrong = configure(Given, Result))
+    return Wrong;
+  Result.Jobs = hardware_concurrency().compute_thread_count();
+  Result.Format = Given.has("--format") ? Given.last("--format") : "text";
+  if (Error Wrong =
+          joinErrors(joinErrors(chooseRules(Given, Result), Given.number("-j", 1, Result.Jobs)),
+                     findNamed<Entry>(Formats, {Result.Format}, "format").takeError()))
+    return Wrong;
+  for (const Written &Glob : Given.all("--exclude"))
+    Result.Excluded.push_back(Glob.Text);
+  Result.DatabaseDir = Given.last("-p");
+  Result.CudaPath = Given.last("--cuda-path");
+  Result.Since = Given.last("--since");
+  Result.UnsafeFixes = Given.has("--unsafe-fixes");
+  Result.Statistics = Given.has("--statistics");
+  Result.NoCache = Given.has("--no-cache");
+  Result.Verbose = Given.has("--verbose");
+  if (Result.Command == "server" && (!Result.Operands.empty() || Given.has("--since")))
+    return failure("server takes neither paths nor --since; it checks the files that are open");
+  return readVerifyOptions(Given, Result);
+}
+
+} // namespace
+
+Expected<const Rule *> findRule(StringRef Name) {
+  return findNamed(allRules(), {Name.str()}, "rule");
+}
+
+Expected<Options> optionsFor(const std::string &Path, ArrayRef<std::string> Arguments) {
+  std::vector<std::string> Words = {"check", Path};
+  append_range(Words, Arguments);
+  return parseOptions(Words);
+}
+
+Expected<Options> parseOptions(ArrayRef<std::string> Arguments) {
+  Options Result;
+  GivenFlags Given;
+  ArrayRef<std::string> CompilerFlags;
+  while (!Arguments.empty()) {
+    const std::string &Next = Arguments.consume_front();
+    if (Next.size() < 2 || !Next.starts_with("-")) {
+      (Result.Command.empty() ? Result.Command : Result.Operands.emplace_back()) = Next;
+      continue;
+    }
+    if (Next == "--")
+      CompilerFlags = std::exchange(Arguments, Arguments.take_back(0));
+    else if (Error Wrong = Given.read(Next, Arguments))
+      return Wrong;
+    Result.Arguments.insert(Result.Arguments.end(), &Next, Arguments.begin());
+  }
+  for (const std::string &Flag : CompilerFlags)
+    if (!Flag.starts_with('-') && (&Flag == CompilerFlags.data() || languageOf(Flag)))
+      return failure("{0}: what follows -- are compiler flags; put paths before it", Flag);
+  if (Given.has("--help") || Result.Command == "help")
+    return Options{"help"};
+  if (Given.has("--version"))
+    return Options{"version"};
+  if (Result.Command.empty())
+    return failure("no command was given; try 'cuda-migrate check .' or 'cuda-migrate --help'");
+  if (Error Wrong = findNamed<Entry>(Commands, {Result.Command}, "command").takeError())
+    return Wrong;
+  if (Error Wrong = interpret(Given, Result))
+    return Wrong;
+  SmallString<256> WorkingDir;
+  (void)sys::fs::real_path(".", WorkingDir);
+  addCompilerFlags(CompilerFlags, WorkingDir, Result);
+  return Result;
+}
+
+void printHelp(raw_ostream &Out) {
+  auto List = [&](ArrayRef<Entry> Entries) {
+    for (const Entry &Next : Entries)
+      Out << formatv("  {0,-22}{1}\n", (Next.Name + " " + Next.Value).str(), Next.Help);
+  };
+  Out << "cuda-migrate takes old CUDA code to a current toolkit.\n\n"
+         "usage: cuda-migrate COMMAND [OPTION...] [PATH...] [-- FLAGS]\n\ncommands:\n";
+  List(Commands);
+  Out << "\noptions:\n";
+  List(Flags);
+  Out << "\nPATH is the working directory unless given. Every command exits 2 on an error.\n"
+         "Options can also be set in a "
+      << ConfigurationName << " above the paths.\n";
+}
+
+} // namespace cuda_migrate

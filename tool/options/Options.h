@@ -1,0 +1,54 @@
+#pragma once
+
+#include "matchers/model/Rule.h"
+#include "matchers/source/Program.h"
+
+#include "llvm/Support/Error.h"
+
+namespace cuda_migrate {
+
+enum ExitStatus { Clean = 0, Attention = 1, Failed = 2 };
+
+/// What only `verify` takes.
+struct VerifyOptions {
+  /// Shell commands, and a file.
+  std::string Build, Run, Expect;
+  /// In seconds.
+  unsigned Timeout = 600;
+  /// One unless `-j` is given.
+  unsigned MakeJobs = 1;
+};
+
+/// The command line and the configuration file together.
+struct Options {
+  std::string Command;
+  /// Paths, or for `explain` a rule's name.
+  std::vector<std::string> Operands;
+  RuleOptions ForRules;
+  std::vector<const Rule *> Rules;
+  /// Those that the versions call for, and that `--select` or `--ignore` leaves out.
+  std::vector<const Rule *> RulesOff;
+  std::vector<std::string> Excluded;
+  CompileFlags Extra;
+  /// The words that gave `Extra`.
+  std::vector<std::string> ExtraWords;
+  std::string DatabaseDir, CudaPath, Since, ConfigurationFile, Format;
+  unsigned Jobs = 1;
+  bool Relocatable = false, UnsafeFixes = false, Statistics = false, NoCache = false,
+       Verbose = false;
+  /// The words that these came from, without the command and its operands.
+  std::vector<std::string> Arguments;
+  VerifyOptions Verify;
+};
+
+/// `--help` and `--version` come back as the commands `help` and `version`.
+llvm::Expected<Options> parseOptions(llvm::ArrayRef<std::string> Arguments);
+
+/// The options that `check PATH` would have with the same arguments.
+llvm::Expected<Options> optionsFor(const std::string &Path, llvm::ArrayRef<std::string> Arguments);
+
+void printHelp(llvm::raw_ostream &Out);
+
+llvm::Expected<const Rule *> findRule(llvm::StringRef Name);
+
+} // namespace cuda_migrate
