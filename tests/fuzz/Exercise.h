@@ -1,23 +1,20 @@
 #pragma once
 
+#include "matchers/plan/Planner.h"
 #include "matchers/project/CompilerFlags.h"
 #include "matchers/project/Readers.h"
-#include "matchers/project/Switches.h"
 #include "matchers/project/Shell.h"
-#include "matchers/plan/Planner.h"
+#include "matchers/project/Switches.h"
 #include "matchers/rules/linking/Fortran.h"
 #include "tool/write/UndoRecord.h"
 
 namespace cuda_migrate {
 
-std::vector<Rule> buildRules();
-
 /// False if an edit lies outside its file.
 inline bool planBuildRules(const Program &P) {
-  static const std::vector<Rule> Rules = buildRules();
   RuleOptions Options;
   Planner Plan(P, Options);
-  Plan.run(llvm::to_vector(llvm::make_pointer_range(Rules)));
+  Plan.run(llvm::to_vector(llvm::make_pointer_range(allRules())));
   return llvm::all_of(Plan.takeFindings(), [&](const Finding &Found) {
     return !Found.Remedy || llvm::all_of(Found.Remedy->Edits, [&](const Edit &Change) {
       const auto &[File, Begin, End] = Change.Where;

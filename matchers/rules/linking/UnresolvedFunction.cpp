@@ -1,5 +1,6 @@
 #include "matchers/model/Failure.h"
 #include "matchers/plan/Planner.h"
+#include "matchers/project/BuildEdits.h"
 #include "matchers/rules/linking/DeviceCalls.h"
 #include "matchers/rules/linking/Fortran.h"
 #include "matchers/rules/linking/SeparateCompilation.h"

@@ -1,4 +1,5 @@
 #include "matchers/ast/Errors.h"
+#include "matchers/plan/Planner.h"
 
 using namespace clang;
 

@@ -94,7 +94,7 @@ void collect(Unit &U) {
   }
 }
 
-const RuleRegistration CompileErrorRule({
+const RuleRegistration Registration({
     .Name = CompileErrorRule,
     .Summary = "the compiler rejects the code after the fixes, and no other rule says why",
     .Needed = [](const VersionRange &) { return true; },
