@@ -1,6 +1,6 @@
 #include "matchers/model/Failure.h"
-#include "matchers/plan/Guards.h"
 #include "matchers/project/CMake.h"
+#include "matchers/project/Guards.h"
 #include "matchers/rules/build/Architectures.h"
 
 #include "llvm/ADT/SetVector.h"

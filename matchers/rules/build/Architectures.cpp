@@ -1,7 +1,7 @@
 #include "matchers/rules/build/Architectures.h"
 
 #include "matchers/model/Failure.h"
-#include "matchers/plan/Guards.h"
+#include "matchers/project/Guards.h"
 
 #include "llvm/ADT/StringExtras.h"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "matchers/plan/BuildText.h"
+#include "matchers/rules/build/BuildChecker.h"
 #include "matchers/rules/build/WordEdits.h"
 
 namespace cuda_migrate {
@@ -39,7 +39,7 @@ public:
   /// Once for each place, with the fix if the oldest toolkit knows the new architecture.
   void report(const Statement &In, const Architecture &Gone, llvm::Expected<Fix> RemedyOrReason);
 
-  BuildText Text;
+  BuildChecker Text;
   const std::string New;
   const unsigned NewNumber, Oldest;
   /// The start of each word that a step has dealt with.

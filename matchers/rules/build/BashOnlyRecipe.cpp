@@ -1,4 +1,4 @@
-#include "matchers/plan/BuildText.h"
+#include "matchers/rules/build/BuildChecker.h"
 
 using namespace llvm;
 
@@ -28,7 +28,7 @@ Edit shellSetting(const SourceFile &File) {
 }
 
 void plan(Planner &Plan) {
-  BuildText Text(Plan);
+  BuildChecker Text(Plan);
   for (const Statement *Next : Text.inFilesWith({"{"})) {
     if (Next->Language != BuildFileKind::Make || Next->What != Statement::Command)
       continue;

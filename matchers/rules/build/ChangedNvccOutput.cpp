@@ -1,7 +1,8 @@
 #include "matchers/model/Failure.h"
-#include "matchers/plan/Commands.h"
 #include "matchers/project/BuildEdits.h"
+#include "matchers/project/Commands.h"
 #include "matchers/project/CompilerFlags.h"
+#include "matchers/rules/build/BuildChecker.h"
 #include "matchers/rules/build/DryRuns.h"
 #include "matchers/rules/build/WordEdits.h"
 
@@ -28,7 +29,7 @@ bool isOneSource(StringRef Name) {
 }
 
 /// The name that `--cuda` once gave its output, as the file's other statements expect it.
-StringRef expectedSuffix(const BuildText &Text, const Statement &Translate, StringRef Source) {
+StringRef expectedSuffix(const BuildChecker &Text, const Statement &Translate, StringRef Source) {
   StringRef Found;
   for (const Statement &Next : make_filter_range(Text.beside(Translate), std::not_fn(removesFiles)))
     for (const WrittenWord &Word : Next.Words) {
@@ -59,7 +60,7 @@ Expected<Fix> nameOutput(const BuildCommand &Command, const Statement &Written,
   return Change;
 }
 
-void checkTranslation(BuildText &Text, const BuildCommand &Command) {
+void checkTranslation(BuildChecker &Text, const BuildCommand &Command) {
   if (!runsNvcc(Command) || !hasWord(Command, {"-cuda", "--cuda"}) ||
       isGiven(Command, "-o", "--output-file"))
     return;
@@ -81,7 +82,7 @@ void checkTranslation(BuildText &Text, const BuildCommand &Command) {
 }
 
 void plan(Planner &Plan) {
-  BuildText Text(Plan);
+  BuildChecker Text(Plan);
   for (const BuildCommand &Command : Plan.program().Builds.Commands)
     checkTranslation(Text, Command);
   checkDryRuns(Plan);

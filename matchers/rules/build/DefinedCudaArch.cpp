@@ -1,5 +1,5 @@
-#include "matchers/plan/BuildText.h"
 #include "matchers/project/CompilerFlags.h"
+#include "matchers/rules/build/BuildChecker.h"
 #include "matchers/rules/build/WordEdits.h"
 
 #include "llvm/Support/FormatVariadic.h"
@@ -17,7 +17,7 @@ struct Definition {
   StringRef Name;
 };
 
-std::vector<Definition> definitionsIn(BuildText &Text) {
+std::vector<Definition> definitionsIn(BuildChecker &Text) {
   std::vector<Definition> Found;
   for (const Statement *Next : Text.inFilesWith(Macro))
     for (auto [Index, Word] : enumerate(Next->Words)) {
@@ -45,7 +45,7 @@ const BuildCommand *buildWithout(const Program &P, ArrayRef<StringRef> Folders) 
 
 /// Each pass saw the build's value, the host's too. Only a macro of the project's own keeps that.
 void plan(Planner &Plan) {
-  BuildText Text(Plan);
+  BuildChecker Text(Plan);
   const Program &P = Plan.program();
   std::vector<Definition> Definitions = definitionsIn(Text);
   std::vector<StringRef> Folders;

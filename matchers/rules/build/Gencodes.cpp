@@ -1,4 +1,4 @@
-#include "matchers/plan/Guards.h"
+#include "matchers/project/Guards.h"
 #include "matchers/rules/build/Architectures.h"
 #include "matchers/source/Edits.h"
 

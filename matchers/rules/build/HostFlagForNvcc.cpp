@@ -1,6 +1,7 @@
 #include "matchers/model/Failure.h"
-#include "matchers/plan/Commands.h"
-#include "matchers/plan/Guards.h"
+#include "matchers/project/Commands.h"
+#include "matchers/project/Guards.h"
+#include "matchers/rules/build/BuildChecker.h"
 #include "matchers/rules/build/WordEdits.h"
 
 #include "llvm/ADT/SetVector.h"
@@ -44,7 +45,7 @@ bool hasBareWerror(const Statement *In) {
 
 class FlagFollower {
 public:
-  explicit FlagFollower(BuildText &Builds) : Text(Builds) {}
+  explicit FlagFollower(BuildChecker &Builds) : Text(Builds) {}
 
   void followFrom(const Statement &Start) {
     for (auto [Index, Word] : enumerate(Start.Words))
@@ -127,12 +128,12 @@ private:
            });
   }
 
-  BuildText &Text;
+  BuildChecker &Text;
   std::set<const Statement *> Checked;
 };
 
 void plan(Planner &Plan) {
-  BuildText Text(Plan), Wider(Plan);
+  BuildChecker Text(Plan), Wider(Plan);
   Wider.assumeComputedIncludes();
   FlagFollower Direct(Text), ThroughIncludes(Wider);
   for (const Statement *Next : Text.inFilesWith({" -", "=-"})) {

@@ -1,6 +1,7 @@
 #include "matchers/model/Failure.h"
-#include "matchers/plan/Commands.h"
-#include "matchers/plan/Guards.h"
+#include "matchers/project/Commands.h"
+#include "matchers/project/Guards.h"
+#include "matchers/rules/build/BuildChecker.h"
 #include "matchers/rules/build/WordEdits.h"
 
 #include "llvm/ADT/Sequence.h"
@@ -41,7 +42,7 @@ bool isPositional(StringRef Word) {
 /// In `g++ $(LIBS) main.o`, the linker has dropped the libraries before it needs them.
 class WrittenLink {
 public:
-  WrittenLink(BuildText &Builds, const Statement &Command) : Text(Builds), Link(Command) {}
+  WrittenLink(BuildChecker &Builds, const Statement &Command) : Text(Builds), Link(Command) {}
 
   void check() {
     std::optional<size_t> Cuda, FirstInput, LastInput;
@@ -99,12 +100,12 @@ private:
     return Change;
   }
 
-  BuildText &Text;
+  BuildChecker &Text;
   const Statement &Link;
 };
 
 /// nvcc puts all libraries in a group, where their order does not count.
-bool runsHostLinker(BuildText &Text, const Statement &Command) {
+bool runsHostLinker(BuildChecker &Text, const Statement &Command) {
   std::vector<StringRef> Names = namesOfProgram(Text, Command);
   return hasWord(Command, {"-o"}) && !onlyCompiles(Command) && none_of(Names, isNvcc) &&
          none_of(Command.Words, [](const WrittenWord &Word) { return isNvcc(Word.Text); }) &&
@@ -112,7 +113,7 @@ bool runsHostLinker(BuildText &Text, const Statement &Command) {
 }
 
 void plan(Planner &Plan) {
-  BuildText Text(Plan);
+  BuildChecker Text(Plan);
   if (!Text.inFilesWith({"-lcu"}).empty())
     for (const Statement *Next : Text.inFilesWith({"-o"}))
       if (isShellCommand(*Next) && !isForOtherSystem(*Next) && runsHostLinker(Text, *Next))

@@ -1,7 +1,8 @@
 #include "matchers/ast/Unit.h"
-#include "matchers/plan/Commands.h"
 #include "matchers/project/BuildEdits.h"
+#include "matchers/project/Commands.h"
 #include "matchers/project/CompilerFlags.h"
+#include "matchers/rules/build/BuildChecker.h"
 #include "matchers/rules/build/WordEdits.h"
 
 #include "llvm/Support/FormatVariadic.h"
@@ -15,7 +16,7 @@ constexpr StringRef CommonCalls[] = {
     "cudaMalloc",    "cudaMallocHost",     "cudaMemcpy", "cudaEventCreate",
     "cudaSetDevice", "cudaGetDeviceCount", "cudaFree",   "cudaDeviceSynchronize"};
 
-bool givesRuntime(BuildText &Text, const WrittenWord &Word, const Statement &In) {
+bool givesRuntime(BuildChecker &Text, const WrittenWord &Word, const Statement &In) {
   auto Names = [](const WrittenWord &Next) {
     return Next.Text.contains("CUDA_LIBRARIES") || Next.Text.contains_insensitive("cudart");
   };
@@ -25,7 +26,7 @@ bool givesRuntime(BuildText &Text, const WrittenWord &Word, const Statement &In)
 }
 
 /// `cuda_add_library` links the runtime to its target, and `add_library` does not.
-void checkLibrary(BuildText &Text, const Statement &Library) {
+void checkLibrary(BuildChecker &Text, const Statement &Library) {
   StringRef Target = Library.Words[0].Text;
   bool IsNeeded = false, HasKeywords = false;
   for (const Statement *Next : Text.inFilesWith({"link_libraries", "LINK_LIBRARIES"})) {
@@ -58,7 +59,7 @@ void checkLibrary(BuildText &Text, const Statement &Library) {
               formatv("CUDA's runtime is not linked after {0}, which needs it", Target), Change);
 }
 
-void checkCompiledObjects(BuildText &Text, const Statement &Compile) {
+void checkCompiledObjects(BuildChecker &Text, const Statement &Compile) {
   for (const Statement &Library : Text.beside(Compile))
     if (Library.Name == "add_library" && !hasWord(Library, {"OBJECT"}) &&
         any_of(Library.Words,
@@ -91,7 +92,7 @@ bool callsRuntime(const Program &P, const std::set<std::string> &Sources) {
 }
 
 /// Whether the build files spell every word of the command, so that none can be the runtime.
-bool isSpelledOut(BuildText &Text, const Statement &Command) {
+bool isSpelledOut(BuildChecker &Text, const Statement &Command) {
   Statements Parts = Text.sourcesOf(Command);
   Parts.push_back(&Command);
   return all_of(Parts, [&](const Statement *In) {
@@ -104,7 +105,7 @@ bool isSpelledOut(BuildText &Text, const Statement &Command) {
   });
 }
 
-std::string toolkitRootFor(const BuildText &Text, const Statement &Command) {
+std::string toolkitRootFor(const BuildChecker &Text, const Statement &Command) {
   for (const Statement &Next : Text.beside(Command))
     if (Next.What == Statement::Assignment && Next.Guards.empty() && Next.Words.size() == 1 &&
         namesToolkitRoot(Next.Name) && Next.Words[0].Text.starts_with("/"))
@@ -113,7 +114,7 @@ std::string toolkitRootFor(const BuildText &Text, const Statement &Command) {
 }
 
 /// Linkers once looked in the libraries of a library too, such as the project's own.
-void checkLink(Planner &Plan, BuildText &Text, const BuildCommand &Link) {
+void checkLink(Planner &Plan, BuildChecker &Text, const BuildCommand &Link) {
   const Program &P = Plan.program();
   auto AnyWord = [&](function_ref<bool(StringRef)> IsSought) {
     return any_of(Link.Words, [&](const Word &Next) { return IsSought(Next.Text); });
@@ -142,7 +143,7 @@ void checkLink(Planner &Plan, BuildText &Text, const BuildCommand &Link) {
 }
 
 void plan(Planner &Plan) {
-  BuildText Text(Plan);
+  BuildChecker Text(Plan);
   for (const Statement *Next : Text.inFilesWith({"cuda_compile", "CUDA_COMPILE"}))
     if (Next->Name == "cuda_compile" && !Next->Words.empty())
       checkCompiledObjects(Text, *Next);

@@ -1,5 +1,6 @@
-#include "matchers/plan/Commands.h"
-#include "matchers/plan/Guards.h"
+#include "matchers/project/Commands.h"
+#include "matchers/project/Guards.h"
+#include "matchers/rules/build/BuildChecker.h"
 #include "matchers/rules/build/WordEdits.h"
 
 #include "llvm/Support/Path.h"
@@ -19,7 +20,7 @@ bool isRuntime(const WrittenWord &Word) {
 }
 
 /// Whether the program may be a compiler for C or Fortran, and is never one for C++.
-bool runsCCompiler(BuildText &Text, const Statement &Link) {
+bool runsCCompiler(BuildChecker &Text, const Statement &Link) {
   std::vector<StringRef> Choices = namesOfProgram(Text, Link);
   // The first is a variable if there are more.
   bool IsDefault = Link.Language == BuildFileKind::Make &&
@@ -51,7 +52,7 @@ bool takesCudaObject(const Program &P, const Statement &Link, ArrayRef<const Sta
   });
 }
 
-void checkLink(BuildText &Text, const Statement &Link, const Statement *Rule) {
+void checkLink(BuildChecker &Text, const Statement &Link, const Statement *Rule) {
   if (onlyCompiles(Link) || !runsCCompiler(Text, Link))
     return;
   Statements Parts = Text.sourcesOf(Link);
@@ -78,7 +79,7 @@ void checkLink(BuildText &Text, const Statement &Link, const Statement *Rule) {
 }
 
 void plan(Planner &Plan) {
-  BuildText Text(Plan);
+  BuildChecker Text(Plan);
   if (Text.inFilesWith({"-lcudart"}).empty())
     return;
   const Statement *Rule = nullptr;

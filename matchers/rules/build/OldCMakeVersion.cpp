@@ -1,5 +1,6 @@
 #include "matchers/model/Failure.h"
-#include "matchers/plan/Commands.h"
+#include "matchers/project/Commands.h"
+#include "matchers/rules/build/BuildChecker.h"
 #include "matchers/rules/build/WordEdits.h"
 
 #include "llvm/Support/FormatVariadic.h"
@@ -22,7 +23,7 @@ StringRef topFolderOf(const Program &P, StringRef Path) {
 }
 
 /// A later version turns on policies, and two of them refuse what old lists often do.
-std::string obstacleIn(BuildText &Text, StringRef Top) {
+std::string obstacleIn(BuildChecker &Text, StringRef Top) {
   for (const Statement *Next : Text.inFilesWith({"LOCATION", "(test ", "( test "})) {
     if (!isWithin(Next->File->path(), Top) || Next->Words.empty())
       continue;
@@ -38,7 +39,7 @@ std::string obstacleIn(BuildText &Text, StringRef Top) {
 }
 
 /// CMake 4 has also lost the old side of each policy from before 3.5.
-void checkPolicies(BuildText &Text) {
+void checkPolicies(BuildChecker &Text) {
   const Program &P = Text.program();
   for (const Statement *Next : Text.inFilesWith({"CMP00"})) {
     if (Next->Name != "cmake_policy" || Next->Words.size() != 3 || Next->Words[2].Text != "OLD" ||
@@ -55,7 +56,7 @@ void checkPolicies(BuildText &Text) {
 }
 
 void plan(Planner &Plan) {
-  BuildText Text(Plan);
+  BuildChecker Text(Plan);
   const Program &P = Plan.program();
   checkPolicies(Text);
   for (const Statement *Next : Text.inFilesWith({"VERSION"})) {

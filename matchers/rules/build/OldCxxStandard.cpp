@@ -1,5 +1,5 @@
 #include "matchers/model/Failure.h"
-#include "matchers/plan/BuildText.h"
+#include "matchers/rules/build/BuildChecker.h"
 #include "matchers/rules/build/WordEdits.h"
 
 using namespace llvm;
@@ -32,7 +32,7 @@ StringRef oldStandardAt(const Statement &In, size_t Index) {
 }
 
 void plan(Planner &Plan) {
-  BuildText Text(Plan);
+  BuildChecker Text(Plan);
   const Program &P = Plan.program();
   Statements All = Text.inFilesWith({"-std", "CUDA_STANDARD"});
   std::vector<StringRef> Users = All.empty() ? std::vector<StringRef>() : usersOfThrust(P);

@@ -1,5 +1,5 @@
-#include "matchers/plan/BuildText.h"
-#include "matchers/plan/Guards.h"
+#include "matchers/project/Guards.h"
+#include "matchers/rules/build/BuildChecker.h"
 #include "matchers/rules/build/WordEdits.h"
 
 #include "llvm/Support/FormatVariadic.h"
@@ -24,7 +24,7 @@ StringRef oldSuffixOf(StringRef Word) {
 }
 
 void plan(Planner &Plan) {
-  BuildText Text(Plan);
+  BuildChecker Text(Plan);
   for (const Statement *Next : Text.inFilesWith({"gcc-", "g++-", "gfortran-"}))
     for (auto [Index, Word] : enumerate(Next->Words)) {
       StringRef Suffix = oldSuffixOf(Word.Text);

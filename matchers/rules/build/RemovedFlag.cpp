@@ -1,4 +1,5 @@
-#include "matchers/plan/Commands.h"
+#include "matchers/project/Commands.h"
+#include "matchers/rules/build/BuildChecker.h"
 #include "matchers/rules/build/WordEdits.h"
 
 #include "llvm/Support/FormatVariadic.h"
@@ -54,7 +55,7 @@ bool isCopyOfFindCuda(const Statement &In) {
 
 class FlagEditor {
 public:
-  FlagEditor(BuildText &Builds, const Statement &Edited) : Text(Builds), In(Edited) {}
+  FlagEditor(BuildChecker &Builds, const Statement &Edited) : Text(Builds), In(Edited) {}
 
   void run() {
     for (size_t Index = 0; Index < In.Words.size(); ++Index)
@@ -165,7 +166,7 @@ private:
       Gone.insert(Index - 1);
   }
 
-  BuildText &Text;
+  BuildChecker &Text;
   const Statement &In;
   std::vector<std::pair<StringRef, std::string>> Faults;
   std::set<size_t> Gone;
@@ -173,7 +174,7 @@ private:
 };
 
 void plan(Planner &Plan) {
-  BuildText Text(Plan);
+  BuildChecker Text(Plan);
   std::vector<StringRef> Spellings = {"-abi=no", "-po ", "-po=", "-O ",
                                       "-O\n",    "-O\r", "-O'",  "-O\""};
   append_range(Spellings, map_range(Flags, std::mem_fn(&Flag::Name)));

@@ -1,5 +1,6 @@
-#include "matchers/plan/Commands.h"
-#include "matchers/plan/Guards.h"
+#include "matchers/project/Commands.h"
+#include "matchers/project/Guards.h"
+#include "matchers/rules/build/BuildChecker.h"
 #include "matchers/rules/build/WordEdits.h"
 #include "matchers/source/Edits.h"
 
@@ -179,7 +180,7 @@ private:
            any_of(In.Words, [](const WrittenWord &Word) { return Word.Text == "-o"; });
   }
 
-  BuildText Text;
+  BuildChecker Text;
   const Program &P;
   /// CMake's references to libraries that it will not find.
   StringSet<> Unfound;

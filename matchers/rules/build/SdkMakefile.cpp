@@ -1,4 +1,5 @@
 #include "matchers/rules/build/Architectures.h"
+#include "matchers/rules/build/BuildChecker.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
@@ -22,7 +23,7 @@ bool isOurMakefile(const SourceFile &File) {
 }
 
 /// Other projects have a common.mk too, but not these variables.
-bool describesProgram(BuildText &Text, const Statement &Include) {
+bool describesProgram(BuildChecker &Text, const Statement &Include) {
   auto Sets = [&](ArrayRef<StringRef> Starts) {
     return any_of(Text.beside(Include), [&](const Statement &Next) {
       return Next.What == Statement::Assignment &&
@@ -47,7 +48,7 @@ std::string placeFor(const Program &P, ArrayRef<const Statement *> Includes) {
 }
 
 void plan(Planner &Plan) {
-  BuildText Text(Plan);
+  BuildChecker Text(Plan);
   const Program &P = Plan.program();
   Statements Includes = Text.inFilesWith({"common.mk"});
   erase_if(Includes, [&](const Statement *Next) {

@@ -1,5 +1,6 @@
-#include "matchers/plan/Commands.h"
-#include "matchers/plan/Guards.h"
+#include "matchers/project/Commands.h"
+#include "matchers/project/Guards.h"
+#include "matchers/rules/build/BuildChecker.h"
 #include "matchers/rules/build/WordEdits.h"
 
 using namespace llvm;
@@ -38,7 +39,7 @@ void noteWordSize(Planner &Plan, const Statement &In) {
 }
 
 /// To `ifdef` and `$(if)`, a variable that holds 0 is still on.
-bool isOnlyCompared(BuildText &Text, const Statement &Switch) {
+bool isOnlyCompared(BuildChecker &Text, const Statement &Switch) {
   return all_of(Text.usesOf(Switch),
                 [](const Statement *In) {
                   return In->What == Statement::Test && hasWord(*In, {"0", "1"});
@@ -49,7 +50,7 @@ bool isOnlyCompared(BuildText &Text, const Statement &Switch) {
 }
 
 /// The author's own way to a 64-bit program is to turn off a switch such as `BUILD_32 := 1`.
-void turnOffSwitches(Planner &Plan, BuildText &Text, const Statement &In) {
+void turnOffSwitches(Planner &Plan, BuildChecker &Text, const Statement &In) {
   if (In.Language != BuildFileKind::Make ||
       none_of(In.Words, [](const WrittenWord &Word) { return Word.Text == "-m32"; }) ||
       !Text.reachesNvcc(In))
@@ -73,7 +74,7 @@ void turnOffSwitches(Planner &Plan, BuildText &Text, const Statement &In) {
 }
 
 /// Host objects must match nvcc's, so the flag goes from all the statements of a file at once.
-void planFile(Planner &Plan, BuildText &Text, ArrayRef<Statement> All) {
+void planFile(Planner &Plan, BuildChecker &Text, ArrayRef<Statement> All) {
   Fix Change;
   std::string Obstacle;
   std::vector<std::pair<const Statement *, StringRef>> ForNvcc;
@@ -103,7 +104,7 @@ void planFile(Planner &Plan, BuildText &Text, ArrayRef<Statement> All) {
 }
 
 void plan(Planner &Plan) {
-  BuildText Text(Plan);
+  BuildChecker Text(Plan);
   const SourceFile *Done = nullptr;
   // Visual Studio has a configuration for each word size, and FindCUDA a branch.
   for (const Statement *Next : Text.inFilesWith({"-m32", "-m 32", "-m=32", "--machine"}))

@@ -1,5 +1,6 @@
-#include "matchers/plan/Commands.h"
+#include "matchers/project/Commands.h"
 #include "matchers/project/CompilerFlags.h"
+#include "matchers/rules/build/BuildChecker.h"
 #include "matchers/rules/build/WordEdits.h"
 
 #include "llvm/Support/Path.h"
@@ -27,7 +28,7 @@ bool includesCccl(const Program &P, const UnitIndex &Index) {
   return Includes;
 }
 
-void mendList(BuildText &Text, const BuildCommand &Target) {
+void mendList(BuildChecker &Text, const BuildCommand &Target) {
   // The targets of FindCUDAToolkit know the folder, and FindCUDA's variables do not.
   for (const Statement *Next : Text.inFilesWith({"CUDA"}))
     if (Next->Name == "find_package" && !Next->Words.empty() && Next->Words[0].Text == "CUDA" &&
@@ -49,7 +50,7 @@ bool addsToolkitHeaders(const WrittenWord &Word) {
                                   : namesToolkitRoot(variableIn({Folder})));
 }
 
-void mendRecipe(BuildText &Text, const BuildCommand &Compile) {
+void mendRecipe(BuildChecker &Text, const BuildCommand &Compile) {
   if (const Statement *Command = Text.writtenAs(Compile)) {
     Statements Parts = Text.sourcesOf(*Command);
     Parts.push_back(Command);
@@ -77,7 +78,7 @@ void plan(Planner &Plan) {
       Users.insert(Command.File);
   if (Users.empty())
     return;
-  BuildText Text(Plan);
+  BuildChecker Text(Plan);
   for (const BuildCommand &Compile : P.Builds.Commands) {
     if (none_of(compiledBy(P, Compile),
                 [&](const std::string &File) { return Users.contains(File); }) ||

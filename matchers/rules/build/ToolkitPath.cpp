@@ -1,5 +1,6 @@
-#include "matchers/plan/Commands.h"
-#include "matchers/plan/Guards.h"
+#include "matchers/project/Commands.h"
+#include "matchers/project/Guards.h"
+#include "matchers/rules/build/BuildChecker.h"
 #include "matchers/rules/build/WordEdits.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -22,7 +23,7 @@ bool isTooOld(StringRef Written, const VersionRange &Versions) {
 }
 
 /// `/usr/local/cuda-6.5` and `/opt/cuda/4.2/cuda`
-void checkVersionedRoot(BuildText &Text, const Statement &In, StringRef Word) {
+void checkVersionedRoot(BuildChecker &Text, const Statement &In, StringRef Word) {
   for (size_t At = 0; (At = Word.find_insensitive("/cuda", At)) != StringRef::npos; ++At) {
     StringRef Rest = Word.drop_front(At + strlen("/cuda")).ltrim("-_/");
     StringRef Number = takeVersion(Rest);
@@ -49,7 +50,7 @@ void checkVersionedRoot(BuildText &Text, const Statement &In, StringRef Word) {
 }
 
 /// `$(VCTargetsPath)\BuildCustomizations\CUDA 4.2.props`
-void checkCustomization(BuildText &Text, const Statement &In) {
+void checkCustomization(BuildChecker &Text, const Statement &In) {
   for (auto [Before, Word] : zip(In.Words, drop_begin(In.Words))) {
     StringRef Number = takeVersion(Word.Text);
     if (!Before.Text.ends_with("BuildCustomizations\\CUDA") || !isTooOld(Number, Text.versions()))
@@ -62,7 +63,7 @@ void checkCustomization(BuildText &Text, const Statement &In) {
   }
 }
 
-bool isToolkitRoot(BuildText &Text, const Statement &In, StringRef Path) {
+bool isToolkitRoot(BuildChecker &Text, const Statement &In, StringRef Path) {
   auto IsUsual = [](StringRef Next) {
     Next = Next.rtrim('/');
     return Next.consume_front(UsualRoot) && Next.ltrim("-.0123456789").empty();
@@ -87,7 +88,7 @@ bool isToolkitRoot(BuildText &Text, const Statement &In, StringRef Path) {
           }));
 }
 
-void checkLibraryFolder(BuildText &Text, const Statement &In, const WrittenWord &Word) {
+void checkLibraryFolder(BuildChecker &Text, const Statement &In, const WrittenWord &Word) {
   size_t At = (Word.Text.str() + "/").rfind("/lib/");
   if (At == StringRef::npos || !Word.isPlain())
     return;
@@ -108,7 +109,7 @@ void checkLibraryFolder(BuildText &Text, const Statement &In, const WrittenWord 
 }
 
 /// `find_library(... PATHS ${CUDA_ROOT}/lib)`. On Debian, CMake does not try lib64 by itself.
-void checkSearch(BuildText &Text, const Statement &In) {
+void checkSearch(BuildChecker &Text, const Statement &In) {
   for (const WrittenWord &Word : In.Words)
     if (StringRef Root = Word.Text; Root.consume_back("/lib") &&
                                     namesToolkitRoot(variableIn({Root})) && !isForOtherSystem(In) &&
@@ -123,7 +124,7 @@ void checkSearch(BuildText &Text, const Statement &In) {
 }
 
 void plan(Planner &Plan) {
-  BuildText Text(Plan);
+  BuildChecker Text(Plan);
   for (const Statement *Next : Text.inFilesWith({"cuda", "CUDA"})) {
     if (Next->Language == BuildFileKind::VisualStudio) {
       checkCustomization(Text, *Next);

@@ -1,5 +1,5 @@
 #include "matchers/model/Failure.h"
-#include "matchers/plan/Commands.h"
+#include "matchers/project/Commands.h"
 #include "matchers/project/CompilerFlags.h"
 #include "matchers/rules/cxx/Rejection.h"
 
@@ -157,7 +157,7 @@ void plan(Planner &Plan) {
           }))
         UnitsByTest[Test.Where].insert(Done.Command.File);
     }
-  BuildText Text(Plan);
+  BuildText Text(P);
   Text.assumeComputedIncludes();
   for (const auto &[Where, Units] : UnitsByTest) {
     Plan.needReaders(Where.File);

@@ -1,6 +1,4 @@
-#include "matchers/plan/BuildText.h"
-
-#include "matchers/plan/Guards.h"
+#include "matchers/project/BuildText.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Support/Path.h"
@@ -10,9 +8,6 @@ namespace path = sys::path;
 
 namespace cuda_migrate {
 namespace {
-
-/// A chain of variables that is longer than this is taken to be used.
-constexpr unsigned MaxChain = 64;
 
 bool isTemplate(StringRef Path) { return Path.ends_with(".in") || Path.ends_with(".am"); }
 
@@ -191,63 +186,6 @@ bool BuildText::reaches(const Statement &Start, function_ref<bool(const Statemen
           Reached.insert(User);
   }
   return false;
-}
-
-/// `ifeq ($(OLD),1)`, after `OLD := $(shell test $(NVCC_MAJOR) -lt 13 && echo 1)`.
-bool BuildText::testsDerivedVersion(const Statement &Next) {
-  for (const BuildGuard &Condition : Next.Guards)
-    for (StringRef Term : termsOf(Condition))
-      if (!namesToolkitVersion(Term) &&
-          any_of(assignmentsTo(Term, Next),
-                 [](const Statement *Source) { return comparesToolkitVersion(*Source); }))
-        return true;
-  return false;
-}
-
-BuildText::Reach BuildText::reachOf(const Statement &Start) {
-  auto Own = [&](const Statement &Next) {
-    std::optional<bool> Taken = isTakenBy(Next, versions().Target);
-    if (Taken == false)
-      return Reach::Never;
-    return !Taken || testsDerivedVersion(Next) ? Reach::Perhaps : Reach::Surely;
-  };
-  // A list for each toolkit is often set outside the tests that choose among the lists.
-  auto Visit = [&](auto &Self, const Statement &Next, unsigned Depth) -> Reach {
-    auto [Entry, IsNew] = Reaches.try_emplace(&Next, Own(Next));
-    if (!IsNew || Entry->second == Reach::Never || Depth == MaxChain)
-      return Entry->second;
-    std::optional<Reach> Best;
-    for (const Statement *User : usesOf(Next))
-      if (User->Name != Next.Name && Best != Reach::Surely)
-        Best = std::max(Best.value_or(Reach::Never), Self(Self, *User, Depth + 1));
-    // Tools read such a variable without naming it.
-    if (Best && Next.Name != "CUDA_NVCC_FLAGS" && !Next.Name.starts_with("CMAKE_"))
-      Entry->second = std::min(Entry->second, *Best);
-    return Entry->second;
-  };
-  return Visit(Visit, Start, 0);
-}
-
-bool BuildText::applies(const Statement &Next) { return reachOf(Next) != Reach::Never; }
-
-void BuildText::report(const Statement &In, ArrayRef<std::pair<StringRef, std::string>> Faults,
-                       Expected<Fix> RemedyOrReason) {
-  std::shared_ptr<Fix> Remedy;
-  std::string Reason;
-  if (RemedyOrReason)
-    Remedy = std::make_shared<Fix>(std::move(*RemedyOrReason));
-  else
-    Reason = toString(RemedyOrReason.takeError());
-  if (Faults.empty() || !applies(In))
-    return;
-  if (Remedy && Remedy->safe() && reachOf(In) == Reach::Perhaps)
-    Remedy->Assumption = "the build's test of the toolkit's version lets CUDA " +
-                         versions().Target.getAsString() + " get here";
-  for (const auto &[Word, Message] : Faults)
-    if (Remedy)
-      Plan.report(In.span(Word), Message, std::shared_ptr<const Fix>(Remedy));
-    else
-      Plan.leave(In.span(Word), Message, Reason);
 }
 
 bool isPassedOn(const Statement &In, size_t Index, ArrayRef<StringRef> Options) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "matchers/plan/BuildText.h"
+#include "matchers/project/BuildText.h"
 
 /// What the written commands of Makefiles and scripts run.
 namespace cuda_migrate {

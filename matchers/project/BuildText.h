@@ -1,6 +1,5 @@
 #pragma once
 
-#include "matchers/plan/Planner.h"
 #include "matchers/project/Statement.h"
 
 namespace cuda_migrate {
@@ -10,14 +9,13 @@ using Statements = std::vector<const Statement *>;
 /// The statements of all build files, and how variables lead from one to another.
 class BuildText {
 public:
-  explicit BuildText(Planner &Planning) : Plan(Planning), P(Planning.program()) {}
+  explicit BuildText(const Program &Project) : P(Project) {}
 
   /// Lets each Makefile see the `.mk` files that no `include` spells, as a computed one may read
   /// them.
   void assumeComputedIncludes() { SeesUnnamed = true; }
 
   const Program &program() const { return P; }
-  const VersionRange &versions() const { return Plan.options().Versions; }
 
   /// Those of the files that hold any of these texts. The empty text is in all.
   Statements inFilesWith(llvm::ArrayRef<llvm::StringRef> Texts) const;
@@ -39,32 +37,16 @@ public:
   /// Whether they may end up in a statement of this kind, which may be itself.
   bool reaches(const Statement &Start, llvm::function_ref<bool(const Statement &)> IsSought);
 
-  /// Drops a finding in a branch that the target toolkit never takes. If that cannot be told, the
-  /// fix becomes unsafe. The words share the fix.
-  void report(const Statement &In, llvm::ArrayRef<std::pair<llvm::StringRef, std::string>> Faults,
-              llvm::Expected<Fix> RemedyOrReason);
-  void report(const Statement &In, llvm::StringRef Word, std::string Message,
-              llvm::Expected<Fix> RemedyOrReason) {
-    report(In, {{Word, std::move(Message)}}, std::move(RemedyOrReason));
-  }
-  /// False if only other toolkits take the statement, or use the variable that it sets.
-  bool applies(const Statement &Next);
-
 private:
-  enum class Reach { Never, Perhaps, Surely };
   using Paths = std::set<std::string>;
 
-  Reach reachOf(const Statement &Next);
-  bool testsDerivedVersion(const Statement &Next);
   bool runsNvcc(const Statement &Next);
   const Paths &relativesOf(const Statement &Next);
   void readIncludes();
 
-  Planner &Plan;
   const Program &P;
   std::multimap<llvm::StringRef, std::string> ByFileName;
   std::map<std::string, Paths> Included, Includers, Relatives;
-  std::map<const Statement *, Reach> Reaches;
   bool SeesUnnamed = false;
 };
 

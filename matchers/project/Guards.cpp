@@ -1,4 +1,4 @@
-#include "matchers/plan/Guards.h"
+#include "matchers/project/Guards.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSwitch.h"

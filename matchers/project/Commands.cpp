@@ -1,6 +1,6 @@
-#include "matchers/plan/Commands.h"
+#include "matchers/project/Commands.h"
 
-#include "matchers/plan/Guards.h"
+#include "matchers/project/Guards.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
