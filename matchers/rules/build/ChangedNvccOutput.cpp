@@ -2,8 +2,8 @@
 #include "matchers/project/BuildEdits.h"
 #include "matchers/project/Commands.h"
 #include "matchers/project/CompilerFlags.h"
+#include "matchers/project/Shell.h"
 #include "matchers/rules/build/BuildChecker.h"
-#include "matchers/rules/build/DryRuns.h"
 #include "matchers/rules/build/WordEdits.h"
 
 #include "llvm/Support/Path.h"
@@ -12,6 +12,9 @@ using namespace llvm;
 
 namespace cuda_migrate {
 namespace {
+
+constexpr Release OutputEndsLink = 10000;
+constexpr StringRef DryRun = "-dryrun";
 
 bool isGiven(const BuildCommand &Command, StringRef Short, StringRef Long) {
   return any_of(Command.Words, [&](const Word &Next) {
@@ -81,11 +84,41 @@ void checkTranslation(BuildChecker &Text, const BuildCommand &Command) {
                                  : failure("name the output of each source with -o"));
 }
 
+/// `nvcc -dryrun x.cu 2>&1 | sed 's/.*-o "a.out"//'`, unless a filter before it moves the `-o`
+/// back.
+bool cutsAtOutput(StringRef Pipeline) {
+  return Pipeline.split('|').second.split(".*-o").second.contains("a.out") &&
+         !Pipeline.split(".*-o").first.contains("a.out");
+}
+
+void checkDryRuns(Planner &Plan, const SourceFile &File) {
+  StringRef Text = File.text();
+  if (!Text.contains(DryRun) || !Text.contains("a.out") || !Text.contains_insensitive("nvcc"))
+    return;
+  bool IsReported = false;
+  for (const Span &Line : logicalLines(File)) {
+    StringRef Written = Plan.program().text(Line);
+    size_t At = Written.find(DryRun);
+    if (Written.ltrim().starts_with("#") || !cutsAtOutput(Written.substr(At)))
+      continue;
+    Plan.leave({Line.File, unsigned(Line.Begin + At), unsigned(Line.Begin + At + DryRun.size())},
+               "this takes the libraries from behind the -o of nvcc's link line, which now ends it",
+               "take them from between -Wl,--start-group and -Wl,--end-group, without the objects");
+    IsReported = true;
+  }
+  if (!IsReported)
+    Plan.note(File.path(), Plan.program().displayPath(File.path()) +
+                               " reads the link line of 'nvcc -dryrun', which now ends with its "
+                               "-o; check that it still finds the libraries");
+}
+
 void plan(Planner &Plan) {
   BuildChecker Text(Plan);
   for (const BuildCommand &Command : Plan.program().Builds.Commands)
     checkTranslation(Text, Command);
-  checkDryRuns(Plan);
+  if (Text.versions().last() >= OutputEndsLink)
+    for (const auto &File : make_second_range(Plan.program().OtherFiles))
+      checkDryRuns(Plan, *File);
 }
 
 const RuleRegistration ChangedNvccOutputRule({
