@@ -46,7 +46,9 @@ Statements BuildText::inFilesWith(ArrayRef<StringRef> Texts) const {
   Statements Found;
   for (const auto &File : make_second_range(P.OtherFiles))
     if (any_of(Texts, [&](StringRef Text) { return File->text().contains(Text); }))
-      append_range(Found, make_pointer_range(statementsOf(File).All));
+      for (const Statement &Next : statementsOf(File).All)
+        if (Next.What != Statement::Other)
+          Found.push_back(&Next);
   return Found;
 }
 

@@ -1,16 +1,11 @@
-#include "matchers/project/CMake.h"
-
 #include "matchers/project/CMakeConditions.h"
 #include "matchers/project/CMakeFlags.h"
-#include "matchers/project/Readers.h"
-#include "matchers/project/Shell.h"
+#include "matchers/project/Statement.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/SaveAndRestore.h"
-
-#include <deque>
 
 using namespace llvm;
 
@@ -36,10 +31,10 @@ struct Folder {
     return Text.size() < MaxValueSize ? Text : "";
   }
 
-  std::vector<std::string> argumentsOf(const CMakeCall &Call) const {
+  std::vector<std::string> argumentsOf(const Statement &Call) const {
     std::vector<std::string> Given;
-    for (const Word &Argument : Call.Arguments) {
-      std::string Value = expand(Argument.Text);
+    for (StringRef Argument : Call.Arguments) {
+      std::string Value = expand(unquoted(Argument));
       for (StringRef Part : split(Value, ';'))
         if (!Part.empty())
           Given.push_back(Part.str());
@@ -49,13 +44,13 @@ struct Folder {
 };
 
 /// The calls up to the one that ends the first call's block, or starts its next arm.
-ArrayRef<CMakeCall> blockAt(ArrayRef<CMakeCall> Calls, StringRef Kind) {
+ArrayRef<Statement> blockAt(ArrayRef<Statement> Calls, StringRef Kind) {
   int Depth = 0;
-  return Calls.drop_front().take_until([&](const CMakeCall &Next) {
-    bool Ends = Next.Name == "end" + Kind.str();
-    if (Depth == 0 && (Ends || (Kind == "if" && StringRef(Next.Name).starts_with("else"))))
+  return Calls.drop_front().take_until([&](const Statement &Next) {
+    bool Ends = Next.Keyword == "end" + Kind.str();
+    if (Depth == 0 && (Ends || (Kind == "if" && Next.Keyword.starts_with("else"))))
       return true;
-    Depth += int(Next.Name == Kind) - int(Ends);
+    Depth += int(Next.Keyword == Kind) - int(Ends);
     return false;
   });
 }
@@ -87,24 +82,24 @@ public:
 
 private:
   void readFile(Folder &Current, const std::string &Path) {
-    run(Current, Files.emplace_back(parseCMake(P.file(Path))));
+    run(Current, statementsOf(P, Path, BuildFileKind::CMake).All);
   }
 
-  void run(Folder &Current, ArrayRef<CMakeCall> Calls) {
+  void run(Folder &Current, ArrayRef<Statement> Calls) {
     SaveAndRestore Deeper(Nesting, Nesting + 1);
     while (!Calls.empty() && Nesting < MaxNesting && ++CallCount < MaxCalls) {
-      const CMakeCall &Call = Calls[0];
-      if (Call.Name == "if") {
+      const Statement &Call = Calls[0];
+      if (Call.Keyword == "if") {
         Calls = runArms(Current, Calls);
-      } else if (Setting && is_contained({"foreach", "macro", "function"}, Call.Name)) {
-        ArrayRef<CMakeCall> Body = blockAt(Calls, Call.Name);
-        if (Call.Name == "foreach")
+      } else if (Setting && is_contained({"foreach", "macro", "function"}, Call.Keyword)) {
+        ArrayRef<Statement> Body = blockAt(Calls, Call.Keyword);
+        if (Call.Keyword == "foreach")
           runLoop(Current, Current.argumentsOf(Call), Body);
         else if (!Call.Arguments.empty())
-          Macros[StringRef(Call.Arguments[0].Text).lower()] = {&Call, Body};
+          Macros[StringRef(unquoted(Call.Arguments[0])).lower()] = {&Call, Body};
         Calls = Calls.drop_front(Body.size() + 1);
       } else {
-        if (auto Own = Macros.find(Call.Name); Own != Macros.end())
+        if (auto Own = Macros.find(Call.Keyword); Own != Macros.end())
           runMacro(Current, Own->second, Current.argumentsOf(Call));
         else
           evaluate(Current, Call);
@@ -114,10 +109,11 @@ private:
   }
 
   /// Runs each arm of an `if` that may be taken, and returns what follows.
-  ArrayRef<CMakeCall> runArms(Folder &Current, ArrayRef<CMakeCall> Calls) {
-    for (bool Decided = false, IsOpen = false; !Calls.empty() && Calls[0].Name != "endif";) {
-      ArrayRef<CMakeCall> Body = blockAt(Calls, "if");
-      std::optional<bool> Holds = Calls[0].Name == "else" ? true : holds(Current, Calls[0]);
+  ArrayRef<Statement> runArms(Folder &Current, ArrayRef<Statement> Calls) {
+    bool Decided = false, IsOpen = false;
+    while (!Calls.empty() && Calls[0].Keyword != "endif") {
+      ArrayRef<Statement> Body = blockAt(Calls, "if");
+      std::optional<bool> Holds = Calls[0].Keyword == "else" ? true : holds(Current, Calls[0]);
       IsOpen |= !Decided && !Holds;
       SaveAndRestore Arm(InOpenArm, InOpenArm || IsOpen);
       if (!Decided && Holds != false)
@@ -130,26 +126,26 @@ private:
     return Calls;
   }
 
-  void leaveOut(const Folder &Current, ArrayRef<CMakeCall> Calls) {
-    for (const CMakeCall &Call : Calls)
-      if (Call.Name == "add_subdirectory" && !Call.Arguments.empty())
-        Read.insert(pathFrom(Current.Dir, Current.expand(Call.Arguments[0].Text)));
+  void leaveOut(const Folder &Current, ArrayRef<Statement> Calls) {
+    for (const Statement &Call : Calls)
+      if (Call.Keyword == "add_subdirectory" && !Call.Arguments.empty())
+        Read.insert(pathFrom(Current.Dir, Current.expand(unquoted(Call.Arguments[0]))));
   }
 
-  std::optional<bool> holds(const Folder &Current, const CMakeCall &Test) {
+  std::optional<bool> holds(const Folder &Current, const Statement &Test) {
     // Without a setting, all branches count but other systems'.
     if (!Setting)
       return Test.Arguments.size() == 1 &&
-                     is_contained({"WIN32", "MSVC", "APPLE", "CYGWIN"}, Test.Arguments[0].Text)
+                     is_contained({"WIN32", "MSVC", "APPLE", "CYGWIN"}, unquoted(Test.Arguments[0]))
                  ? std::optional(false)
                  : std::nullopt;
     std::vector<std::string> Words;
-    for (StringRef Word : Test.Condition) {
+    for (StringRef Argument : Test.Arguments) {
+      std::string Word = unquoted(Argument);
       // `if(${NAME})` asks what `if(NAME)` does.
-      if (StringRef Name = Word;
-          Name.consume_front("${") && Name.consume_back("}") && !Name.contains('}'))
-        Word = Name;
-      Words.push_back(Current.expand(Word.str()));
+      StringRef Name = Word;
+      bool IsVariable = Name.consume_front("${") && Name.consume_back("}") && !Name.contains('}');
+      Words.push_back(Current.expand(IsVariable ? Name.str() : Word));
     }
     return evaluateCMakeCondition(Words, Current.Variables, [&](StringRef Name) {
       if (Mentioned.contains(Name) || any_of(Packages, [&](StringRef Package) {
@@ -162,7 +158,7 @@ private:
     });
   }
 
-  void runLoop(Folder &Current, ArrayRef<std::string> Given, ArrayRef<CMakeCall> Body) {
+  void runLoop(Folder &Current, ArrayRef<std::string> Given, ArrayRef<Statement> Body) {
     std::vector<std::string> Items;
     bool NamesLists = false;
     for (const std::string &Next : Given.drop_front(Given.empty() ? 0 : 1)) {
@@ -181,16 +177,16 @@ private:
   }
 
   struct Macro {
-    const CMakeCall *Head;
-    ArrayRef<CMakeCall> Body;
+    const Statement *Head;
+    ArrayRef<Statement> Body;
   };
 
   void runMacro(Folder &Current, Macro Called, ArrayRef<std::string> Given) {
     Current.Variables["ARGV"] = join(Given, ";");
     for (auto [Index, Value] : enumerate(Given))
       Current.Variables["ARGV" + utostr(Index)] = Value;
-    for (const Word &Parameter : drop_begin(Called.Head->Arguments))
-      Current.Variables[Parameter.Text] = Given.empty() ? "" : Given.consume_front();
+    for (StringRef Parameter : drop_begin(Called.Head->Arguments))
+      Current.Variables[unquoted(Parameter)] = Given.empty() ? "" : Given.consume_front();
     Current.Variables["ARGN"] = join(Given, ";");
     run(Current, Called.Body);
   }
@@ -206,23 +202,24 @@ private:
   }
 
   /// What matters only where one setting is read. True if that is all that the call does.
-  bool configure(Folder &Current, const CMakeCall &Call, ArrayRef<std::string> Given) {
+  bool configure(Folder &Current, const Statement &Call, ArrayRef<std::string> Given) {
     Mentioned.insert_range(Given);
-    for (StringRef Argument : InOpenArm ? Given : ArrayRef<std::string>())
-      for (StringRef Flag : split(Argument, ' '))
-        if (Flag.consume_front("-D") || StringRef(Call.Name).ends_with("compile_definitions"))
-          Found.UncertainMacros.emplace(Flag);
-    if (Call.Name == "find_package" || StringRef(Call.Name).starts_with("pkg_"))
+    if (InOpenArm)
+      for (StringRef Argument : Given)
+        for (StringRef Flag : split(Argument, ' '))
+          if (Flag.consume_front("-D") || Call.Keyword.ends_with("compile_definitions"))
+            Found.UncertainMacros.emplace(Flag);
+    if (Call.Keyword == "find_package" || Call.Keyword.starts_with("pkg_"))
       Packages.push_back(Given[0]);
-    if (Call.Name == "option") {
+    if (Call.Keyword == "option") {
       if (isCudaSwitch(Given[0]))
         Found.CudaSwitches.try_emplace(Given[0], "ON");
       Current.Variables.try_emplace(Given[0], Given.size() > 2 ? Given.back() : "OFF");
       return true;
     }
-    if (Call.Name == "set" && is_contained(Given, "CACHE"))
+    if (Call.Keyword == "set" && is_contained(Given, "CACHE"))
       return Setting->Variables.contains(Given[0]);
-    if (Call.Name == "list" && Given[0] == "REMOVE_ITEM" && Given.size() > 1) {
+    if (Call.Keyword == "list" && Given[0] == "REMOVE_ITEM" && Given.size() > 1) {
       SmallVector<StringRef> Items;
       SplitString(Current.Variables[Given[1]], Items, ";");
       erase_if(Items, [&](StringRef Item) {
@@ -233,16 +230,14 @@ private:
       Current.Variables[Given[1]] = join(Items, ";");
     }
     bool RunsNvcc =
-        Call.Name == "add_custom_command" && any_of(Call.Arguments, [](const Word &Next) {
-          return StringRef(Next.Text).contains("CUDA_COMPILER") ||
-                 StringRef(Next.Text).contains_insensitive("nvcc");
+        Call.Keyword == "add_custom_command" && any_of(Call.Arguments, [](StringRef Next) {
+          return Next.contains("CUDA_COMPILER") || Next.contains_insensitive("nvcc");
         });
-    if (RunsNvcc || StringRef(Call.Name).starts_with("cuda_compile") ||
-        Call.Name == "cuda_wrap_srcs")
+    if (RunsNvcc || Call.Keyword.starts_with("cuda_compile") || Call.Keyword == "cuda_wrap_srcs")
       for (const std::string &Next : Given)
         if (languageOf(Next))
           Found.Needed.insert(pathFrom(Current.Dir, Next));
-    if (StringRef(Call.Name).starts_with("set_"))
+    if (Call.Keyword.starts_with("set_"))
       for (const std::string &Owner : Given) {
         if (Targets.contains(Owner))
           addProperties(Found.Commands[Targets[Owner]].Words, Given);
@@ -254,20 +249,23 @@ private:
     return false;
   }
 
-  void evaluate(Folder &Current, const CMakeCall &Call) {
+  void evaluate(Folder &Current, const Statement &Call) {
     std::vector<std::string> Given = Current.argumentsOf(Call);
     if (Given.empty() || (Setting && configure(Current, Call, Given)))
       return;
     ArrayRef<std::string> Rest = ArrayRef(Given).drop_front();
-    StringRef Name = Call.Name;
+    StringRef Name = Call.Keyword;
     Name.consume_front("cuda_");
     if (Name == "add_executable" || Name == "add_library") {
       Targets[Given[0]] = Found.Commands.size();
-      Found.Commands.push_back(
-          {BuildCommand::CMakeTarget, Call.Where.File, Current.Dir, {{Call.Name}}, Call.Where});
+      Found.Commands.push_back({BuildCommand::CMakeTarget,
+                                Call.File->path(),
+                                Current.Dir,
+                                {{Call.Keyword}},
+                                Call.span(Call.Line)});
       for (const std::string &Next : Given)
         Found.Commands.back().Words.push_back({Next});
-      Found.Commands.back().Words[1].Where = Call.Arguments[0].Where;
+      Found.Commands.back().Words[1].Where = Call.span(Call.Arguments[0]);
       if (Setting)
         addTargetDefaults(Found.Commands.back(), Current.Variables);
       for (StringRef Default : {"CUDA_SEPARABLE_COMPILATION", "CMAKE_CUDA_SEPARABLE_COMPILATION"})
@@ -277,8 +275,8 @@ private:
       auto Property = find(Given, "CUDA_SEPARABLE_COMPILATION");
       Span Value;
       for (auto [Before, Argument] : zip(Call.Arguments, drop_begin(Call.Arguments)))
-        if (Before.Text == "CUDA_SEPARABLE_COMPILATION")
-          Value = Argument.Where;
+        if (unquoted(Before) == "CUDA_SEPARABLE_COMPILATION")
+          Value = Call.span(Argument);
       for (const std::string &Target : make_range(Given.begin(), Property))
         if (Targets.contains(Target) && Given.end() - Property > 1)
           Found.Commands[Targets[Target]].Words.push_back(
@@ -326,7 +324,6 @@ private:
   Build &Found;
   std::set<std::string> &Read;
   StringMap<size_t> Targets;
-  std::deque<std::vector<CMakeCall>> Files;
   StringMap<Macro> Macros;
   /// A command may set a variable that it names, and a package those that start with its name.
   StringSet<> Mentioned;
@@ -348,7 +345,8 @@ void readCMakeLists(const Program &P, const SourceFile &File, const BuildSetting
       if (Read.contains(Above.str()))
         return;
     if (P.has((sys::path::parent_path(Dir) + "/CMakeLists.txt").str()) &&
-        none_of(parseCMake(File), [](const CMakeCall &Call) { return Call.Name == "project"; }))
+        none_of(statementsOf(P, File.path(), BuildFileKind::CMake).All,
+                [](const Statement &Call) { return Call.Keyword == "project"; }))
       return;
     Top.Variables = cmakeSystemVariables();
     for (const auto &[Name, Value] : Setting->Variables)

@@ -1,4 +1,4 @@
-#include "matchers/project/CMake.h"
+#include "matchers/project/Shell.h"
 #include "matchers/project/StatementReaders.h"
 
 using namespace llvm;
@@ -6,103 +6,153 @@ using namespace llvm;
 namespace cuda_migrate {
 namespace {
 
+StringRef skipBlanksAndComments(StringRef Text) {
+  while ((Text = Text.ltrim()).starts_with("#"))
+    Text = Text.split(Text.starts_with("#[[") ? "]]" : "\n").second;
+  return Text;
+}
+
+size_t lengthOfArgument(StringRef Text) {
+  bool Quoted = false;
+  for (size_t Index = 0; Index < Text.size(); ++Index) {
+    if (Text[Index] == '\\')
+      ++Index;
+    else if (Text[Index] == '"')
+      Quoted = !Quoted;
+    else if (!Quoted && (isSpace(Text[Index]) || Text[Index] == '(' || Text[Index] == ')'))
+      return std::max<size_t>(Index, 1);
+  }
+  return Text.size();
+}
+
+StringRef takeArgument(StringRef &Rest) {
+  Rest = skipBlanksAndComments(Rest);
+  StringRef Argument = Rest.take_front(lengthOfArgument(Rest));
+  Rest = Rest.drop_front(Argument.size());
+  return Argument;
+}
+
+bool isParenthesis(StringRef Argument) { return Argument == "(" || Argument == ")"; }
+
+/// Tells what one call is, and adds it with what it implies.
 class CallReader {
 public:
-  CallReader(const CMakeCall &Read, StatementList &List)
-      : Call(Read), Given(Read.Arguments), Found(List) {}
+  CallReader(Statement Parsed, StatementList &List)
+      : Call(std::move(Parsed)), Given(Call.Arguments), Found(List) {}
 
   void run() {
-    if (readConditional() || Given.empty() || is_contained({"message", "option"}, Call.Name))
-      return;
-    StringRef First = Given[0].Text;
-    if (Call.Name == "set" || Call.Name == "foreach")
-      assign(First, Given.drop_front().take_until([](const Word &Next) {
-        return Next.Text == "CACHE" || Next.Text == "PARENT_SCOPE";
+    if (is_contained({"if", "elseif", "else", "endif"}, Call.Keyword))
+      readConditional();
+    else if (Given.empty() || is_contained({"message", "option"}, Call.Keyword))
+      Found.add(Call);
+    else if (Call.Keyword == "set" || Call.Keyword == "foreach")
+      assign(Call, unquoted(Given[0]), Given.drop_front().take_until([](StringRef Next) {
+        return Next == "CACHE" || Next == "PARENT_SCOPE";
       }));
-    else if (Call.Name == "list" || Call.Name == "string")
-      readOperation(First);
-    else if (Call.Name == "cuda_select_nvcc_arch_flags")
-      assign("CUDA_ARCH_BIN", Given.drop_front());
+    else if (Call.Keyword == "list" || Call.Keyword == "string")
+      readOperation(unquoted(Given[0]));
+    else if (Call.Keyword == "cuda_select_nvcc_arch_flags")
+      assign(Call, "CUDA_ARCH_BIN", Given.drop_front());
     else
       readCommand();
   }
 
 private:
-  StringRef written(const Span &Where) const {
-    return Found.file().text().slice(Where.Begin, Where.End);
-  }
-
-  std::vector<WrittenWord> wordsOf(ArrayRef<Word> Arguments) const {
+  std::vector<WrittenWord> wordsOf(ArrayRef<StringRef> Arguments) const {
     std::vector<WrittenWord> Words;
-    for (const Word &Next : Arguments)
-      append_range(Words, Found.split(written(Next.Where)));
+    for (StringRef Next : Arguments)
+      if (!isParenthesis(Next))
+        append_range(Words, Found.split(Next));
     return Words;
   }
 
-  bool readConditional() {
-    bool IsTest = Call.Name == "if" || Call.Name == "elseif";
-    if (Call.Name == "if")
+  void readConditional() {
+    if (Call.Keyword == "if")
       Found.openBranch();
-    if (Call.Name == "endif")
+    if (Call.Keyword == "endif") {
       Found.closeBranch();
-    else if (IsTest || Call.Name == "else")
-      Found.nextArm(IsTest ? written(Call.Where) : StringRef());
-    else
-      return false;
-    if (IsTest)
-      Found.add({.What = Statement::Test, .Words = wordsOf(Given)});
-    return true;
+    } else if (Call.Keyword == "else") {
+      Found.nextArm({});
+    } else {
+      Found.nextArm(Call.Line);
+      Call.What = Statement::Test;
+      Call.Words = wordsOf(Given);
+    }
+    Found.add(Call);
   }
 
-  void assign(StringRef Name, ArrayRef<Word> Values, bool Appends = false) {
+  void assign(Statement Setting, StringRef Name, ArrayRef<StringRef> Values, bool Appends = false) {
     if (Name.consume_front("ENV{"))
       Name.consume_back("}");
-    Appends |= Call.Name == "set" && any_of(Values, [&](const Word &Next) {
-                 return is_contained(referencesIn(Next.Text), Name);
-               });
-    std::vector<WrittenWord> Words = wordsOf(Values);
+    auto HoldsOldValue = [&](StringRef Next) { return is_contained(referencesIn(Next), Name); };
+    Setting.What = Statement::Assignment;
+    Setting.Name = Name;
+    Setting.Appends = Appends || (Call.Keyword == "set" && any_of(Values, HoldsOldValue));
+    Setting.Words = wordsOf(Values);
+    Setting.Whole = Setting.Appends ? Call.Line : StringRef();
     // These are strings and not lists, so a word that is added must go inside the quotes.
-    if (Words.size() == 1 && (Call.Name == "string" || Name.contains("CMAKE_CUDA_FLAGS")))
-      Words[0].Outer = Words[0].Text;
-    Found.add({.What = Statement::Assignment,
-               .Name = Name.str(),
-               .Appends = Appends,
-               .Words = Words,
-               .Whole = Appends ? written(Call.Where) : StringRef()});
+    if (Setting.Words.size() == 1 &&
+        (Call.Keyword == "string" || Name.contains("CMAKE_CUDA_FLAGS")))
+      Setting.Words[0].Outer = Setting.Words[0].Text;
+    Found.add(std::move(Setting));
   }
 
   void readOperation(StringRef Operation) {
     if (Given.size() > 2 && (Operation == "APPEND" || Operation == "PREPEND"))
-      assign(Given[1].Text, Given.drop_front(2), /*Appends=*/true);
+      assign(Call, unquoted(Given[1]), Given.drop_front(2), /*Appends=*/true);
     else if (Given.size() > 3 && Operation == "INSERT")
-      assign(Given[1].Text, Given.drop_front(3), /*Appends=*/true);
+      assign(Call, unquoted(Given[1]), Given.drop_front(3), /*Appends=*/true);
     else if (Given.size() > 4 && Operation == "REPLACE")
-      assign(Given[3].Text, Given.drop_front(4));
+      assign(Call, unquoted(Given[3]), Given.drop_front(4));
+    else
+      Found.add(Call);
   }
 
   void readCommand() {
-    Found.add({.What = Call.Name == "include" ? Statement::Include : Statement::Command,
-               .Name = Call.Name,
-               .Words = wordsOf(Given),
-               .Whole = written(Call.Where)});
+    Call.What = Call.Keyword == "include" ? Statement::Include : Statement::Command;
+    Call.Name = Call.Keyword;
+    Call.Words = wordsOf(Given);
+    Call.Whole = Call.Line;
+    Found.add(Call);
     // A target's property does what the variable of that name does for all targets.
+    size_t MaxValues = Call.Keyword == "set_property" ? Given.size() : 1;
     for (auto [Index, Next] : enumerate(Given))
-      if (StringRef(Call.Name).starts_with("set_") &&
-          is_contained({"CUDA_ARCHITECTURES", "CUDA_STANDARD"}, Next.Text))
-        assign("CMAKE_" + Next.Text, Given.drop_front(Index + 1).take_front(
-                                         Call.Name == "set_property" ? Given.size() : 1));
+      if (Call.Keyword.starts_with("set_") &&
+          is_contained({"CUDA_ARCHITECTURES", "CUDA_STANDARD"}, unquoted(Next)))
+        assign({}, "CMAKE_" + unquoted(Next), Given.drop_front(Index + 1).take_front(MaxValues));
   }
 
-  const CMakeCall &Call;
-  ArrayRef<Word> Given;
+  Statement Call;
+  ArrayRef<StringRef> Given;
   StatementList &Found;
 };
 
 } // namespace
 
-void readCMakeStatements(StatementList &Found) {
-  for (const CMakeCall &Call : parseCMake(Found.file()))
-    CallReader(Call, Found).run();
+std::string unquoted(StringRef Argument) {
+  return Argument.starts_with('"') ? join(shellWords(Argument), "") : Argument.str();
+}
+
+void readCMakeStatements(StringRef Text, StatementList &Found) {
+  for (StringRef Rest = Text; !Rest.empty();) {
+    StringRef Name = takeArgument(Rest);
+    if (!skipBlanksAndComments(Rest).starts_with("("))
+      continue;
+    Statement Call{.What = Statement::Other, .Keyword = Name.lower()};
+    int Depth = 0;
+    do {
+      StringRef Next = takeArgument(Rest);
+      if (Next.empty())
+        break;
+      Call.Line = between(Name.begin(), Next.end());
+      Depth -= int(Next == ")");
+      // Inner parentheses group a condition, and mean nothing elsewhere.
+      if (!isParenthesis(Next) || (Depth > 0 && Call.Keyword.ends_with("if")))
+        Call.Arguments.push_back(Next);
+      Depth += int(Next == "(");
+    } while (Depth > 0);
+    CallReader(std::move(Call), Found).run();
+  }
 }
 
 } // namespace cuda_migrate

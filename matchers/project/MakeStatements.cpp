@@ -1,8 +1,6 @@
-#include "matchers/project/MakeVariables.h"
-#include "matchers/project/Shell.h"
 #include "matchers/project/StatementReaders.h"
 
-#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace llvm;
 
@@ -16,96 +14,146 @@ StringRef withoutComment(StringRef Line) {
   return Line.take_front(At).trim();
 }
 
+StringRef withoutModifiers(StringRef Text) {
+  while (is_contained({"export", "override"}, getToken(Text).first))
+    Text = getToken(Text).second.ltrim();
+  return Text;
+}
+
 class MakeStatementReader {
 public:
   explicit MakeStatementReader(StatementList &List) : Found(List) {}
 
-  void run() {
-    for (const Span &Where : logicalLines(Found.file())) {
-      StringRef Written = Found.file().text().slice(Where.Begin, Where.End);
-      StringRef Line = withoutComment(Written);
-      if (InRule && Written.starts_with("\t"))
-        readRecipe(Written);
-      else if (!Line.empty() && !readConditional(Line))
-        readLine(Line, Written.trim());
+  void run(StringRef Rest) {
+    while (!Rest.empty()) {
+      Line = firstLogicalLine(Rest);
+      Rest = Rest.drop_front(Line.size()).split('\n').second;
+      StringRef Text = withoutComment(Line);
+      if (InRule && Line.starts_with("\t"))
+        readRecipe(Line);
+      else if (!Text.empty() && !readConditional(Text))
+        readLine(withoutModifiers(Text));
     }
   }
 
 private:
-  void readRecipe(StringRef Text) { readShellStatements(Text.ltrim("@-+ \t"), Found); }
+  /// Each line has a shell of its own.
+  void readRecipe(StringRef Text) {
+    Found.add({.What = Statement::Other, .Line = Line, .Keyword = "recipe"});
+    readShellStatements(Text, Found);
+  }
 
-  bool readConditional(StringRef Line) {
-    bool IsElse = getToken(Line).first == "else";
+  bool readConditional(StringRef Text) {
+    bool IsElse = getToken(Text).first == "else";
     if (IsElse)
-      Line = getToken(Line).second.ltrim();
-    StringRef Keyword = Line.take_until([](char Next) { return isSpace(Next) || Next == '('; });
+      Text = getToken(Text).second.ltrim();
+    StringRef Keyword = Text.take_until(
+        [](char Next) { return isSpace(Next) || StringRef("(\"'").contains(Next); });
     // Automake has a plain `if`.
     bool IsTest = is_contained({"ifeq", "ifneq", "ifdef", "ifndef", "if"}, Keyword);
-    if (Keyword == "endif")
+    if (Keyword == "endif" && !InRuleAtIf.empty()) {
       Found.closeBranch();
-    if (IsTest && !IsElse)
+      InRuleAtIf.pop_back();
+    } else if (IsElse && !InRuleAtIf.empty()) {
+      InRule = InRuleAtIf.back();
+      Found.nextArm(Text);
+    } else if (IsTest) {
+      InRuleAtIf.push_back(InRule);
       Found.openBranch();
-    if (IsTest || IsElse)
-      Found.nextArm(Line);
+      Found.nextArm(Text);
+    }
     if (IsTest) {
-      StringRef Operands = Line.drop_front(Keyword.size()).ltrim();
-      bool Enclosed = Operands.consume_front("(");
-      Found.add({.What = Statement::Test, .Words = Found.split(Operands, Enclosed)});
+      StringRef Value = Text.drop_front(Keyword.size()).ltrim();
+      bool Enclosed = Value.starts_with("(");
+      Found.add({.What = Statement::Test,
+                 .Words = Found.split(Enclosed ? Value.drop_front() : Value, Enclosed),
+                 .Line = Line,
+                 .Keyword = Keyword.str(),
+                 .Value = Value});
     }
     return IsTest || IsElse || Keyword == "endif";
   }
 
-  void readLine(StringRef Line, StringRef Whole) {
-    InRule = false;
-    while (is_contained({"export", "override"}, getToken(Line).first))
-      Line = getToken(Line).second.ltrim();
-    auto [Keyword, Operands] = getToken(Line);
-    size_t Mark = findOutsideReferences(Line, ":=");
-    if (Keyword == "define" || Keyword == "endef")
-      InRule = Keyword == "define";
-    else if (is_contained({"include", "-include", "sinclude"}, Keyword))
-      Found.add({.What = Statement::Include, .Words = Found.split(Operands), .Whole = Whole});
-    else if (Mark == StringRef::npos)
-      Found.add({.Words = Found.split(Line)});
-    else if (!Line.drop_front(Mark).ltrim(':').starts_with("="))
-      readRule(Line.drop_front(Mark).ltrim(':'), Line);
-    else if (!readAssignment(Line, Whole))
-      readRecipe(Line);
+  void readLine(StringRef Text) {
+    auto [Keyword, Operands] = getToken(Text);
+    size_t Mark = findOutsideReferences(Text, ":=");
+    InRule = Keyword == "define";
+    if (Keyword == "define") {
+      ++Found.Unevaluated;
+    } else if (Keyword == "endef") {
+      Found.Unevaluated -= std::min(Found.Unevaluated, 1U);
+    } else if (is_contained({"include", "-include", "sinclude"}, Keyword)) {
+      Found.add({.What = Statement::Include,
+                 .Words = Found.split(Operands),
+                 .Whole = Line.trim(),
+                 .Line = Line,
+                 .Keyword = Keyword.str(),
+                 .Value = Operands});
+    } else if (Mark == StringRef::npos) {
+      Found.add({.Words = Found.split(Text)});
+    } else if (!Text.drop_front(Mark).ltrim(':').starts_with("=")) {
+      readRule(Text.take_front(Mark).trim(), Text.drop_front(Mark).ltrim(':'));
+    } else if (!readAssignment(Text, /*Targets=*/{})) {
+      // A command that a `define` or a template indents without a tab.
+      SaveAndRestore OutsideRule(Found.Unevaluated, 1U);
+      readRecipe(Text);
+    }
   }
 
-  bool readAssignment(StringRef Line, StringRef Whole) {
-    size_t Equals = findOutsideReferences(Line, "=");
-    StringRef Left = Line.take_front(Equals), Value = Line.substr(Equals + 1);
-    StringRef Name = Left.rtrim("+?:!").trim();
+  bool readAssignment(StringRef Text, StringRef Targets) {
+    size_t Equals = findOutsideReferences(Text, "=");
+    StringRef Left = Text.take_front(Equals), Value = Text.substr(Equals + 1);
+    size_t EndOfName = Left.rtrim("+?:!").size();
+    StringRef Name = Left.take_front(EndOfName).trim(" \t\r\n\\");
     if (findOutsideReferences(Name, " \t") != StringRef::npos)
       return false;
     Found.add({.What = Statement::Assignment,
                .Name = Name.str(),
                .Appends = Left.ends_with("+") || is_contained(referencesIn(Value), Name),
                .Words = Found.split(Value),
-               .Whole = Whole});
+               .Whole = Targets.empty() ? Line.trim() : StringRef(),
+               .Line = Line,
+               .Keyword = Left.drop_front(EndOfName).take_back().str() + "=",
+               .Targets = Targets,
+               .Value = Value});
     return true;
   }
 
-  void readRule(StringRef Needs, StringRef Line) {
-    size_t Mark = findOutsideReferences(Needs, ";=");
+  void readRule(StringRef Targets, StringRef Rest) {
+    size_t Mark = findOutsideReferences(Rest, ";=");
     // A variable for these targets alone.
-    if (Mark != StringRef::npos && Needs[Mark] == '=' && readAssignment(Needs, {}))
+    if (Rest.substr(Mark).starts_with("=") && readAssignment(withoutModifiers(Rest), Targets))
       return;
     InRule = true;
-    Found.add({.What = Statement::Prerequisites,
-               .Name = Line.take_front(findOutsideReferences(Line, ":")).trim().str(),
-               .Words = Found.split(Needs.take_front(Mark))});
+    StringRef Needs = Rest.take_front(Mark);
+    Statement Rule{.What = Statement::Prerequisites,
+                   .Name = Targets.str(),
+                   .Words = Found.split(Needs),
+                   .Line = Line,
+                   .Keyword = ":",
+                   .Targets = Targets,
+                   .Value = Needs};
+    // `$(OBJECTS): %.o: %.cu`
+    if (size_t Colon = findOutsideReferences(Needs, ":"); Colon != StringRef::npos) {
+      Rule.Targets = Needs.take_front(Colon);
+      Rule.Value = Needs.drop_front(Colon + 1);
+    }
+    Found.add(std::move(Rule));
     if (Mark != StringRef::npos)
-      readRecipe(Needs.drop_front(Mark + 1));
+      readRecipe(Rest.drop_front(Mark + 1));
   }
 
   StatementList &Found;
+  StringRef Line;
+  /// Whether a tab starts a recipe: here, and where each open conditional began.
   bool InRule = false;
+  std::vector<bool> InRuleAtIf;
 };
 
 } // namespace
 
-void readMakeStatements(StatementList &Found) { MakeStatementReader(Found).run(); }
+void readMakeStatements(StringRef Text, StatementList &Found) {
+  MakeStatementReader(Found).run(Text);
+}
 
 } // namespace cuda_migrate

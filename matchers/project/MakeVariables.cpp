@@ -1,6 +1,5 @@
 #include "matchers/project/MakeVariables.h"
 
-#include "matchers/project/Readers.h"
 #include "matchers/project/Shell.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -18,19 +17,6 @@ constexpr unsigned MaxDepth = 40;
 constexpr size_t CostOfReference = 64, MaxValueSize = 1 << 20;
 
 } // namespace
-
-size_t findOutsideReferences(StringRef Text, StringRef Characters) {
-  int Depth = 0;
-  for (auto [Index, Next] : enumerate(Text)) {
-    if (Depth == 0 && Characters.contains(Next))
-      return Index;
-    if (Next == '(' || Next == '{')
-      ++Depth;
-    else if (Depth > 0 && (Next == ')' || Next == '}'))
-      --Depth;
-  }
-  return StringRef::npos;
-}
 
 std::optional<StringRef> matchStem(StringRef Pattern, StringRef Word) {
   auto [Prefix, Suffix] = Pattern.split('%');

@@ -46,9 +46,6 @@ private:
   size_t BytesLeft = 1 << 26;
 };
 
-/// The first of these characters that is outside parentheses and braces.
-size_t findOutsideReferences(llvm::StringRef Text, llvm::StringRef Characters);
-
 /// What `%` stands for, if the pattern matches.
 std::optional<llvm::StringRef> matchStem(llvm::StringRef Pattern, llvm::StringRef Word);
 std::string withStem(llvm::StringRef Pattern, llvm::StringRef Stem);

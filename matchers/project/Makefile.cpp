@@ -1,5 +1,4 @@
 #include "matchers/project/MakeVariables.h"
-#include "matchers/project/Readers.h"
 #include "matchers/project/Shell.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -12,21 +11,22 @@ namespace {
 
 struct MakeRule {
   std::vector<std::string> Targets, Prerequisites;
-  std::vector<Span> Recipe;
+  /// The commands of each line.
+  std::vector<std::vector<const Statement *>> Recipe;
   Span Where;
 };
 
 /// `target: NAME += value`.
 struct TargetAssignment {
-  std::string Target, Name, Operator, Value;
+  std::string Target;
+  const Statement *Written;
 };
 
-/// Without comment and line continuations.
-std::string plainLine(StringRef Text) {
+std::string withoutContinuations(StringRef Text) {
   std::vector<StringRef> Parts;
   for (StringRef Part : split(Text, '\n'))
     Parts.push_back(Part.rtrim('\r').rtrim('\\').trim());
-  return StringRef(join(Parts, " ")).split('#').first.trim().str();
+  return StringRef(join(Parts, " ")).trim().str();
 }
 
 class MakeReader {
@@ -46,7 +46,7 @@ public:
   }
 
   void run(Build &Found) {
-    read(Top);
+    read(Top.path());
     BuildCommand Loose{BuildCommand::Loose, Top.path(), Dir};
     for (const std::string &Name : Variables.names())
       for (const std::string &Next : shellWords(Variables.valueOf(Name)))
@@ -63,28 +63,34 @@ public:
   }
 
 private:
-  enum class Arm { Taken, Waiting, Past };
-
-  bool active() const {
-    return all_of(Conditionals, [](Arm State) { return State == Arm::Taken; });
+  /// Automake's tests and the shell's have no outcome here, so all their arms are taken.
+  bool passes(ArrayRef<BuildGuard> Guards) const {
+    return all_of(Guards, [&](const BuildGuard &Guard) {
+      auto Outcome = Outcomes.find(Guard.Test.data());
+      return Outcome == Outcomes.end() || Outcome->second == Guard.Holds;
+    });
   }
 
-  void read(const SourceFile &File) {
-    if (!Visited.insert(File.path()).second)
+  void read(const std::string &Path) {
+    if (!Visited.insert(Path).second)
       return;
-    Variables.assign("MAKEFILE_LIST", "+=", File.path());
-    bool InDefine = false;
-    for (const Span &Line : logicalLines(File)) {
-      std::string Plain = plainLine(P.text(Line));
-      StringRef Keyword = StringRef(Plain).take_while(isAlpha);
-      if (InDefine || (Keyword == "define" && !InRule))
-        InDefine = Keyword != "endef";
-      else if (InRule && P.text(Line).starts_with("\t") && active())
-        Rules.back().Recipe.push_back(Line);
-      else if (!Plain.empty() && !(InRule && P.text(Line).starts_with("\t")) &&
-               !readConditional(Plain) && active())
-        InDefine = readStatement(Plain, Line);
+    Variables.assign("MAKEFILE_LIST", "+=", Path);
+    for (const Statement &Next : statementsOf(P, Path, BuildFileKind::Make).All) {
+      if (Next.Line.empty())
+        continue;
+      if (is_contained({"ifeq", "ifneq", "ifdef", "ifndef"}, Next.Keyword))
+        decide(Next);
+      else if (passes(Next.Guards))
+        evaluate(Next);
     }
+  }
+
+  void decide(const Statement &Test) {
+    std::string Operands = withoutContinuations(Test.Value);
+    noteSwitch(Test.Keyword, Operands);
+    std::optional<bool> &Outcome = Outcomes[Test.Guards.back().Test.data()];
+    if (passes(ArrayRef(Test.Guards).drop_back()))
+      Outcome = holds(Test.Keyword, Operands);
   }
 
   /// `ifdef GPU`, or `ifeq ($(GPU), 1)`.
@@ -98,7 +104,6 @@ private:
   }
 
   bool holds(StringRef Keyword, StringRef Operands) {
-    noteSwitch(Keyword, Operands);
     if (Keyword.ends_with("def"))
       return Variables.valueOf(Variables.expand(Operands)).empty() == (Keyword == "ifndef");
     std::vector<std::string> Sides;
@@ -113,87 +118,55 @@ private:
     return (Sides[0] == Sides[1]) == (Keyword == "ifeq");
   }
 
-  bool readConditional(StringRef Line) {
-    bool IsElse = Line.take_while(isAlpha) == "else" && !Conditionals.empty();
-    if (IsElse)
-      Line = Line.drop_while(isAlpha).ltrim();
-    StringRef Keyword = Line.take_while(isAlpha);
-    if (Keyword == "endif" && !Conditionals.empty()) {
-      Conditionals.pop_back();
-      return true;
-    }
-    bool IsTest = is_contained({"ifeq", "ifneq", "ifdef", "ifndef"}, Keyword);
-    if (!IsTest && !IsElse)
-      return false;
-    if (!IsElse)
-      Conditionals.push_back(Arm::Waiting);
-    if (Conditionals.back() != Arm::Waiting)
-      Conditionals.back() = Arm::Past;
-    else if (!IsTest || holds(Keyword, Line.drop_while(isAlpha).trim()))
-      Conditionals.back() = Arm::Taken;
-    return true;
+  void evaluate(const Statement &Next) {
+    if (Next.Keyword == "recipe" && !Rules.empty())
+      Rules.back().Recipe.emplace_back();
+    else if (!Next.Arguments.empty() && !Rules.empty() && !Rules.back().Recipe.empty())
+      Rules.back().Recipe.back().push_back(&Next);
+    else if (Next.What == Statement::Include)
+      include(Next);
+    else if (Next.What == Statement::Prerequisites)
+      readRule(Next);
+    else if (Next.Keyword.ends_with('='))
+      assign(Next);
   }
 
-  /// True if a `define` block starts.
-  bool readStatement(StringRef Line, const Span &Written) {
-    InRule = false;
-    while (Line.consume_front("export ") || Line.consume_front("override "))
-      Line = Line.ltrim();
-    auto [Keyword, Operands] = getToken(Line);
-    if (is_contained({"include", "-include", "sinclude"}, Keyword)) {
-      for (const std::string &Name : splitWords(Variables.expand(Operands)))
-        if (std::string Path = pathFrom(Dir, Name); P.has(Path))
-          read(P.file(Path));
-        else
-          MissesInclude |= Keyword == "include" && buildFileKind(Path) == BuildFileKind::Make;
-      InRule = false;
-      return false;
-    }
-    size_t Mark = findOutsideReferences(Line, ":=");
-    if (Mark == StringRef::npos)
-      return Keyword == "define";
-    StringRef Left = Line.take_front(Mark), Right = Line.drop_front(Mark).ltrim(':');
-    if (!Right.consume_front("=")) {
-      readRule(Left, Right, Written);
-      return false;
-    }
-    std::string Operator = Line[Mark] == ':' ? ":=" : "=";
-    if (Left.ends_with("+") || Left.ends_with("?"))
-      Operator.insert(0, 1, Left.back());
-    std::string Name = Variables.expand(Left.rtrim("+?").trim());
-    if (!Setting || !Setting->Variables.contains(Name))
-      Variables.assign(Name, Operator, Right.trim());
-    return false;
+  std::string expand(StringRef Written) { return Variables.expand(withoutContinuations(Written)); }
+
+  void include(const Statement &Written) {
+    for (const std::string &Name : splitWords(expand(Written.Value)))
+      if (std::string Path = pathFrom(Dir, Name); P.has(Path))
+        read(Path);
+      else if (Written.Keyword == "include" && buildFileKind(Path) == BuildFileKind::Make)
+        MissesInclude = true;
   }
 
-  void readRule(StringRef Targets, StringRef Needs, const Span &Written) {
-    MakeRule Rule{.Targets = splitWords(Variables.expand(Targets)), .Where = Written};
-    if (size_t Semicolon = findOutsideReferences(P.text(Written), ";");
-        Semicolon != StringRef::npos && Needs.contains(';')) {
-      Rule.Recipe.push_back({Written.File, unsigned(Written.Begin + Semicolon + 1), Written.End});
-      Needs = Needs.take_front(findOutsideReferences(Needs, ";"));
-    }
-    // A variable for these targets alone.
-    if (size_t Equals = findOutsideReferences(Needs, "="); Equals != StringRef::npos) {
-      StringRef Left = Needs.take_front(Equals), Name = Left.rtrim("+?:");
-      for (const std::string &Target : Setting ? Rule.Targets : std::vector<std::string>())
-        Assignments.push_back({Target, Name.trim().str(), Left.drop_front(Name.size()).str() + "=",
-                               Needs.drop_front(Equals + 1).trim().str()});
-      return;
-    }
-    if (size_t Colon = findOutsideReferences(Needs, ":"); Colon != StringRef::npos) {
-      Rule.Targets = splitWords(Variables.expand(Needs.take_front(Colon)));
-      Needs = Needs.drop_front(Colon + 1);
-    }
-    Rule.Prerequisites = splitWords(StringRef(Variables.expand(Needs)).split('|').first);
+  void assign(const Statement &Written) {
+    if (Written.Targets.empty())
+      setVariable(Written);
+    else if (Setting)
+      for (const std::string &Target : splitWords(expand(Written.Targets)))
+        Assignments.push_back({Target, &Written});
+  }
+
+  /// The command line overrides the file, and `!=` would run a program.
+  void setVariable(const Statement &Written) {
+    std::string Name = expand(Written.Name);
+    if (Written.Keyword != "!=" && !(Setting && Setting->Variables.contains(Name)))
+      Variables.assign(Name, Written.Keyword, withoutContinuations(Written.Value));
+  }
+
+  void readRule(const Statement &Written) {
+    MakeRule Rule{.Targets = splitWords(expand(Written.Targets)),
+                  .Prerequisites = splitWords(StringRef(expand(Written.Value)).split('|').first),
+                  .Where = Written.span(Written.Line)};
     // `.cu.o:` is the old way to write `%.o: %.cu`.
     if (Rule.Targets.size() == 1 && Rule.Prerequisites.empty() &&
         Rule.Targets[0].starts_with('.') && count(Rule.Targets[0], '.') == 2) {
       auto [From, To] = StringRef(Rule.Targets[0]).rsplit('.');
-      Rule = {{"%." + To.str()}, {"%" + From.str()}, Rule.Recipe};
+      Rule = {{"%." + To.str()}, {"%" + From.str()}};
     }
     Rules.push_back(std::move(Rule));
-    InRule = true;
   }
 
   std::set<std::string> sourcesAmong(ArrayRef<std::string> Names) const {
@@ -303,18 +276,18 @@ private:
         continue;
       if (!Saved)
         Saved = Variables.save();
-      Variables.assign(Own.Name, Own.Operator, Own.Value);
+      setVariable(*Own.Written);
     }
     Variables.assign("@", "=", Target);
     Variables.assign("*", "=", Stem);
     Variables.assign("<", "=", Needs.empty() ? "" : Needs[0]);
     for (StringRef Name : {"^", "+", "?"})
       Variables.assign(Name, "=", join(Needs, " "));
-    for (const Span &Line : Rule.Recipe) {
-      std::string Working = Dir;
-      append_range(Found.Commands, readCommandLine(P, Line, Working, [&](StringRef Text) {
-                     return Variables.expand(Text);
-                   }));
+    auto Expand = [&](StringRef Text) { return Variables.expand(Text); };
+    for (const std::vector<const Statement *> &Line : Rule.Recipe) {
+      Shell Own(P, Dir, Expand);
+      for (const Statement *Command : Line)
+        append_range(Found.Commands, Own.run(*Command));
     }
     if (Saved)
       Variables.restore(std::move(*Saved));
@@ -326,13 +299,14 @@ private:
   std::string Dir;
   MakeVariables Variables;
   std::set<std::string> Visited;
-  std::vector<Arm> Conditionals;
+  /// By where the test is written. Nothing for one that is not reached.
+  std::map<const char *, std::optional<bool>> Outcomes;
   std::vector<MakeRule> Rules;
   std::vector<TargetAssignment> Assignments;
   /// The files that some rule asks for, and the sources behind them.
   std::set<std::string> Needed;
   std::map<std::string, std::string> CudaSwitches;
-  bool InRule = false, MissesInclude = false;
+  bool MissesInclude = false;
 };
 
 } // namespace

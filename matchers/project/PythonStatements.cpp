@@ -39,10 +39,10 @@ std::vector<StringRef> takeStrings(StringRef &Rest) {
 } // namespace
 
 /// Only strings give words. Python's variables are not followed.
-void readPythonStatements(StatementList &Found) {
-  StringRef Rest = Found.file().text();
+void readPythonStatements(StringRef Text, StatementList &Found) {
+  StringRef Rest = Text;
   while (!(Rest = Rest.ltrim()).empty()) {
-    StringRef First = Rest.take_while([](char Next) { return isAlnum(Next) || Next == '_'; });
+    StringRef First = Rest.take_while(isNameChar);
     Statement Next{.Name = First.str()};
     if (is_contained({"if", "elif", "while", "assert"}, First))
       Next.What = Statement::Test;

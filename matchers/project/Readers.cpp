@@ -105,7 +105,7 @@ Build readBuilds(const Program &P, const BuildSetting *Setting) {
     else if (Kind == BuildFileKind::Shell)
       readShellScript(P, *File, Found);
     else if (Kind == BuildFileKind::VisualStudio)
-      readVisualStudioProject(*File, Found);
+      readVisualStudioProject(P, *File, Found);
     else if (sys::path::filename(Path) == "CMakeLists.txt")
       Lists.push_back(File.get());
   }

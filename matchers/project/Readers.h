@@ -20,7 +20,7 @@ void readShellScript(const Program &P, const SourceFile &File, Build &Found);
 /// Also reads the folders that it adds, and lists them in `Read`, with those that it leaves out.
 void readCMakeLists(const Program &P, const SourceFile &File, const BuildSetting *Setting,
                     Build &Found, std::set<std::string> &Read);
-void readVisualStudioProject(const SourceFile &File, Build &Found);
+void readVisualStudioProject(const Program &P, const SourceFile &File, Build &Found);
 
 /// The project's files that match a shell pattern, spelled as the pattern spells them.
 std::vector<std::string> matchFiles(const Program &P, llvm::StringRef Dir, llvm::StringRef Pattern);

@@ -1,7 +1,5 @@
 #include "matchers/project/Shell.h"
 
-#include "matchers/project/Readers.h"
-
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/Path.h"
@@ -13,35 +11,6 @@ namespace cuda_migrate {
 namespace {
 
 constexpr size_t MaxValueSize = 1 << 20;
-
-bool isNameChar(char Next) { return isAlnum(Next) || Next == '_'; }
-
-size_t lengthOfWord(StringRef Text) {
-  if (Text.starts_with(";"))
-    return 1;
-  char Quote = 0;
-  int Depth = 0;
-  for (auto [Index, Next] : enumerate(Text)) {
-    if (Quote)
-      Quote = Next == Quote && Text[Index - 1] != '\\' ? 0 : Quote;
-    else if (StringRef("\"'`").contains(Next) && (Index == 0 || Text[Index - 1] != '\\'))
-      Quote = Next;
-    else if (StringRef("({)}").contains(Next))
-      Depth += Next == '(' || Next == '{' ? 1 : -1;
-    else if (Depth <= 0 &&
-             (isSpace(Next) || Next == ';' || Text.substr(Index).starts_with("\\\n") ||
-              Text.substr(Index).starts_with("\\\r")))
-      return Index;
-  }
-  return Text.size();
-}
-
-StringRef skipBlanks(StringRef Text) {
-  do
-    Text = Text.ltrim();
-  while (Text.consume_front("\\\n") || Text.consume_front("\\\r"));
-  return Text;
-}
 
 std::string expandVariables(StringRef Text, const StringMap<std::string> &Values) {
   std::string Result;
@@ -57,21 +26,6 @@ std::string expandVariables(StringRef Text, const StringMap<std::string> &Values
 
 } // namespace
 
-std::vector<Span> logicalLines(const SourceFile &File) {
-  std::vector<Span> Lines;
-  StringRef Text = File.text(), Rest = Text;
-  Rest.consume_front("\xEF\xBB\xBF");
-  for (bool Continued = false; !Rest.empty(); Rest = Rest.split('\n').second) {
-    StringRef Line = Rest.split('\n').first.rtrim('\r');
-    auto Begin = unsigned(Line.begin() - Text.begin());
-    if (!Continued)
-      Lines.push_back({File.path(), Begin});
-    Lines.back().End = Begin + Line.size();
-    Continued = Line.ends_with("\\");
-  }
-  return Lines;
-}
-
 std::vector<std::string> shellWords(StringRef Text) {
   BumpPtrAllocator Storage;
   StringSaver Saver(Storage);
@@ -80,28 +34,34 @@ std::vector<std::string> shellWords(StringRef Text) {
   return {Words.begin(), Words.end()};
 }
 
-std::vector<BuildCommand> readCommandLine(const Program &P, const Span &Line, std::string &Dir,
-                                          function_ref<std::string(StringRef)> Expand) {
+std::vector<BuildCommand> Shell::run(const Statement &Written) {
+  if (Written.Arguments[0] == "(")
+    Dirs.push_back(Dirs.back());
+  if (Written.Arguments[0] == ")" && Dirs.size() > 1)
+    Dirs.pop_back();
+  if (is_contained({"(", ")"}, Written.Arguments[0]))
+    return {};
+
   std::vector<BuildCommand> Commands;
+  std::string &Dir = Dirs.back();
   std::vector<Word> Words;
   std::vector<Span> Unset;
   auto Finish = [&] {
     if (Words.size() == 2 && Words[0].Text == "cd")
       Dir = pathFrom(Dir, Words[1].Text);
     else if (!Words.empty())
-      Commands.push_back(
-          {.File = Line.File, .Dir = Dir, .Words = Words, .Where = Line, .Unset = Unset});
+      Commands.push_back({.File = Written.File->path(),
+                          .Dir = Dir,
+                          .Words = Words,
+                          .Where = Written.span(Written.Line),
+                          .Unset = Unset});
     Words.clear();
     Unset.clear();
   };
-  StringRef Text = P.text(Line);
-  for (StringRef Rest = skipBlanks(Text.ltrim("@-+ \t")); !Rest.empty() && Rest[0] != '#';) {
-    StringRef Written = Rest.take_front(lengthOfWord(Rest));
-    Rest = skipBlanks(Rest.drop_front(Written.size()));
-    auto Begin = unsigned(Line.Begin + (Written.begin() - Text.begin()));
-    Span Where{Line.File, Begin, Begin + unsigned(Written.size())};
-    std::vector<std::string> Expanded = shellWords(Expand(Written));
-    if (Expanded.empty() && !Words.empty() && Written.starts_with('$'))
+  for (StringRef Argument : Written.Arguments) {
+    Span Where = Written.span(Argument);
+    std::vector<std::string> Expanded = shellWords(Expand(Argument));
+    if (Expanded.empty() && !Words.empty() && Argument.starts_with('$'))
       Unset.push_back(Where);
     for (const std::string &Next : Expanded) {
       if (is_contained({";", "&&", "||", "|"}, Next))
@@ -119,17 +79,19 @@ std::vector<BuildCommand> readCommandLine(const Program &P, const Span &Line, st
 
 void readShellScript(const Program &P, const SourceFile &File, Build &Found) {
   StringMap<std::string> Values;
-  std::string Dir = sys::path::parent_path(File.path()).str();
   auto Expand = [&](StringRef Written) { return expandVariables(Written, Values); };
-  for (const Span &Line : logicalLines(File))
-    for (BuildCommand &Command : readCommandLine(P, Line, Dir, Expand)) {
-      auto [Name, Value] = StringRef(Command.Words.back().Text).split('=');
-      bool Assigns = Command.Words.size() == (Command.Words[0].Text == "export" ? 2 : 1);
-      if (Assigns && all_of(Name, isNameChar))
+  Shell Script(P, sys::path::parent_path(File.path()).str(), Expand);
+  for (const Statement &Next : statementsOf(P, File.path(), BuildFileKind::Shell).All) {
+    if (Next.Line.empty())
+      continue;
+    for (BuildCommand &Command : Script.run(Next)) {
+      auto [Name, Value] = StringRef(Command.Words[0].Text).split('=');
+      if (Command.Words.size() == 1 && all_of(Name, isNameChar))
         Values[Name] = Value;
       else
         Found.Commands.push_back(std::move(Command));
     }
+  }
 }
 
 } // namespace cuda_migrate

@@ -1,19 +1,30 @@
 #pragma once
 
-#include "matchers/source/Program.h"
+#include "matchers/project/Statement.h"
 
 #include "llvm/ADT/STLFunctionalExtras.h"
 
 namespace cuda_migrate {
 
-/// The lines of a Makefile or script, with those that end in a backslash joined to the next.
-std::vector<Span> logicalLines(const SourceFile &File);
-
 /// Splits as a shell would, and removes the quotes.
 std::vector<std::string> shellWords(llvm::StringRef Text);
 
-/// The commands on a line. `Expand` is given each written word; a `cd` changes `Dir`.
-std::vector<BuildCommand> readCommandLine(const Program &P, const Span &Line, std::string &Dir,
-                                          llvm::function_ref<std::string(llvm::StringRef)> Expand);
+/// Turns a shell's statements into the commands that it would run.
+class Shell {
+public:
+  /// `Expander` is given each written word, and must outlive the shell.
+  Shell(const Program &Project, std::string Dir,
+        llvm::function_ref<std::string(llvm::StringRef)> Expander)
+      : P(Project), Dirs{std::move(Dir)}, Expand(Expander) {}
+
+  /// There are several if a variable holds an operator, and none for a `cd`.
+  std::vector<BuildCommand> run(const Statement &Written);
+
+private:
+  const Program &P;
+  /// The working folder of the shell, and of each open subshell.
+  std::vector<std::string> Dirs;
+  llvm::function_ref<std::string(llvm::StringRef)> Expand;
+};
 
 } // namespace cuda_migrate

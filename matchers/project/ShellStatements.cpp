@@ -1,4 +1,3 @@
-#include "matchers/project/MakeVariables.h"
 #include "matchers/project/StatementReaders.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -9,8 +8,6 @@ using namespace llvm;
 namespace cuda_migrate {
 namespace {
 
-bool isNameChar(char Next) { return isAlnum(Next) || Next == '_'; }
-
 /// Its arguments are text to show or to search for, and not flags.
 bool takesText(StringRef Program) {
   return Program.contains_insensitive("echo") || Program.contains_insensitive("printf") ||
@@ -20,8 +17,10 @@ bool takesText(StringRef Program) {
 class ShellReader {
 public:
   ShellReader(StringRef Text, StatementList &List)
-      : Rest(Text), Found(List), InM4(List.kind() == BuildFileKind::Configure &&
-                                      sys::path::has_extension(List.file().path())) {}
+      : Rest(List.kind() == BuildFileKind::Make ? Text.ltrim("@-+ \t") : Text),
+        Line(firstLogicalLine(Text)), Found(List),
+        InM4(List.kind() == BuildFileKind::Configure &&
+             sys::path::has_extension(List.file().path())) {}
 
   void run() {
     while (!(Rest = Rest.ltrim(" \t\r")).empty()) {
@@ -62,6 +61,8 @@ private:
         At = endOfQuote(At);
       else if ((Next == '(' && Before == '=') || ((Next == '(' || Next == '{') && Before == '$'))
         At += std::min(findOutsideReferences(After, ")}"), After.size()) + 1;
+      else if (Next == '&' && (Before == '>' || Before == '<'))
+        continue;
       else if (isSpace(Next) || StringRef("\\;&|()").contains(Next) ||
                (InM4 && endsM4(At, Brackets)))
         return At;
@@ -80,6 +81,9 @@ private:
   void readWord(size_t Length) {
     StringRef Word = Rest.take_front(Length);
     Rest = Rest.drop_front(Word.size());
+    // Quotes may hold line ends.
+    if (Word.end() > Line.end())
+      Line = between(Line.begin(), firstLogicalLine(Rest).end());
     if (InM4 && Rest.starts_with("(") && readMacro(Word))
       return;
     if (Word == "esac" && !Cases.empty()) {
@@ -101,7 +105,7 @@ private:
   bool readKeyword(StringRef Word) {
     if (Word == "if")
       openBranch();
-    if (Word == "if" || Word == "elif")
+    if (Word == "if" || (Word == "elif" && Branches))
       Found.nextArm(Rest.take_until([](char Next) { return Next == ';' || Next == '\n'; }));
     else if (Word == "else" && Branches)
       Found.nextArm({});
@@ -128,20 +132,30 @@ private:
   }
 
   void readOperator() {
-    char Operator = Rest[0];
+    StringRef Operator = Rest.take_front();
     bool EndsArm = Rest.starts_with(";;") && !Cases.empty();
     Rest = Rest.drop_front();
-    if (InPatterns && Operator == ')')
-      finishPatterns();
-    else if (!InPatterns)
+    if (!InPatterns) {
       finishCommand();
+      if (Operator == "(" || Operator == ")")
+        Found.add({.What = Statement::Other, .Line = Line, .Arguments = {Operator}});
+    } else if (Operator == ")") {
+      finishPatterns();
+    }
     InPatterns |= EndsArm;
-    while (Operator == '\n' && !DocumentEnd.empty() && !Rest.empty()) {
-      StringRef Line = Rest.split('\n').first;
-      Rest = Rest.substr(Line.size() + 1);
-      if (Line.trim() == DocumentEnd)
+    if (Operator == "\n")
+      startLine();
+  }
+
+  void startLine() {
+    while (!DocumentEnd.empty() && !Rest.empty()) {
+      StringRef Text = Rest.split('\n').first;
+      Rest = Rest.substr(Text.size() + 1);
+      if (Text.trim() == DocumentEnd)
         DocumentEnd = {};
     }
+    if (Words.empty() && Rest.begin() > Line.end())
+      Line = firstLogicalLine(Rest);
   }
 
   void startDocument() {
@@ -165,21 +179,29 @@ private:
   }
 
   void finishCommand() {
-    std::vector<StringRef> Given = std::exchange(Words, {});
-    if (Given.empty() || takesText(Given[0].split('=').first))
+    if (Words.empty())
       return;
-    Statement Whole;
+    std::vector<StringRef> Given = std::exchange(Words, {});
+    Statement Command = classify(Given);
+    Command.Line = Line;
+    Command.Arguments = std::move(Given);
+    Found.add(std::move(Command));
+  }
+
+  Statement classify(ArrayRef<StringRef> Given) {
+    if (takesText(Given[0].split('=').first))
+      return {.What = Statement::Other};
+    Statement Command;
     if (Given.size() > 2 && Given[0] == "for" && Given[2] == "in") {
-      Whole = {.What = Statement::Assignment, .Name = Given[1].str()};
-      Given.erase(Given.begin(), Given.begin() + 3);
+      Command = {.What = Statement::Assignment, .Name = Given[1].str()};
+      Given = Given.drop_front(3);
     } else if (is_contained({"test", "[", "[["}, Given[0])) {
-      Whole.What = Statement::Test;
+      Command.What = Statement::Test;
     }
     for (StringRef Word : Given)
       if (!readAssignment(Word))
-        append_range(Whole.Words, Found.split(Word));
-    if (!Whole.Words.empty())
-      Found.add(std::move(Whole));
+        append_range(Command.Words, Found.split(Word));
+    return Command.Words.empty() ? Statement{.What = Statement::Other} : Command;
   }
 
   /// Also among arguments, where make and configure take them.
@@ -213,7 +235,7 @@ private:
     }
   }
 
-  StringRef Rest;
+  StringRef Rest, Line;
   StatementList &Found;
   bool InM4, InPatterns = false;
   unsigned Branches = 0;

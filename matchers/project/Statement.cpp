@@ -1,7 +1,5 @@
 #include "matchers/project/StatementReaders.h"
 
-#include "llvm/ADT/StringExtras.h"
-
 using namespace llvm;
 
 namespace cuda_migrate {
@@ -10,21 +8,19 @@ namespace {
 /// Each statement has a copy of its guards, and a broken file never closes them.
 constexpr size_t MaxGuards = 64;
 
-bool isNameChar(char Next) { return isAlnum(Next) || Next == '_'; }
-
-void read(const SourceFile &File, FileStatements &Result) {
-  StatementList Found(File);
+void parse(const SourceFile &File, BuildFileKind Kind, FileStatements &Result) {
+  StatementList Found(File, Kind);
   StringRef Text = File.text();
   Text.consume_front("\xEF\xBB\xBF");
-  if (Found.kind() == BuildFileKind::Make)
-    readMakeStatements(Found);
-  else if (Found.kind() == BuildFileKind::CMake)
-    readCMakeStatements(Found);
-  else if (Found.kind() == BuildFileKind::VisualStudio)
-    readXmlStatements(Found);
-  else if (Found.kind() == BuildFileKind::Python)
-    readPythonStatements(Found);
-  else if (Found.kind() != BuildFileKind::None)
+  if (Kind == BuildFileKind::Make)
+    readMakeStatements(Text, Found);
+  else if (Kind == BuildFileKind::CMake)
+    readCMakeStatements(Text, Found);
+  else if (Kind == BuildFileKind::VisualStudio)
+    readXmlStatements(Text, Found);
+  else if (Kind == BuildFileKind::Python)
+    readPythonStatements(Text, Found);
+  else if (Kind != BuildFileKind::None)
     readShellStatements(Text, Found);
 
   Result.All = Found.take();
@@ -38,20 +34,50 @@ void read(const SourceFile &File, FileStatements &Result) {
   }
 }
 
-} // namespace
-
-const FileStatements &statementsOf(const std::shared_ptr<const SourceFile> &File) {
-  // A dozen rules ask in each turn of planning, and a file's text never changes.
-  static std::map<std::weak_ptr<const SourceFile>, FileStatements, std::owner_less<>> Known;
+const FileStatements &parseOnce(const std::shared_ptr<const SourceFile> &File, BuildFileKind Kind) {
+  // Each setting of the build and each turn of planning asks, and a file's text never changes.
+  using ByKind = std::map<BuildFileKind, FileStatements>;
+  static std::map<std::weak_ptr<const SourceFile>, ByKind, std::owner_less<>> Known;
   static size_t SweepAt = 0;
   if (Known.size() > SweepAt) {
     std::erase_if(Known, [](const auto &Entry) { return Entry.first.expired(); });
     SweepAt = 2 * Known.size();
   }
-  auto [Entry, IsNew] = Known.try_emplace(File);
+  auto [Entry, IsNew] = Known[File].try_emplace(Kind);
   if (IsNew)
-    read(*File, Entry->second);
+    parse(*File, Kind, Entry->second);
   return Entry->second;
+}
+
+} // namespace
+
+const FileStatements &statementsOf(const std::shared_ptr<const SourceFile> &File) {
+  return parseOnce(File, buildFileKind(File->path()));
+}
+
+const FileStatements &statementsOf(const Program &P, const std::string &Path, BuildFileKind Kind) {
+  const FileMap &Files = P.Files.contains(Path) ? P.Files : P.OtherFiles;
+  return parseOnce(Files.at(Path), Kind);
+}
+
+StringRef firstLogicalLine(StringRef Text) {
+  size_t End = Text.find('\n');
+  while (End != StringRef::npos && Text.take_front(End).rtrim('\r').ends_with("\\"))
+    End = Text.find('\n', End + 1);
+  return Text.take_front(End).rtrim('\r');
+}
+
+size_t findOutsideReferences(StringRef Text, StringRef Characters) {
+  int Depth = 0;
+  for (auto [Index, Next] : enumerate(Text)) {
+    if (Depth == 0 && Characters.contains(Next))
+      return Index;
+    if (Next == '(' || Next == '{')
+      ++Depth;
+    else if (Depth > 0 && (Next == ')' || Next == '}'))
+      --Depth;
+  }
+  return StringRef::npos;
 }
 
 std::vector<StringRef> referencesIn(StringRef Text) {
@@ -75,6 +101,8 @@ void StatementList::push(Statement Next) {
   Next.File = &File;
   Next.Language = Kind;
   Next.Guards = ArrayRef(Guards).take_back(MaxGuards);
+  if (Unevaluated)
+    Next.Line = {};
   All.push_back(std::move(Next));
 }
 

@@ -2,10 +2,12 @@
 
 #include "matchers/project/Readers.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/ADT/StringMap.h"
 
-/// A build file as it is written: all its branches, no variable expanded, and neither comments nor
-/// messages. Every `StringRef` here points into the file's text, and so has a place.
+/// A build file as it is written: all its branches, and no variable expanded. The evaluators walk
+/// it and the rules edit it. Every `StringRef` here points into the file's text, and so has a
+/// place.
 namespace cuda_migrate {
 
 /// A flag or a value. Quotes around several of them do not join them.
@@ -37,7 +39,8 @@ struct BuildGuard {
 };
 
 struct Statement {
-  enum Kind { Assignment, Command, Test, Prerequisites, Include };
+  /// `Other` is a message, the end of a block and the like. It has no name and no words.
+  enum Kind { Assignment, Command, Test, Prerequisites, Include, Other };
 
   Kind What = Command;
   const SourceFile *File = nullptr;
@@ -48,7 +51,21 @@ struct Statement {
   std::vector<WrittenWord> Words;
   /// All of it, if it can be deleted.
   llvm::StringRef Whole;
+  /// The branches around it, outermost first. A test stands under its own.
   std::vector<BuildGuard> Guards;
+
+  /// Its logical line, or CMake's call. Empty if it is not evaluated: it stands in a `define`, or
+  /// another statement implies it, as `${A:-1}` implies an assignment.
+  llvm::StringRef Line;
+  /// CMake's command in lower case, XML's element, make's directive or operator, or `recipe` before
+  /// the commands of each line of a recipe. A shell command has none.
+  std::string Keyword;
+  /// As a shell or CMake splits them, with their quotes. A subshell's `(` and `)` are commands.
+  std::vector<llvm::StringRef> Arguments;
+  /// The targets of a rule of make, or those that an assignment is for.
+  llvm::StringRef Targets;
+  /// What follows make's keyword, or the value in XML.
+  llvm::StringRef Value;
 
   Span span(llvm::StringRef Part) const {
     auto Begin = unsigned(Part.begin() - File->text().begin());
@@ -62,11 +79,21 @@ struct FileStatements {
   llvm::StringMap<std::vector<const Statement *>> Assignments, Uses;
 };
 
-/// Valid as long as the file is.
+/// A file is parsed once, and the result is valid as long as the file is.
 const FileStatements &statementsOf(const std::shared_ptr<const SourceFile> &File);
+/// The same, whatever the file's name suggests: an `include` may name any file.
+const FileStatements &statementsOf(const Program &P, const std::string &Path, BuildFileKind Kind);
+
+/// What an argument of CMake stands for, with no variable expanded.
+std::string unquoted(llvm::StringRef Argument);
+
+/// The first of these characters that is outside parentheses and braces.
+size_t findOutsideReferences(llvm::StringRef Text, llvm::StringRef Characters);
 
 /// The variables in `$(A)`, `${A}`, `$A` and `@A@`. Computed names are left out.
 std::vector<llvm::StringRef> referencesIn(llvm::StringRef Text);
+
+inline bool isNameChar(char Next) { return llvm::isAlnum(Next) || Next == '_'; }
 
 inline llvm::StringRef between(const char *Begin, const char *End) {
   return {Begin, size_t(End - Begin)};

@@ -7,7 +7,7 @@ namespace cuda_migrate {
 /// What the reader of each language adds to.
 class StatementList {
 public:
-  explicit StatementList(const SourceFile &Read) : File(Read), Kind(buildFileKind(Read.path())) {}
+  StatementList(const SourceFile &Read, BuildFileKind Language) : File(Read), Kind(Language) {}
 
   const SourceFile &file() const { return File; }
   BuildFileKind kind() const { return Kind; }
@@ -23,6 +23,9 @@ public:
   void nextArm(llvm::StringRef Test, llvm::StringRef Subject = {});
   void closeBranch();
 
+  /// While this is above zero, what is added is not evaluated.
+  unsigned Unevaluated = 0;
+
 private:
   void push(Statement Next);
   void addFunction(llvm::ArrayRef<WrittenWord> Arguments);
@@ -35,10 +38,13 @@ private:
   std::vector<size_t> Starts;
 };
 
+/// With the lines that backslashes join to it, and without its line end.
+llvm::StringRef firstLogicalLine(llvm::StringRef Text);
+
 void readShellStatements(llvm::StringRef Text, StatementList &Found);
-void readMakeStatements(StatementList &Found);
-void readCMakeStatements(StatementList &Found);
-void readXmlStatements(StatementList &Found);
-void readPythonStatements(StatementList &Found);
+void readMakeStatements(llvm::StringRef Text, StatementList &Found);
+void readCMakeStatements(llvm::StringRef Text, StatementList &Found);
+void readXmlStatements(llvm::StringRef Text, StatementList &Found);
+void readPythonStatements(llvm::StringRef Text, StatementList &Found);
 
 } // namespace cuda_migrate

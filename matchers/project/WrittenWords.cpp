@@ -1,4 +1,3 @@
-#include "matchers/project/MakeVariables.h"
 #include "matchers/project/StatementReaders.h"
 
 #include "llvm/ADT/StringExtras.h"

@@ -42,6 +42,17 @@ TEST(Makefile, FollowsConditionals) {
       ElementsAre("nvcc -O2"));
 }
 
+TEST(Makefile, TellsARecipeFromAnIndentedArm) {
+  EXPECT_THAT(
+      commandsOf("Makefile", "ifdef X\nq:\n\tcc\nelse\n\tF = -O2\nendif\np:\n\tnvcc $(F)\n"),
+      ElementsAre("nvcc -O2"));
+}
+
+TEST(Makefile, DoesNotRunTheBodyOfADefine) {
+  EXPECT_THAT(commandsOf("Makefile", "p:\n\tnvcc $(F)\ndefine D\nF = -G\nq:\n\tcc\nendef\n"),
+              ElementsAre("nvcc"));
+}
+
 TEST(Makefile, EndsOnAVariableThatHoldsItself) {
   EXPECT_THAT(commandsOf("Makefile", "A = $(A)$(A)\np:\n\tnvcc $(A)\n"), ElementsAre("nvcc"));
 }
@@ -49,6 +60,25 @@ TEST(Makefile, EndsOnAVariableThatHoldsItself) {
 TEST(ShellScript, ReadsVariablesAndChains) {
   EXPECT_THAT(commandsOf("build.sh", "F=\"-DA -DB\"\nnvcc $F *.cu && ./a.out # run\n"),
               ElementsAre("nvcc -DA -DB a.cu b.cu", "./a.out"));
+}
+
+TEST(ShellScript, FindsCommandsInBranchesAndNotInDocuments) {
+  EXPECT_THAT(commandsOf("build.sh", "F=-DA; if nvcc $F a.cu 2>&1; then :; fi\n"
+                                     "case $1 in *) nvcc b.cu;; esac\ncat <<END\nnvcc -G\nEND\n"),
+              ElementsAre("nvcc -DA a.cu 2>&1", "nvcc b.cu", "cat END"));
+}
+
+TEST(ShellScript, LeavesTheFolderOfASubshell) {
+  EXPECT_THAT(commandsOf("build.sh", "(cd src && nvcc -c *.cu)\nnvcc *.cu\n"),
+              ElementsAre("nvcc -c", "nvcc a.cu b.cu"));
+}
+
+TEST(VisualStudio, ReadsSettingsWithConditionsAndNoComments) {
+  EXPECT_THAT(commandsOf("p.vcxproj",
+                         "<PreprocessorDefinitions Condition=\"x\">A</PreprocessorDefinitions>"
+                         "<Include>inc</Include><CudaCompile Include=\"a.cu\"/>"
+                         "<!-- <CudaCompile Include=\"b.cu\"/> -->"),
+              ElementsAre("-DA a.cu"));
 }
 
 TEST(CMake, GivesATargetItsFoldersFlags) {

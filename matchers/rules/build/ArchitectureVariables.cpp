@@ -1,5 +1,4 @@
 #include "matchers/model/Failure.h"
-#include "matchers/project/CMake.h"
 #include "matchers/project/Guards.h"
 #include "matchers/rules/build/Architectures.h"
 
@@ -22,23 +21,16 @@ constexpr std::pair<StringRef, unsigned> Families[] = {
     {"Fermi", 21}, {"Kepler", 37}, {"Maxwell", 53}, {"Pascal", 62}, {"Volta", 72}};
 
 /// Whether a `list(REMOVE_ITEM)` takes the value out again, always or by a test of a version.
-bool isRemovedLater(const Statement &In, StringRef Value) {
+bool isRemovedLater(const BuildText &Text, const Statement &In, StringRef Value) {
   if (In.Language != BuildFileKind::CMake || !In.File->text().contains("REMOVE_ITEM"))
     return false;
-  std::vector<bool> TestsVersion;
-  for (const CMakeCall &Call : parseCMake(*In.File)) {
-    auto Texts = map_range(Call.Arguments, [](const Word &Next) { return StringRef(Next.Text); });
-    if (Call.Name == "if")
-      TestsVersion.push_back(any_of(Texts, namesToolkitVersion));
-    else if (Call.Name == "endif" && !TestsVersion.empty())
-      TestsVersion.pop_back();
-    else if (Call.Name == "list" && Call.Arguments.size() > 2 &&
-             Call.Arguments[0].Text == "REMOVE_ITEM" && Call.Arguments[1].Text == In.Name &&
-             Call.Where.Begin > In.span(Value).Begin && is_contained(Texts, Value) &&
-             (TestsVersion.empty() || TestsVersion.back()))
-      return true;
-  }
-  return false;
+  return any_of(Text.beside(In), [&](const Statement &Call) {
+    return Call.Keyword == "list" && Call.Arguments.size() > 2 &&
+           Call.Arguments[0] == "REMOVE_ITEM" && unquoted(Call.Arguments[1]) == In.Name &&
+           Call.Line.begin() > Value.begin() &&
+           is_contained(map_range(Call.Arguments, unquoted), Value) &&
+           (Call.Guards.empty() || any_of(termsOf(Call.Guards.back()), namesToolkitVersion));
+  });
 }
 
 /// The text that follows each `sm_` or `compute_` in a word, up to a comma.
@@ -158,7 +150,8 @@ private:
         continue;
       }
       Job.Handled.insert(Word.Text.data());
-      if (Job.isGone(*Value) && !isTarget(In, Word.Text) && !isRemovedLater(In, Word.Text))
+      if (Job.isGone(*Value) && !isTarget(In, Word.Text) &&
+          !isRemovedLater(Job.Text, In, Word.Text))
         OldByPrefix[Value->Prefix].emplace_back(Index, *Value);
       else if (Value->Number == Job.NewNumber)
         HasNew.insert(Value->Prefix);

@@ -2,7 +2,6 @@
 #include "matchers/project/BuildEdits.h"
 #include "matchers/project/Commands.h"
 #include "matchers/project/CompilerFlags.h"
-#include "matchers/project/Shell.h"
 #include "matchers/rules/build/BuildChecker.h"
 #include "matchers/rules/build/WordEdits.h"
 
@@ -87,29 +86,31 @@ void checkTranslation(BuildChecker &Text, const BuildCommand &Command) {
 /// `nvcc -dryrun x.cu 2>&1 | sed 's/.*-o "a.out"//'`, unless a filter before it moves the `-o`
 /// back.
 bool cutsAtOutput(StringRef Pipeline) {
-  return Pipeline.split('|').second.split(".*-o").second.contains("a.out") &&
+  return Pipeline.split(".*-o").second.contains("a.out") &&
          !Pipeline.split(".*-o").first.contains("a.out");
 }
 
-void checkDryRuns(Planner &Plan, const SourceFile &File) {
-  StringRef Text = File.text();
+void checkDryRuns(Planner &Plan, const std::shared_ptr<const SourceFile> &File) {
+  StringRef Text = File->text();
   if (!Text.contains(DryRun) || !Text.contains("a.out") || !Text.contains_insensitive("nvcc"))
     return;
   bool IsReported = false;
-  for (const Span &Line : logicalLines(File)) {
-    StringRef Written = Plan.program().text(Line);
-    size_t At = Written.find(DryRun);
-    if (Written.ltrim().starts_with("#") || !cutsAtOutput(Written.substr(At)))
-      continue;
-    Plan.leave({Line.File, unsigned(Line.Begin + At), unsigned(Line.Begin + At + DryRun.size())},
-               "this takes the libraries from behind the -o of nvcc's link line, which now ends it",
-               "take them from between -Wl,--start-group and -Wl,--end-group, without the objects");
-    IsReported = true;
-  }
+  for (const Statement &Command : statementsOf(File).All)
+    for (StringRef Argument : Command.Arguments) {
+      StringRef Option = Argument.substr(Argument.find(DryRun), DryRun.size());
+      if (Option.empty() || Command.Line.empty() ||
+          !cutsAtOutput(between(Option.end(), Command.Line.end())))
+        continue;
+      Plan.leave(
+          Command.span(Option),
+          "this takes the libraries from behind the -o of nvcc's link line, which now ends it",
+          "take them from between -Wl,--start-group and -Wl,--end-group, without the objects");
+      IsReported = true;
+    }
   if (!IsReported)
-    Plan.note(File.path(), Plan.program().displayPath(File.path()) +
-                               " reads the link line of 'nvcc -dryrun', which now ends with its "
-                               "-o; check that it still finds the libraries");
+    Plan.note(File->path(), Plan.program().displayPath(File->path()) +
+                                " reads the link line of 'nvcc -dryrun', which now ends with its "
+                                "-o; check that it still finds the libraries");
 }
 
 void plan(Planner &Plan) {
@@ -118,7 +119,7 @@ void plan(Planner &Plan) {
     checkTranslation(Text, Command);
   if (Text.versions().last() >= OutputEndsLink)
     for (const auto &File : make_second_range(Plan.program().OtherFiles))
-      checkDryRuns(Plan, *File);
+      checkDryRuns(Plan, File);
 }
 
 const RuleRegistration ChangedNvccOutputRule({
