@@ -150,10 +150,12 @@ Statements BuildText::sourcesOf(StringRef Text, const Statement &User) {
   return {Found.begin(), Found.end()};
 }
 
-Statements BuildText::sourcesOf(const Statement &User) {
-  return User.Words.empty()
-             ? Statements()
-             : sourcesOf(between(User.Words[0].Text.begin(), User.Words.back().Text.end()), User);
+Statements BuildText::withSources(const Statement &User) {
+  Statements Parts = {&User};
+  if (!User.Words.empty())
+    append_range(
+        Parts, sourcesOf(between(User.Words[0].Text.begin(), User.Words.back().Text.end()), User));
+  return Parts;
 }
 
 bool BuildText::runsNvcc(const Statement &Next) {

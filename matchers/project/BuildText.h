@@ -28,7 +28,8 @@ public:
   Statements usesOf(const Statement &Assignment);
   /// The assignments that the text of a statement may take its value from, however indirectly.
   Statements sourcesOf(llvm::StringRef Text, const Statement &User);
-  Statements sourcesOf(const Statement &User);
+  /// The statement, and then the sources of all its words.
+  Statements withSources(const Statement &User);
   /// The project's files that a word of an `include` may name.
   std::vector<std::string> filesNamed(llvm::StringRef Written, const Statement &Include);
 

@@ -13,14 +13,21 @@ namespace {
 
 /// make has a `CC` of its own, so `CC ?= g++` changes nothing.
 bool isIdle(const Statement &Assignment) {
-  return Assignment.Language == BuildFileKind::Make && Assignment.Name == "CC" &&
-         Assignment.Whole.split('=').first.ends_with("?");
+  return Assignment.Name == "CC" && Assignment.Keyword == "?=";
 }
 
 } // namespace
 
 bool hasWord(const Statement &In, ArrayRef<StringRef> Sought) {
   return any_of(In.Words, [&](const WrittenWord &Word) { return is_contained(Sought, Word.Text); });
+}
+
+bool mentions(const Statement &In, StringRef Text) {
+  return any_of(In.Words, [&](const WrittenWord &Word) { return Word.Text.contains(Text); });
+}
+
+bool mentions(ArrayRef<const Statement *> Any, StringRef Text) {
+  return any_of(Any, [&](const Statement *In) { return mentions(*In, Text); });
 }
 
 StringRef variableIn(const WrittenWord &Word) {

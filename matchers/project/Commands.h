@@ -6,6 +6,9 @@
 namespace cuda_migrate {
 
 bool hasWord(const Statement &In, llvm::ArrayRef<llvm::StringRef> Sought);
+/// Whether the text is part of a word.
+bool mentions(const Statement &In, llvm::StringRef Text);
+bool mentions(llvm::ArrayRef<const Statement *> Any, llvm::StringRef Text);
 /// The variable that a word is, if it is nothing else.
 llvm::StringRef variableIn(const WrittenWord &Word);
 

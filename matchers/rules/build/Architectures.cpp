@@ -1,7 +1,9 @@
 #include "matchers/rules/build/Architectures.h"
 
 #include "matchers/model/Failure.h"
+#include "matchers/project/Commands.h"
 #include "matchers/project/Guards.h"
+#include "matchers/project/Switches.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -44,12 +46,6 @@ std::optional<Architecture> takeArchitecture(StringRef Text) {
   return Named;
 }
 
-unsigned leadingNumber(StringRef Text) {
-  unsigned Number = 0;
-  Text.consumeInteger(10, Number);
-  return Number;
-}
-
 } // namespace
 
 std::vector<Architecture> architecturesIn(StringRef Text) {
@@ -79,7 +75,7 @@ std::string targetArchitecture(const RuleOptions &Options) {
 }
 
 Retargeting::Retargeting(Planner &Plan)
-    : Text(Plan), New(targetArchitecture(Plan.options())), NewNumber(leadingNumber(New)),
+    : Text(Plan), New(targetArchitecture(Plan.options())), NewNumber(architectureNumber(New)),
       Oldest(oldestArchitecture(Plan.options().Versions.Target) / 10) {}
 
 Statements Retargeting::sourcesOfTerms(ArrayRef<StringRef> Terms, const Statement &Test) {
@@ -88,9 +84,7 @@ Statements Retargeting::sourcesOfTerms(ArrayRef<StringRef> Terms, const Statemen
 
 bool Retargeting::reachesCubin(const Statement &In) {
   return Text.reaches(In, [](const Statement &Next) {
-    return Next.Name == "cuda_compile_cubin" || any_of(Next.Words, [](const WrittenWord &Word) {
-             return Word.Text == "-cubin" || Word.Text == "--cubin";
-           });
+    return Next.Name == "cuda_compile_cubin" || hasWord(Next, {"-cubin", "--cubin"});
   });
 }
 

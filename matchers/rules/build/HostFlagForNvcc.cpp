@@ -74,25 +74,20 @@ private:
   bool isReplaced(const Statement &Assignment) const {
     return any_of(Text.beside(Assignment), [&](const Statement &Later) {
       return &Later > &Assignment && Later.What == Statement::Assignment &&
-             Later.Name == Assignment.Name && !Later.Whole.split('=').first.ends_with("+");
+             Later.Name == Assignment.Name && (Later.Keyword != "+=" || Later.Whole.empty());
     });
   }
 
   void check(const Statement &Command, StringRef Flag) {
     if (!Checked.insert(&Command).second || isForOtherSystem(Command))
       return;
-    Statements Settings = settingsOfProgram(Text, Command), Parts = Text.sourcesOf(Command);
-    Parts.push_back(&Command);
+    Statements Settings = settingsOfProgram(Text, Command), Parts = Text.withSources(Command);
     auto SetsNvcc = [](const Statement *In) { return isNvcc(In->Words[0].Text); };
     // A compiler that is nvcc only by an option mostly gets other flags with it.
     bool RunsNvcc = Settings.empty() ? SetsNvcc(&Command) : any_of(Settings, [&](const auto *In) {
       return SetsNvcc(In) && (In->Guards.empty() || all_of(Settings, SetsNvcc));
     });
-    if (!RunsNvcc || any_of(Parts, [](const Statement *In) {
-          return any_of(In->Words, [](const WrittenWord &Word) {
-            return Word.Text.contains("-forward-unknown-");
-          });
-        }))
+    if (!RunsNvcc || mentions(Parts, "-forward-unknown-"))
       return;
     Text.report(
         Command, Command.Words[0].Text,

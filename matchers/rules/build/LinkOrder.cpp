@@ -45,19 +45,20 @@ public:
   WrittenLink(BuildChecker &Builds, const Statement &Command) : Text(Builds), Link(Command) {}
 
   void check() {
-    std::optional<size_t> Cuda, FirstInput, LastInput;
+    std::optional<size_t> Cuda;
+    std::vector<size_t> Inputs;
     for (size_t Index = 1; Index < Link.Words.size() && !isRedirection(Link.Words[Index]); ++Index)
       if (gives(Index, isCudaLibrary))
         Cuda = Index;
       else if (isInputAt(Index))
-        FirstInput = FirstInput.value_or(Index), LastInput = Index;
+        Inputs.push_back(Index);
     // A library behind one object may well be needed there.
-    if (Cuda && FirstInput > Cuda && !anyGives([](StringRef Word) {
+    if (Cuda && !Inputs.empty() && Inputs.front() > *Cuda && !anyGives([](StringRef Word) {
           return Word.contains("no-as-needed") || Word.contains("start-group") || Word == "-c";
         }))
       Text.report(Link, Link.Words[*Cuda].Text,
                   "CUDA's libraries come before the objects, so the linker drops them",
-                  moveBehind(*FirstInput, *LastInput));
+                  moveBehind(Inputs.front(), Inputs.back()));
   }
 
 private:

@@ -49,14 +49,11 @@ void checkLibrary(BuildChecker &Text, const Statement &Library) {
   }
   if (!IsNeeded)
     return;
-  Fix Change;
-  insertLineAfter(Library,
-                  formatv("target_link_libraries({0} {1}${{CUDA_LIBRARIES})", Target,
-                          HasKeywords ? "PUBLIC " : "")
-                      .str(),
-                  Change);
+  std::string Link = formatv("target_link_libraries({0} {1}${{CUDA_LIBRARIES})", Target,
+                             HasKeywords ? "PUBLIC " : "");
   Text.report(Library, Target,
-              formatv("CUDA's runtime is not linked after {0}, which needs it", Target), Change);
+              formatv("CUDA's runtime is not linked after {0}, which needs it", Target),
+              Fix{{lineBeside(Text.program(), Library.span(Library.Whole), Link, /*After=*/true)}});
 }
 
 void checkCompiledObjects(BuildChecker &Text, const Statement &Compile) {
@@ -93,9 +90,7 @@ bool callsRuntime(const Program &P, const std::set<std::string> &Sources) {
 
 /// Whether the build files spell every word of the command, so that none can be the runtime.
 bool isSpelledOut(BuildChecker &Text, const Statement &Command) {
-  Statements Parts = Text.sourcesOf(Command);
-  Parts.push_back(&Command);
-  return all_of(Parts, [&](const Statement *In) {
+  return all_of(Text.withSources(Command), [&](const Statement *In) {
     return all_of(In->Words, [&](const WrittenWord &Word) {
       return Word.Function != "shell" && !Word.Text.contains('`') &&
              all_of(referencesIn(Word.Text), [&](StringRef Name) {

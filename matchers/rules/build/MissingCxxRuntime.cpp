@@ -55,13 +55,9 @@ bool takesCudaObject(const Program &P, const Statement &Link, ArrayRef<const Sta
 void checkLink(BuildChecker &Text, const Statement &Link, const Statement *Rule) {
   if (onlyCompiles(Link) || !runsCCompiler(Text, Link))
     return;
-  Statements Parts = Text.sourcesOf(Link);
-  Parts.insert(Parts.begin(), &Link);
-  Statements Inputs = Parts;
-  if (Rule) {
-    Inputs.push_back(Rule);
-    append_range(Inputs, Text.sourcesOf(*Rule));
-  }
+  Statements Parts = Text.withSources(Link), Inputs = Parts;
+  if (Rule)
+    append_range(Inputs, Text.withSources(*Rule));
   if (any_of(Parts,
              [](const Statement *In) { return hasWord(*In, {"-lstdc++", "-lc++", "-lsupc++"}); }) ||
       !takesCudaObject(Text.program(), Link, Inputs))

@@ -48,11 +48,10 @@ void plan(Planner &Plan) {
                    (ForNvcc || languageOf(User) == Language::Cxx);
           }))
         continue;
-      Fix Change;
-      replace(*Next, Standard, "17", Change);
       Text.report(*Next, Next->Words[Index].Text, "Thrust and CUB need C++17",
-                  Text.versions().first() < 11000 ? failure("nvcc has C++17 only since CUDA 11")
-                                                  : Expected<Fix>(Change));
+                  Text.versions().first() < 11000
+                      ? failure("nvcc has C++17 only since CUDA 11")
+                      : Expected<Fix>(replacement(*Next, Standard, "17")));
     }
 }
 

@@ -34,12 +34,10 @@ void plan(Planner &Plan) {
           Next->What == Statement::Prerequisites || isForOtherSystem(*Next) ||
           !holdsCuda(Plan.program(), Plan.program().Root))
         continue;
-      Fix Change;
-      replace(*Next, Suffix, "", Change);
       Text.report(
           *Next, Word.Text,
           formatv("GCC {0} is too old for CUDA {1}", Suffix.drop_front(), Text.versions().Target),
-          Change);
+          replacement(*Next, Suffix, ""));
     }
 }
 

@@ -1,4 +1,5 @@
 #include "matchers/model/Failure.h"
+#include "matchers/project/Commands.h"
 #include "matchers/rules/build/Architectures.h"
 
 #include "llvm/ADT/SetVector.h"
@@ -55,15 +56,16 @@ void retargetOptions(Retargeting &Job, const Statement &In) {
   std::vector<WrittenOption> Arches = optionsIn(In, ArchOptions),
                              Codes = optionsIn(In, CodeOptions);
   std::optional<Architecture> First;
+  auto IsGone = [&](const Architecture &Named) { return Job.isGone(Named); };
   auto IsOld = [&](const WrittenOption &Option) {
+    return any_of(architecturesIn(Option.Value), IsGone);
+  };
+  for (const WrittenOption &Option : concat<WrittenOption>(Arches, Codes))
     for (const Architecture &Named : architecturesIn(Option.Value))
-      if (Job.isGone(Named)) {
+      if (IsGone(Named)) {
         Job.Handled.insert(In.Words[Option.Last].Text.data());
         First = First.value_or(Named);
-        return true;
       }
-    return false;
-  };
   Fix Change;
   for (const WrittenOption &Option : make_filter_range(Arches, IsOld)) {
     Architecture Gone = architecturesIn(Option.Value)[0];
@@ -114,9 +116,7 @@ void accountForRest(Retargeting &Job, const Statement &In) {
     // `--with-arch=sm_20`
     if (auto [Setting, Value] = Word.Text.split('=');
         Word.isPlain() && Value == Named[0].Text && namesArchitecture(Setting)) {
-      Fix Change;
-      replace(In, Value, Named[0].Prefix.str() + Job.New, Change);
-      Job.report(In, Named[0], Change);
+      Job.report(In, Named[0], replacement(In, Value, Named[0].Prefix.str() + Job.New));
     } else {
       Job.report(In, Named[0],
                  failure("its use is not understood; if nvcc gets it, write {0}{1}",
@@ -152,10 +152,8 @@ void plan(Planner &Plan) {
   // A file may hold just the number for another.
   SetVector<const Statement *> Settings(All.begin(), All.end());
   for (const Statement *Next : All)
-    if (any_of(Next->Words, [](const WrittenWord &Word) {
-          return Word.Text.contains("sm_") || Word.Text.contains("compute_");
-        }))
-      Settings.insert_range(Job.Text.sourcesOf(*Next));
+    if (mentions(*Next, "sm_") || mentions(*Next, "compute_"))
+      Settings.insert_range(Job.Text.withSources(*Next));
   All.assign(Settings.begin(), Settings.end());
   erase_if(All, [&](const Statement *Next) {
     return Next->What == Statement::Test || Next->What == Statement::Prerequisites ||

@@ -126,11 +126,7 @@ private:
       return false;
     if (Word.contains('/'))
       return Word.contains("/lib/linux") && !hasFile("glew.h", /*MustBeSource=*/false);
-    auto NamesProcessor = [](const WrittenWord &Next) { return Next.Text.contains("x86_64"); };
-    return (Library.starts_with("GLEW_") || any_of(Text.sourcesOf(Library, In),
-                                                   [&](const Statement *Source) {
-                                                     return any_of(Source->Words, NamesProcessor);
-                                                   })) &&
+    return (Library.starts_with("GLEW_") || mentions(Text.sourcesOf(Library, In), "x86_64")) &&
            (!hasFile("glew.h", /*MustBeSource=*/false) || In.Whole.contains_insensitive("sdk"));
   }
 
@@ -176,8 +172,7 @@ private:
   /// A file's name may also be given to `cp` or `ar`.
   static bool isLinked(const Statement &In, size_t Index) {
     return In.What == Statement::Assignment || In.Words[Index].Text.starts_with("-l") ||
-           listsLibraries(In) ||
-           any_of(In.Words, [](const WrittenWord &Word) { return Word.Text == "-o"; });
+           listsLibraries(In) || hasWord(In, {"-o"});
   }
 
   BuildChecker Text;

@@ -51,9 +51,7 @@ bool isOnlyCompared(BuildChecker &Text, const Statement &Switch) {
 
 /// The author's own way to a 64-bit program is to turn off a switch such as `BUILD_32 := 1`.
 void turnOffSwitches(Planner &Plan, BuildChecker &Text, const Statement &In) {
-  if (In.Language != BuildFileKind::Make ||
-      none_of(In.Words, [](const WrittenWord &Word) { return Word.Text == "-m32"; }) ||
-      !Text.reachesNvcc(In))
+  if (In.Language != BuildFileKind::Make || !hasWord(In, {"-m32"}) || !Text.reachesNvcc(In))
     return;
   for (const BuildGuard &Guard : In.Guards)
     for (StringRef Name : referencesIn(Guard.Test))
@@ -63,11 +61,9 @@ void turnOffSwitches(Planner &Plan, BuildChecker &Text, const Statement &In) {
           Settings.size() == 1 && Settings[0]->Guards.empty() && Settings[0]->Words.size() == 1 &&
           Settings[0]->Words[0].Text == "1") {
         const Statement &Switch = *Settings[0];
-        Fix Change;
-        replace(Switch, Switch.Words[0].Text, "0", Change);
         Text.report(Switch, Switch.Words[0].Text, "nvcc no longer builds 32-bit programs",
                     isOnlyCompared(Text, Switch)
-                        ? Expected<Fix>(Change)
+                        ? Expected<Fix>(replacement(Switch, Switch.Words[0].Text, "0"))
                         : createStringError("turn " + Name + " off, in all the tests of it"));
         noteWordSize(Plan, Switch);
       }
@@ -88,8 +84,10 @@ void planFile(Planner &Plan, BuildChecker &Text, ArrayRef<Statement> All) {
     StringRef Listed;
     for (size_t Index = 0; Index < In.Words.size(); ++Index) {
       Gone.merge(wordsOfFlag(In, Index));
-      if (StringRef Flag = flagInList(In, Index); !Flag.empty())
-        replace(In, Listed = Flag, "", Change);
+      if (StringRef Flag = flagInList(In, Index); !Flag.empty()) {
+        replace(In, Flag, "", Change);
+        Listed = Flag;
+      }
     }
     if ((!Gone.empty() || !Listed.empty()) && Text.reachesNvcc(In))
       ForNvcc.emplace_back(&In, Gone.empty() ? Listed : In.Words[*Gone.begin()].Text);

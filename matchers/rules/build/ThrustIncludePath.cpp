@@ -1,3 +1,4 @@
+#include "matchers/project/BuildEdits.h"
 #include "matchers/project/Commands.h"
 #include "matchers/project/CompilerFlags.h"
 #include "matchers/rules/build/BuildChecker.h"
@@ -35,9 +36,10 @@ void mendList(BuildChecker &Text, const BuildCommand &Target) {
         Next->File->path().ends_with("/CMakeLists.txt") &&
         isWithin(Target.Dir, folderServedBy(Text.program(), *Next)) &&
         !Next->File->text().contains_insensitive("cccl")) {
-      Fix Change;
-      insertLineAfter(*Next, "include_directories(${CUDA_TOOLKIT_ROOT_DIR}/include/cccl)", Change);
-      Text.report(*Next, Next->Words[0].Text, Message, Change);
+      Edit Added =
+          lineBeside(Text.program(), Next->span(Next->Whole),
+                     "include_directories(${CUDA_TOOLKIT_ROOT_DIR}/include/cccl)", /*After=*/true);
+      Text.report(*Next, Next->Words[0].Text, Message, Fix{{Added}});
     }
 }
 
@@ -51,23 +53,18 @@ bool addsToolkitHeaders(const WrittenWord &Word) {
 }
 
 void mendRecipe(BuildChecker &Text, const BuildCommand &Compile) {
-  if (const Statement *Command = Text.writtenAs(Compile)) {
-    Statements Parts = Text.sourcesOf(*Command);
-    Parts.push_back(Command);
-    if (any_of(Parts, [](const Statement *In) {
-          return any_of(In->Words,
-                        [](const WrittenWord &Word) { return Word.Text.contains("cccl"); });
-        }))
-      return;
-    for (const Statement *In : Parts)
-      for (const WrittenWord &Word : make_filter_range(In->Words, addsToolkitHeaders)) {
-        std::string Added = Word.Text.rtrim('/').str() + "/cccl";
-        bool IsQuoted = Word.Outer != Word.Text && In->What == Statement::Command;
-        Fix Change;
-        appendWords(*In, Word, IsQuoted ? '"' + Added + '"' : Added, Change);
-        Text.report(*In, Word.Text, Message, Change);
-      }
-  }
+  const Statement *Command = Text.writtenAs(Compile);
+  Statements Parts = Command ? Text.withSources(*Command) : Statements();
+  if (mentions(Parts, "cccl"))
+    return;
+  for (const Statement *In : Parts)
+    for (const WrittenWord &Word : make_filter_range(In->Words, addsToolkitHeaders)) {
+      std::string Added = Word.Text.rtrim('/').str() + "/cccl";
+      bool IsQuoted = Word.Outer != Word.Text && In->What == Statement::Command;
+      Fix Change;
+      appendWords(*In, Word, IsQuoted ? '"' + Added + '"' : Added, Change);
+      Text.report(*In, Word.Text, Message, Change);
+    }
 }
 
 void plan(Planner &Plan) {

@@ -41,8 +41,7 @@ void checkVersionedRoot(BuildChecker &Text, const Statement &In, StringRef Word)
         (Root.size() != UsualRoot.size() + 1 + Number.size() &&
          !is_contained({"", "bin", "include", "lib", "lib64"}, Folder)))
       continue;
-    Fix Change;
-    replace(In, Root, UsualRoot, Change);
+    Fix Change = replacement(In, Root, UsualRoot);
     if (!Root.starts_with(UsualRoot))
       Change.Assumption = "the toolkit is at " + UsualRoot.str();
     Text.report(In, Root, formatv("the build looks for CUDA {0}", Number), Change);
@@ -56,10 +55,9 @@ void checkCustomization(BuildChecker &Text, const Statement &In) {
     if (!Before.Text.ends_with("BuildCustomizations\\CUDA") || !isTooOld(Number, Text.versions()))
       continue;
     const Version &Target = Text.versions().Target;
-    Fix Change;
-    replace(In, Number, Version(Target.getMajor(), Target.getMinor().value_or(0)).getAsString(),
-            Change);
-    Text.report(In, Number, formatv("the build looks for CUDA {0}", Number), Change);
+    Version New(Target.getMajor(), Target.getMinor().value_or(0));
+    Text.report(In, Number, formatv("the build looks for CUDA {0}", Number),
+                replacement(In, Number, New.getAsString()));
   }
 }
 
@@ -99,10 +97,9 @@ void checkLibraryFolder(BuildChecker &Text, const Statement &In, const WrittenWo
     return;
   // A build that names both folders has its reason.
   for (const Statement &Other : Text.beside(In))
-    for (const WrittenWord &Next : Other.Words)
-      if (Next.Text.contains((Root + "/lib64").str()) && (&Other == &In || Other.Name == In.Name) &&
-          (&Other == &In || In.What == Statement::Assignment))
-        return;
+    if (mentions(Other, (Root + "/lib64").str()) &&
+        (&Other == &In || (In.What == Statement::Assignment && Other.Name == In.Name)))
+      return;
   Fix Change;
   insertAfter(In, Word.Text.substr(At, strlen("/lib")), "64", Change);
   Text.report(In, Word.Text, "the toolkit's libraries are in lib64, not lib", Change);
@@ -116,8 +113,7 @@ void checkSearch(BuildChecker &Text, const Statement &In) {
                                     !In.File->text().contains("lib64")) {
       std::string Wider = Word.Outer.str();
       Wider.insert(Word.Text.end() - Word.Outer.begin(), "64");
-      Fix Change;
-      replace(In, Word.Outer, Wider + " " + Word.Outer.str(), Change);
+      Fix Change = replacement(In, Word.Outer, Wider + " " + Word.Outer.str());
       if (!Word.Quote || Word.Outer != Word.Text)
         Text.report(In, Word.Text, "the toolkit's libraries are in lib64, not lib", Change);
     }

@@ -103,6 +103,12 @@ void replace(const Statement &In, StringRef Part, StringRef Text, Fix &Change) {
     Change.Edits.insert({In.span(Part), Text.str()});
 }
 
+Fix replacement(const Statement &In, StringRef Part, StringRef Text) {
+  Fix Change;
+  replace(In, Part, Text, Change);
+  return Change;
+}
+
 void insertAfter(const Statement &In, StringRef Part, StringRef Text, Fix &Change) {
   Change.Edits.insert({In.span(Part).finish(), Text.str()});
 }
@@ -110,26 +116,14 @@ void insertAfter(const Statement &In, StringRef Part, StringRef Text, Fix &Chang
 void appendWords(const Statement &In, const WrittenWord &Word, StringRef Added, Fix &Change) {
   // A replacement, so that no other fix moves the word away from what is added.
   std::string Longer = (Word.Text + " " + Added).str();
-  const SourceFile &File = *In.File;
-  unsigned First = In.span(In.Words[0].Outer).Begin;
-  StringRef Lead = File.text().slice(File.lineStart(File.lineOf(First)), First);
-  bool IsForTarget =
-      In.Language == BuildFileKind::Make && !Lead.starts_with("\t") && Lead.contains(':');
-  bool IsShells =
-      In.What == Statement::Assignment && In.Whole.empty() && !IsForTarget && !Lead.ends_with(" ");
+  bool IsShells = In.What == Statement::Assignment && In.Whole.empty() && In.Targets.empty() &&
+                  In.Words[0].Outer.begin()[-1] != ' ';
   if (Word.Outer != Word.Text && !IsShells)
     replace(In, Word.Outer, (Word.Outer + " " + Added).str(), Change);
   else if (IsShells && In.Words.size() == 1 && !Word.Quote && Word.Text.begin()[-1] == '=')
     replace(In, Word.Text, '"' + Longer + '"', Change);
   else
     replace(In, Word.Text, Longer, Change);
-}
-
-void insertLineAfter(const Statement &In, StringRef Text, Fix &Change) {
-  StringRef Rest = between(In.Whole.end(), In.File->text().end());
-  insertAfter(In, Rest.take_front(Rest.find_first_of("\r\n")),
-              (In.File->lineEnding() + In.File->indentAt(In.span(In.Whole).Begin) + Text).str(),
-              Change);
 }
 
 Error removeWords(const Statement &In, const std::set<size_t> &Indices, Fix &Change) {

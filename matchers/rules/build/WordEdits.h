@@ -24,11 +24,10 @@ std::string separatorAfter(const Statement &In, const WrittenOption &Option);
 
 /// Replaces a part of the statement's text, unless it reads so already.
 void replace(const Statement &In, llvm::StringRef Part, llvm::StringRef Text, Fix &Change);
+Fix replacement(const Statement &In, llvm::StringRef Part, llvm::StringRef Text);
 void insertAfter(const Statement &In, llvm::StringRef Part, llvm::StringRef Text, Fix &Change);
 /// Puts more words behind one, in quotes where a shell's assignment needs them.
 void appendWords(const Statement &In, const WrittenWord &Word, llvm::StringRef Added, Fix &Change);
-/// Adds a statement below this one, at its indentation and behind any comment on its last line.
-void insertLineAfter(const Statement &In, llvm::StringRef Text, Fix &Change);
 
 /// Takes their separators too, and the whole statement if it would append nothing.
 llvm::Error removeWords(const Statement &In, const std::set<size_t> &Indices, Fix &Change);
