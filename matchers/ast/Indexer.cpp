@@ -103,7 +103,8 @@ private:
     const FunctionDecl *Called = Target->getAsFunction();
     if (Called && U.inProject(Called->getLocation()) && Seen.insert(Called).second)
       U.index().CalledFunctions.insert(linkId(U, Called));
-    return resolved(Where);
+    return resolved(Target->getIdentifier() ? U.beforeToolkitMacros(Target->getName(), Where).second
+                                            : Where);
   }
 
   Unit &U;

@@ -48,7 +48,7 @@ public:
     if (Text == ")")
       noteCall(Failed, Parts[0], Parts.drop_front());
     else if (Parts.size() == 1)
-      Code.ByName[Text].push_back({Failed, Failed->getEndLoc(), nullptr, Function, Parts[0]});
+      Code.ByName[Text].push_back({Failed, Text, Failed->getEndLoc(), nullptr, Function, Parts[0]});
     return true;
   }
 
@@ -84,8 +84,9 @@ private:
     if (!Identifier)
       return true;
     NameUse Called = Calls.lookup(Node);
-    Code.ByName[Identifier->getName()].push_back(
-        {Node, Name.getLoc(), Target, Function, Object, Called.Call, std::move(Called.Arguments)});
+    auto [Written, Where] = U.beforeToolkitMacros(Identifier->getName(), Name.getLoc());
+    Code.ByName[Written].push_back(
+        {Node, Written, Where, Target, Function, Object, Called.Call, std::move(Called.Arguments)});
     return true;
   }
 
@@ -96,9 +97,21 @@ private:
 
 } // namespace
 
+std::vector<const NamedDecl *> candidatesOf(const NameUse &Use) {
+  if (const auto *Overloads = dyn_cast<OverloadExpr>(Use.Node))
+    return {Overloads->decls_begin(), Overloads->decls_end()};
+  return Use.Target ? std::vector{Use.Target} : std::vector<const NamedDecl *>();
+}
+
 UnitCode listCode(const Unit &U) {
   CodeLister Lister(U);
   U.traverse(Lister);
+  for (const auto &Entry : Lister.Code.ByName)
+    for (const NameUse &Use : Entry.second) {
+      Lister.Code.ByNode[Use.Node] = &Use;
+      if (Use.Call)
+        Lister.Code.ByNode[Use.Call] = &Use;
+    }
   return std::move(Lister.Code);
 }
 

@@ -15,6 +15,8 @@ class Unit;
 /// A name in an expression, also one that the toolkit no longer declares.
 struct NameUse {
   const clang::Expr *Node = nullptr;
+  /// As it is written, before the toolkit's macros make `cuMemAlloc_v2` of it.
+  llvm::StringRef Identifier;
   clang::SourceLocation Name;
   /// Null if it was not found, or if a template's instance is to decide.
   const clang::NamedDecl *Target = nullptr;
@@ -24,6 +26,17 @@ struct NameUse {
   /// Where it is called: the call, and the arguments that are written.
   const clang::Expr *Call = nullptr;
   std::vector<const clang::Expr *> Arguments;
+};
+
+/// An identifier of the project's code as it reached the parser, which may have dropped it.
+struct Identifier {
+  /// What stands before it: `.` or `->`, a `::` alone, the previous identifier and `::`, or a `::`
+  /// after template arguments.
+  enum Lead { None, Object, Global, Scope, OtherScope };
+
+  clang::SourceLocation Where;
+  llvm::StringRef Name;
+  Lead Follows = None;
 };
 
 /// The declarations that a parse did not understand.
@@ -36,11 +49,16 @@ struct UnknownNames {
 /// The expressions and functions of a unit's own files, with those of template instances.
 struct UnitCode {
   llvm::StringMap<std::vector<NameUse>> ByName;
+  /// By the name's node and by the call's.
+  llvm::DenseMap<const clang::Stmt *, const NameUse *> ByNode;
   std::vector<const clang::FunctionDecl *> Definitions;
   /// What Recovery.h has worked out so far.
   mutable llvm::DenseMap<const clang::Decl *, bool> Understood;
   mutable std::optional<UnknownNames> Unknown;
 };
+
+/// The declarations that a name may mean. None if it is not declared.
+std::vector<const clang::NamedDecl *> candidatesOf(const NameUse &Use);
 
 UnitCode listCode(const Unit &U);
 

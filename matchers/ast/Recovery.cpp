@@ -198,7 +198,7 @@ bool hasLostInitializer(const Unit &U, const VarDecl *Variable) {
 }
 
 bool hasLostArgument(const Unit &U, const NameUse &Use) {
-  Span Name = U.spelling(Use.Name);
+  Span Name = U.nameSpan(Use.Name);
   if (!Use.Call || !Use.Call->containsErrors() || !Name.valid())
     return false;
   std::optional<WrittenCall> Call = callAt(U.file(Name.File), Name);
@@ -207,7 +207,7 @@ bool hasLostArgument(const Unit &U, const NameUse &Use) {
 
 void noteUnchecked(Unit &U, SourceLocation Name) {
   U.explain(Name);
-  if (Span Where = U.spelling(Name); Where.valid())
+  if (Span Where = U.nameSpan(Name); Where.valid())
     U.index().Unchecked.insert(Where);
 }
 

@@ -131,9 +131,7 @@ bool isUnderstood(const Unit &U, const Span &Text, ArrayRef<StringRef> Excused) 
     return true;
   for (const ParseError &Error : Index.Errors)
     if (llvm::is_contained(UnknownName, Error.Id) && Text.contains(Error.Where) &&
-        llvm::none_of(Excused, [&](StringRef Name) {
-          return StringRef(Error.Message).contains(("'" + Name + "'").str());
-        }))
+        !llvm::is_contained(Excused, Error.Name))
       return false;
   if (llvm::any_of(Index.GuessedBranches,
                    [&](const Span &Branch) { return Text.contains(Branch.start()); }))

@@ -236,38 +236,50 @@ bool comesBefore(const Unit &U, SourceLocation Left, SourceLocation Right) {
   return Left.isValid() && Right.isValid() && U.sources().isBeforeInTranslationUnit(Left, Right);
 }
 
-std::vector<NameUse> toolkitCalls(const Unit &U, StringRef Name) {
-  std::vector<NameUse> Uses = U.usesOf(Name);
-  const MacroInfo *Macro = U.preprocessor().getMacroInfo(U.preprocessor().getIdentifierInfo(Name));
-  if (!Macro || U.inProject(Macro->getDefinitionLoc()))
-    return Uses;
+Span writtenSpan(const Unit &U, SourceRange Tokens) {
   const SourceManager &SM = U.sources();
-  for (const Token &Part : Macro->tokens())
-    if (Part.is(tok::identifier) && Part.getIdentifierInfo()->getName() != Name)
-      for (NameUse Use : U.usesOf(Part.getIdentifierInfo()->getName())) {
-        while (Use.Name.isMacroID() && !U.spelling(Use.Name).valid())
-          Use.Name = SM.getImmediateMacroCallerLoc(Use.Name);
-        if (Span Spelled = U.spelling(Use.Name); Spelled.valid() && U.text(Spelled) == Name)
-          Uses.push_back(std::move(Use));
-      }
-  return Uses;
-}
-
-Span writtenSpan(const Unit &U, const Stmt *Node) {
-  const SourceManager &SM = U.sources();
-  SourceLocation First = Node->getBeginLoc(), Last = Node->getEndLoc();
+  SourceLocation First = Tokens.getBegin(), Last = Tokens.getEnd();
   // A macro's argument is edited where it is given, since the macro has other uses.
-  for (SourceLocation One, Other;
-       SM.isMacroArgExpansion(First, &One) && SM.isMacroArgExpansion(Last, &Other) && One == Other;)
-    First = SM.getImmediateSpellingLoc(First), Last = SM.getImmediateSpellingLoc(Last);
+  for (SourceLocation One, Other; SM.isMacroArgExpansion(First, &One) &&
+                                  SM.isMacroArgExpansion(Last, &Other) && One == Other;) {
+    First = SM.getImmediateSpellingLoc(First);
+    Last = SM.getImmediateSpellingLoc(Last);
+  }
   return MacroText(U).written({First, Last});
 }
 
-std::optional<WrittenCall> writtenCall(const Unit &U, const NameUse &Use) {
-  Span Name = U.spelling(Use.Name);
+std::optional<WrittenCall> argumentListOf(const Unit &U, const NameUse &Use) {
+  Span Name = U.nameSpan(Use.Name);
   if (!Name.valid() || !Use.Call)
     return std::nullopt;
-  std::optional<WrittenCall> Call = callAt(U.file(Name.File), Name);
+  const SourceFile &File = U.file(Name.File);
+  if (std::optional<WrittenCall> Call = callAt(File, Name))
+    return Call;
+  // Text in the body of a macro that is given the name also serves other functions.
+  auto IsBesideName = [&](const Span &Text) {
+    return Text.File == Name.File && Text.Begin >= Name.End &&
+           File.macroAround(Text.Begin) == File.macroAround(Name.Begin);
+  };
+  // CALL(name, (a, b))
+  if (Span Close = U.spelling(Use.Call->getEndLoc()); IsBesideName(Close))
+    for (const RawToken &Token : File.tokensIn(Name.Begin, Close.Begin))
+      if (auto Call = callAt(File, spanOf(File, Token)); Call && Call->Close == Close)
+        return WrittenCall{{}, Call->Arguments, Close};
+  // CALL(name, a, b)
+  WrittenCall Call;
+  for (const Expr *Argument : Use.Arguments) {
+    Span Text = writtenSpan(U, Argument);
+    if (!IsBesideName(Text) || !tokenBefore(File, Text).is(tok::comma) ||
+        (Call.Close.valid() && tokenBefore(File, Text).Begin != Call.Close.Begin))
+      return std::nullopt;
+    Call.Arguments.push_back(Text);
+    Call.Close = spanOf(File, tokenAfter(File, Text));
+  }
+  return Call.Close.valid() && U.text(Call.Close) == ")" ? std::optional(Call) : std::nullopt;
+}
+
+std::optional<WrittenCall> writtenCall(const Unit &U, const NameUse &Use) {
+  std::optional<WrittenCall> Call = argumentListOf(U, Use);
   return Call && Call->Arguments.size() == Use.Arguments.size() ? Call : std::nullopt;
 }
 

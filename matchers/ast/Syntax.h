@@ -45,12 +45,15 @@ std::vector<const clang::DeclRefExpr *> usesIn(const clang::Stmt *Node,
                                                const clang::ValueDecl *Declared);
 bool comesBefore(const Unit &U, clang::SourceLocation Left, clang::SourceLocation Right);
 
-/// The uses of a toolkit function, also where its header renames it with a macro, to `NAME_v2`.
-std::vector<NameUse> toolkitCalls(const Unit &U, llvm::StringRef Name);
-
 /// The text of an expression, in the file or the macro body that has its neighbours.
-Span writtenSpan(const Unit &U, const clang::Stmt *Node);
-/// Nothing unless the file spells each argument that the parser saw.
+Span writtenSpan(const Unit &U, clang::SourceRange Tokens);
+inline Span writtenSpan(const Unit &U, const clang::Stmt *Node) {
+  return writtenSpan(U, Node->getSourceRange());
+}
+/// The arguments of a call as a file spells them. It has no `Name` if a macro is given the two
+/// apart.
+std::optional<WrittenCall> argumentListOf(const Unit &U, const NameUse &Use);
+/// The same, if those are the arguments that the parser saw.
 std::optional<WrittenCall> writtenCall(const Unit &U, const NameUse &Use);
 
 } // namespace cuda_migrate

@@ -3,6 +3,8 @@
 #include "matchers/ast/AbsentHeaders.h"
 #include "matchers/ast/DeviceSymbols.h"
 #include "matchers/ast/Indexer.h"
+#include "matchers/ast/Pastes.h"
+#include "matchers/ast/Scopes.h"
 #include "matchers/source/Configured.h"
 
 #include "clang/Lex/Lexer.h"
@@ -10,6 +12,33 @@
 using namespace clang;
 
 namespace cuda_migrate {
+
+namespace {
+
+void addArgument(const Diagnostic &Error, unsigned Position, const PrintingPolicy &Policy,
+                 ParseError &Found) {
+  DiagnosticsEngine::ArgumentKind Kind = Error.getArgKind(Position);
+  void *Raw = nullptr;
+  if (Kind != DiagnosticsEngine::ak_std_string)
+    Raw = llvm::bit_cast<void *>(Error.getRawArg(Position));
+  std::string Name;
+  if (Kind == DiagnosticsEngine::ak_identifierinfo && Raw)
+    Name = Error.getArgIdentifier(Position)->getName();
+  else if (Kind == DiagnosticsEngine::ak_declarationname)
+    Name = DeclarationName::getFromOpaquePtr(Raw).getAsString();
+  else if (Kind == DiagnosticsEngine::ak_nameddecl && Raw)
+    Name = static_cast<const NamedDecl *>(Raw)->getNameAsString();
+  else if (Kind == DiagnosticsEngine::ak_declcontext && Raw)
+    Found.Scope = StringRef(qualify(static_cast<const DeclContext *>(Raw), "")).rtrim(':');
+  else if (Kind == DiagnosticsEngine::ak_qualtype && Raw)
+    Found.Types.push_back(QualType::getFromOpaquePtr(Raw).getCanonicalType().getAsString(Policy));
+  if (Kind == DiagnosticsEngine::ak_declcontext && Found.Scope.empty())
+    Found.Scope = "::";
+  if (Found.Name.empty())
+    Found.Name = Name;
+}
+
+} // namespace
 
 class Unit::Observer : public PPCallbacks {
 public:
@@ -70,6 +99,8 @@ public:
     const MacroInfo *Macro = Definition.getMacroInfo();
     if (Macro && U.inProject(Macro->getDefinitionLoc()))
       U.Index.ExpandedMacros.insert(Name.getIdentifierInfo()->getName().str());
+    else if (Macro && Macro->isObjectLike() && U.inProject(Name.getLocation()))
+      U.ToolkitMacros[Name.getLocation()] = Name.getIdentifierInfo()->getName();
   }
 
 private:
@@ -82,12 +113,77 @@ Unit::Unit(Preprocessor &Preprocessing, const Program &Project, std::string Stan
     : PP(Preprocessing), P(Project) {
   PP.addPPCallbacks(std::make_unique<Observer>(*this, std::move(StandInDir)));
   PP.addPPCallbacks(watchAbsentHeaders(*this));
+  auto Watcher = std::make_unique<Pastes>(PP, [this](SourceLocation At) { return inProject(At); });
+  Pasted = Watcher.get();
+  PP.addPPCallbacks(std::move(Watcher));
   PP.setTokenWatcher([this](const Token &Next) {
-    if (Next.is(tok::string_literal) && Next.getLocation().isMacroID())
-      MacroStrings.push_back(Next.getLocation());
-    else if (Next.is(tok::identifier) && inProject(Next.getLocation()))
-      Identifiers.emplace_back(Next.getLocation(), Next.getIdentifierInfo());
+    noteToken(Next);
+    LastTokens = {Next.getKind(), LastTokens[0]};
   });
+}
+
+void Unit::noteToken(const Token &Next) {
+  if (Next.is(tok::string_literal) && Next.getLocation().isMacroID())
+    MacroStrings.push_back(Next.getLocation());
+  if (!Next.is(tok::identifier) || !inProject(Next.getLocation()))
+    return;
+  auto [Name, Where] = beforeToolkitMacros(Next.getIdentifierInfo()->getName(), Next.getLocation());
+  Identifier::Lead Follows = Identifier::None;
+  if (LastTokens[0] == tok::period || LastTokens[0] == tok::arrow)
+    Follows = Identifier::Object;
+  else if (LastTokens[0] == tok::coloncolon && LastTokens[1] == tok::identifier)
+    Follows = Identifier::Scope;
+  else if (LastTokens[0] == tok::coloncolon)
+    Follows = LastTokens[1] == tok::greater || LastTokens[1] == tok::greatergreater
+                  ? Identifier::OtherScope
+                  : Identifier::Global;
+  Identifiers.push_back({Where, Name, Follows});
+  Mentioned.insert(Name);
+  if (sources().isMacroArgExpansion(Where))
+    HandedOn.insert(sources().getSpellingLoc(Where));
+}
+
+bool Unit::mentionsAny(ArrayRef<StringRef> Names) const {
+  return llvm::any_of(Names, [&](StringRef Name) { return Mentioned.contains(Name); });
+}
+
+std::pair<StringRef, SourceLocation> Unit::beforeToolkitMacros(StringRef Name,
+                                                               SourceLocation Where) const {
+  std::pair Written(Name, Where);
+  for (; Where.isMacroID(); Where = sources().getImmediateMacroCallerLoc(Where)) {
+    SourceLocation Caller = sources().getImmediateMacroCallerLoc(Where);
+    StringRef Macro = ToolkitMacros.lookup(Caller), Version = Name;
+    if (!Macro.empty() && Version.consume_front(Macro) && Version.starts_with("_"))
+      Written = {Macro, Caller};
+  }
+  return Written;
+}
+
+WrittenName Unit::writtenName(SourceLocation Token) const {
+  const Pastes::Paste *Made = Pasted->behind(Token);
+  if (!Made)
+    return {spelling(Token)};
+  // The last argument is the part that tells the macro's uses apart.
+  auto Chosen =
+      llvm::find_if(llvm::reverse(Made->Operands), std::mem_fn(&Pastes::Operand::IsArgument));
+  if (Chosen == Made->Operands.rend())
+    return {.Where = spelling(Made->InBody)};
+  WrittenName Name = writtenName(Chosen->Where);
+  for (const Pastes::Operand &Before : llvm::make_range(std::next(Chosen), Made->Operands.rend()))
+    Name.Prefix.insert(0, Before.Text);
+  for (const Pastes::Operand &After : llvm::make_range(Chosen.base(), Made->Operands.end()))
+    Name.Suffix += After.Text;
+  SourceLocation Spelled = sources().getSpellingLoc(Chosen->Where);
+  Name.IsShared |= HandedOn.contains(Spelled) || Pasted->resultsOf(Spelled).size() > 1;
+  Name.Paste = spelling(Made->InBody);
+  return Name;
+}
+
+SourceLocation Unit::locationOf(const Span &Where) const {
+  for (FileID File : Entered)
+    if (pathOf(File) == Where.File)
+      return sources().getComposedLoc(File, Where.Begin);
+  return {};
 }
 
 void Unit::indexAST(ASTContext &Parsed) {
@@ -100,10 +196,13 @@ void Unit::indexAST(ASTContext &Parsed) {
   Code = listCode(*this);
   SymbolDecls = indexDeviceSymbols(*this);
   ResolvedNames Uses = indexUses(*this);
-  for (auto [Where, Name] : Identifiers)
+  for (const auto &[Where, Name, Follows] : Identifiers) {
+    if (Pasted->behind(Where) && nameSpan(Where).valid())
+      Index.PastedNames[Name.str()].insert(nameSpan(Where));
     if (!Uses.Resolved.contains(Where) && (!Index.Errors.empty() || Uses.Dependent.contains(Where)))
       if (Span Spelled = spelling(Where); Spelled.valid())
-        Index.LostNames[Name->getName().str()].insert(Spelled.start());
+        Index.LostNames[Name.str()].insert(Spelled.start());
+  }
 }
 
 void Unit::propose(Proposal Reading) {
@@ -113,7 +212,7 @@ void Unit::propose(Proposal Reading) {
       llvm::any_of(Reading.Edits, [](const Edit &Change) { return !Change.Where.valid(); }))
     Reading.Reason = "a macro puts this code together";
   Index.Explained.insert(Reading.Where.start());
-  Index.Proposals[CurrentRule].push_back(std::move(Reading));
+  Index.Proposals[CurrentRule.str()].push_back(std::move(Reading));
 }
 
 ArrayRef<NameUse> Unit::usesOf(StringRef Name) const {
@@ -121,11 +220,16 @@ ArrayRef<NameUse> Unit::usesOf(StringRef Name) const {
   return Found == Code.ByName.end() ? ArrayRef<NameUse>() : ArrayRef(Found->second);
 }
 
-void Unit::noteError(SourceLocation Where, unsigned Id, std::string Message) {
-  Span At = expansion(Where).start();
-  if (!At.valid() && Where.isValid())
-    At.File = sources().getFilename(sources().getExpansionLoc(Where));
-  Index.Errors.push_back({At, Id, std::move(Message)});
+void Unit::noteError(const Diagnostic &Error) {
+  SmallString<128> Message;
+  Error.FormatDiagnostic(Message);
+  SourceLocation Where = Error.getLocation();
+  ParseError Found{expansion(Where).start(), Error.getID(), std::string(Message)};
+  if (!Found.Where.valid() && Where.isValid())
+    Found.Where.File = sources().getFilename(sources().getExpansionLoc(Where));
+  for (unsigned Position = 0; Position < Error.getNumArgs(); ++Position)
+    addArgument(Error, Position, PrintingPolicy(PP.getLangOpts()), Found);
+  Index.Errors.push_back(std::move(Found));
 }
 
 void Unit::traverse(DynamicRecursiveASTVisitor &Visitor) const {

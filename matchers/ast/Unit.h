@@ -9,6 +9,8 @@
 
 namespace cuda_migrate {
 
+class Pastes;
+
 /// One translation unit while its AST is alive: turns Clang's locations into spans of project
 /// files, and holds the index that is being built.
 class Unit {
@@ -31,17 +33,28 @@ public:
   const UnitIndex &index() const { return Index; }
   template <class Fact> void record(const Fact &Value) { Index.Facts.add(Value); }
   /// Tells the lexer pass that the token at this location is understood.
-  void explain(clang::SourceLocation Token) { Index.Explained.insert(spelling(Token).start()); }
+  void explain(clang::SourceLocation Token) { Index.Explained.insert(nameSpan(Token).start()); }
   /// Also explains the spelling that it is about.
   void propose(Proposal Reading);
+  /// Says that this reading of a name is right, so that no other may edit it.
+  void dismiss(clang::SourceLocation Name) { propose({nameSpan(Name)}); }
   void startRule(llvm::StringRef Name) { CurrentRule = Name; }
-  void noteError(clang::SourceLocation Where, unsigned Id, std::string Message);
+  llvm::StringRef rule() const { return CurrentRule; }
+  void noteError(const clang::Diagnostic &Error);
 
   /// Visits the declarations that are in the project's files, with their template instances.
   void traverse(clang::DynamicRecursiveASTVisitor &Visitor) const;
   /// The declarations at file scope that are in the project's files, in order.
   llvm::ArrayRef<clang::Decl *> topLevel() const { return TopLevel; }
   llvm::ArrayRef<NameUse> usesOf(llvm::StringRef Name) const;
+  /// Null unless the node is a name, or a call of one.
+  const NameUse *useAt(const clang::Stmt *Node) const { return Code.ByNode.lookup(Node); }
+  llvm::ArrayRef<Identifier> identifiers() const { return Identifiers; }
+  /// Whether one of these reached the parser from the project's code.
+  bool mentionsAny(llvm::ArrayRef<llvm::StringRef> Names) const;
+  /// A name and its place as the project has them, where a toolkit's macro adds a version.
+  std::pair<llvm::StringRef, clang::SourceLocation>
+  beforeToolkitMacros(llvm::StringRef Name, clang::SourceLocation Where) const;
   const UnitCode &code() const { return Code; }
   /// The declaration of each entry of `index().Symbols`.
   llvm::ArrayRef<const clang::NamedDecl *> symbolDecls() const { return SymbolDecls; }
@@ -59,6 +72,10 @@ public:
   bool inProject(clang::SourceLocation Where) const;
   /// Where the tokens are spelled. Invalid unless that is one stretch of a project file.
   Span spelling(clang::SourceRange Tokens) const;
+  /// The same for one identifier, which a macro may have pasted.
+  WrittenName writtenName(clang::SourceLocation Token) const;
+  Span nameSpan(clang::SourceLocation Token) const { return writtenName(Token).Where; }
+  clang::SourceLocation locationOf(const Span &Where) const;
   /// The stretch of a file that the tokens come from: for a macro's, the outermost use.
   Span expansion(clang::SourceRange Tokens) const;
   Place place(clang::SourceLocation Where) const;
@@ -69,17 +86,25 @@ public:
 private:
   class Observer;
 
+  void noteToken(const clang::Token &Next);
+
   clang::Preprocessor &PP;
   const Program &P;
   clang::ASTContext *Context = nullptr;
   UnitIndex Index;
   UnitCode Code;
-  std::string CurrentRule;
+  llvm::StringRef CurrentRule;
   std::vector<clang::Decl *> TopLevel;
   std::vector<const clang::NamedDecl *> SymbolDecls;
   std::vector<clang::FileID> Entered;
   std::vector<clang::SourceLocation> MacroStrings;
-  std::vector<std::pair<clang::SourceLocation, const clang::IdentifierInfo *>> Identifiers;
+  std::vector<Identifier> Identifiers;
+  llvm::DenseSet<llvm::StringRef> Mentioned;
+  /// Where the tokens are spelled that a macro handed on as they are.
+  llvm::DenseSet<clang::SourceLocation> HandedOn;
+  llvm::DenseMap<clang::SourceLocation, llvm::StringRef> ToolkitMacros;
+  std::array<clang::tok::TokenKind, 2> LastTokens{};
+  Pastes *Pasted = nullptr;
   mutable std::map<clang::FileID, std::string> Paths;
   /// Project files that only the preprocessor found, through `#include MACRO`.
   mutable std::map<std::string, std::unique_ptr<SourceFile>> Unlisted;

@@ -59,7 +59,22 @@ struct Function {
 struct ParseError {
   Span Where;
   unsigned Id = 0;
+  /// Only to be shown. Rules go by the id and by the arguments that follow.
   std::string Message;
+  /// The first name that it is about, and the scope that was searched: `::` for the global one.
+  std::string Name, Scope;
+  /// Canonical.
+  std::vector<std::string> Types;
+};
+
+/// The text behind an identifier. Where a macro pastes it, that is a part of it.
+struct WrittenName {
+  Span Where;
+  /// What the macro adds, and where it does that.
+  std::string Prefix, Suffix;
+  Span Paste;
+  /// The macro also uses the text in another way, which an edit would change too.
+  bool IsShared = false;
 };
 
 /// Facts of any plain type, for rules that need more than the shared index.
@@ -110,6 +125,8 @@ struct UnitIndex {
   std::set<Span> Unchecked;
   /// Identifiers that reached the parser and are not in the AST, or have no meaning there yet.
   std::map<std::string, std::set<Span>> LostNames;
+  /// The identifiers that macros pasted, with the part of each that is written.
+  std::map<std::string, std::set<Span>> PastedNames;
   FactStore Facts;
   /// By rule.
   std::map<std::string, std::vector<Proposal>> Proposals;

@@ -18,6 +18,9 @@ struct Proposal {
   std::string Assumption, Reason;
   /// What the rule must still supply, such as a function of a generated header.
   std::string Needs;
+  /// For a test of the version, where the toolkits need both forms: the macro, and its header if
+  /// the code may lack that.
+  std::string VersionMacro = "CUDART_VERSION", VersionHeader;
 };
 
 } // namespace cuda_migrate

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "matchers/model/Version.h"
+#include "matchers/model/ApiChange.h"
 
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringRef.h"
@@ -11,6 +11,7 @@
 
 namespace cuda_migrate {
 
+class Finder;
 class Planner;
 class Unit;
 
@@ -22,6 +23,8 @@ struct RuleOptions {
   bool HasToolkit = true;
   /// What builds are to target, as after `sm_`: `86`, `90a`. Empty for the target's oldest.
   std::string Architecture;
+  /// The rows under `replace` in the configuration.
+  std::vector<ApiChange> Replacements;
   /// The rules that are off, and only give their hint.
   std::set<llvm::StringRef> HintsOnly;
 };
@@ -44,6 +47,8 @@ struct Symptom {
   llvm::StringRef Command = Fix;
   /// Whether the pattern's first group is a name to demangle.
   bool ShowsName = false;
+  /// If it is set, the message is known only where this holds for the first group that matched.
+  bool (*IsFixed)(llvm::StringRef) = nullptr;
   /// It is tried after the symptoms that are more specific.
   bool IsFallback = false;
 };
@@ -54,13 +59,17 @@ struct Rule {
   llvm::StringRef Summary;
   /// Whether it runs without being selected by name.
   bool (*Needed)(const VersionRange &) = nullptr;
-  /// Identifiers of which every spelling must be explained by `Collect`, or else is reported.
+  /// Identifiers of which every spelling must be explained by a parse, or else is reported.
   std::vector<llvm::StringRef> Watched;
   /// Whether it can find something in a C or C++ unit that spells nothing of note.
   bool ReadsHostUnits = false;
   /// What it finds still compiles, so that its findings explain no error of a compiler.
   bool FaultCompiles = false;
-  /// Runs in a worker, on one AST, and records facts. Rules may share one; it then runs once.
+  /// If there are any, `Match` runs only on a unit that has one of these identifiers.
+  std::vector<llvm::StringRef> Mentions;
+  /// Runs in a worker, and adds the rule's matchers to those of one unit.
+  void (*Match)(Finder &) = nullptr;
+  /// Runs after the matchers, for what none can do: flows, and errors that leave no node.
   void (*Collect)(Unit &) = nullptr;
   /// Turns the facts of all units into findings.
   void (*Plan)(Planner &) = nullptr;

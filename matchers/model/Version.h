@@ -10,9 +10,11 @@ using Version = llvm::VersionTuple;
 /// A version as `CUDART_VERSION` has it: 10010 is 10.1.
 using Release = unsigned;
 
+inline Version versionOf(Release Toolkit) { return Version(Toolkit / 1000, Toolkit % 1000 / 10); }
+
 inline std::string nameOf(Release Toolkit) {
-  unsigned Major = Toolkit / 1000, Minor = Toolkit % 1000 / 10;
-  return "CUDA " + (Minor ? Version(Major, Minor) : Version(Major)).getAsString();
+  Version Full = versionOf(Toolkit);
+  return "CUDA " + (Full.getMinor() == 0U ? Version(Full.getMajor()) : Full).getAsString();
 }
 
 /// The lowest `__CUDA_ARCH__` that a toolkit compiles for.
@@ -38,6 +40,11 @@ struct VersionRange {
   Release first() const { return Oldest.getMajor() * 1000 + Oldest.getMinor().value_or(0) * 10; }
   /// A target without a minor number stands for all of its releases.
   Release last() const { return Target.getMajor() * 1000 + Target.getMinor().value_or(99) * 10; }
+  /// The part from one release on, and the part before it. Neither may be empty.
+  VersionRange since(Release Toolkit) const {
+    return {std::max(Oldest, versionOf(Toolkit)), Target};
+  }
+  VersionRange before(Release Toolkit) const { return {Oldest, versionOf(Toolkit - 10)}; }
 };
 
 /// For `Rule::Needed`.

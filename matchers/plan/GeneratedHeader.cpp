@@ -14,7 +14,7 @@ using namespace llvm;
 namespace cuda_migrate {
 namespace {
 
-constexpr StringRef PartMark = "//:", EndOfParts = "// The end of ";
+constexpr StringRef PartMark = "//:";
 
 int braceDepthAt(const SourceFile &File, unsigned Offset) {
   int Depth = 0;
@@ -66,11 +66,6 @@ void reportLost(Planner &Plan, ArrayRef<IncludeLine> Lines, Expected<Fix> Refill
   }
 }
 
-bool GeneratedHeader::isOne(const SourceFile &File, StringRef Stem) {
-  return !File.macros().empty() && File.macros()[0].Name == Stem.upper() + "_H" &&
-         File.text().contains(EndOfParts);
-}
-
 GeneratedHeader::GeneratedHeader(const Program &Project, StringRef Stem,
                                  const std::set<std::string> &Users,
                                  function_ref<bool(const SourceFile &)> Suits)
@@ -79,7 +74,7 @@ GeneratedHeader::GeneratedHeader(const Program &Project, StringRef Stem,
   while (!all_of(Users, [&](StringRef File) { return isWithin(File, Dir); }))
     Dir = sys::path::parent_path(Dir);
   for (const auto &[Known, File] : P.Files)
-    if (isOne(*File, Stem) && (!Suits || Suits(*File)) &&
+    if (isGeneratedHeader(*File, Stem) && (!Suits || Suits(*File)) &&
         (Path.empty() || sharedFolders(Known, Dir) > sharedFolders(Path, Dir)))
       Path = Known;
   for (unsigned Attempt = 1; Path.empty(); ++Attempt)

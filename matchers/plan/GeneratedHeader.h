@@ -1,6 +1,7 @@
 #pragma once
 
 #include "matchers/plan/Planner.h"
+#include "matchers/source/Edits.h"
 
 namespace cuda_migrate {
 
@@ -25,8 +26,6 @@ public:
   /// The headers of this name that are blank or gone, each with the lines that still include it.
   static std::map<std::string, std::vector<IncludeLine>> findLost(Planner &Plan,
                                                                   llvm::StringRef Stem);
-  /// By its include guard, since users may rename it.
-  static bool isOne(const SourceFile &File, llvm::StringRef Stem);
 
   const std::string &path() const { return Path; }
   /// Makes the header, or adds what it lacks before the line that starts `// The end of`.

@@ -19,7 +19,47 @@ bool isToolkitCopy(const SourceFile &File) {
          File.text().contains("NVIDIA Corporation");
 }
 
+/// What `prefix ## parameter` and `parameter ## suffix` give for each use of a macro, in any
+/// branch.
+void addPastes(const Program &P, const MacroDefinition &Macro, StringMap<std::set<Span>> &Pasted) {
+  Tokens Body = P.tokens(Macro.Body);
+  for (; Body.size() > 2; Body = Body.drop_front()) {
+    auto Left = find(Macro.Parameters, Body[0].Text), Right = find(Macro.Parameters, Body[2].Text);
+    bool IsPrefix = Left == Macro.Parameters.end();
+    if (!Body[1].is(clang::tok::hashhash) || IsPrefix == (Right == Macro.Parameters.end()))
+      continue;
+    size_t Position = (IsPrefix ? Right : Left) - Macro.Parameters.begin();
+    for (const Span &Use : P.spellingsOf(Macro.Name)) {
+      const SourceFile &File = P.file(Use.File);
+      std::optional<WrittenCall> Call = callAt(File, Use);
+      if (!Call || File.inDirective(Use.Begin) || Position >= Call->Arguments.size())
+        continue;
+      Tokens Given = P.tokens(Call->Arguments[Position]);
+      const RawToken &Part = IsPrefix ? Given.front() : Given.back();
+      std::string Name = (IsPrefix ? Body[0].Text + Part.Text : Part.Text + Body[2].Text).str();
+      Pasted[Name].insert(spanOf(File, Part));
+    }
+  }
+}
+
 } // namespace
+
+std::vector<Span> Planner::spellingsOf(StringRef Identifier) {
+  if (!Pasted) {
+    Pasted.emplace();
+    for (const Parse &Done : P.Parses)
+      for (const auto &[Name, Parts] : Done.Index->PastedNames)
+        (*Pasted)[Name].insert(Parts.begin(), Parts.end());
+    for (const auto &File : make_second_range(P.Files))
+      for (const MacroDefinition &Macro : File->macros())
+        if (Macro.Body.valid() && textAt(*File, Macro.Body).contains("##"))
+          addPastes(P, Macro, *Pasted);
+  }
+  std::vector<Span> Spellings = P.spellingsOf(Identifier);
+  if (auto Parts = Pasted->find(Identifier); Parts != Pasted->end())
+    append_range(Spellings, Parts->second);
+  return Spellings;
+}
 
 void Planner::run(ArrayRef<const Rule *> Rules) {
   StringSet<> Accounted;
@@ -46,7 +86,7 @@ void Planner::accountFor(StringRef Identifier, StringSet<> &Accounted) {
   if (!Accounted.insert(Identifier).second)
     return;
   bool IsMacro = !is_contained(Current->Watched, Identifier);
-  for (const Span &Spelling : P.spellingsOf(Identifier)) {
+  for (const Span &Spelling : spellingsOf(Identifier)) {
     const SourceFile &File = P.file(Spelling.File);
     if (File.inDirective(Spelling.Begin) || isToolkitCopy(File))
       continue;

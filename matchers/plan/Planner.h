@@ -33,6 +33,7 @@ public:
   /// Runs the rules, then reports each watched spelling that none of them explained.
   void run(llvm::ArrayRef<const Rule *> Rules);
 
+  llvm::StringRef rule() const { return Current->Name; }
   const Program &program() const { return P; }
   const RuleOptions &options() const { return Options; }
   const LinkGraph &links();
@@ -55,6 +56,8 @@ public:
 
   /// False in a copy of a toolkit's header, and under a test for other toolkit versions.
   bool isOurs(const Span &Where, Pass During = Pass::Any) const;
+  /// With the parts that macros paste it from, as `Exit` in `CHECK(Exit())` for `cudaExit`.
+  std::vector<Span> spellingsOf(llvm::StringRef Identifier);
   /// The spellings of an identifier in the project's own code, outside directives.
   std::vector<Span> ownSpellings(llvm::StringRef Identifier, Pass During = Pass::Any) const;
   bool isExplained(const Span &Spelling);
@@ -72,7 +75,7 @@ public:
 
   void report(Span Where, std::string Message, std::shared_ptr<const Fix> Remedy);
   void report(Span Where, std::string Message, llvm::Expected<Fix> RemedyOrReason);
-  /// Only if the versions call for it, and with a fix only if they allow it.
+  /// Only if the versions call for it, and with a test of the version if they need both forms.
   void report(const Proposal &Proposed);
   /// The rule's proposals, one for each spelling that some parse wants changed.
   std::vector<Proposal> agreedProposals() const;
@@ -94,12 +97,16 @@ private:
   const Rule *Current = nullptr;
   std::optional<LinkGraph> Links;
   std::map<std::string, std::vector<ParseId>> Readers;
+  std::optional<llvm::StringMap<std::set<Span>>> Pasted;
   std::map<std::string, std::string> NamesByKey;
   llvm::StringSet<> GivenNames;
   Requests Wanted;
   std::vector<Finding> Findings;
   std::set<std::pair<std::string, std::string>> Notes;
 };
+
+/// What several readings of one spelling come to. There is a fix only if all want the same.
+Proposal agree(llvm::ArrayRef<Proposal> Readings);
 
 /// All the planning that a rule needs if its parses propose whole fixes.
 void reportProposals(Planner &Plan);

@@ -11,40 +11,6 @@ bool isMember(const SourceFile &File, const Span &Name) {
   return is_contained({tok::period, tok::arrow}, tokenBefore(File, Name).Kind);
 }
 
-bool isWholeStatement(const SourceFile &File, const Span &Call) {
-  return !File.macroAround(Call.Begin) && tokenAfter(File, Call).is(tok::semi) &&
-         is_contained({tok::semi, tok::l_brace, tok::r_brace}, tokenBefore(File, Call).Kind);
-}
-
-std::vector<Span> toolkitUses(Planner &Plan, StringRef Name, const std::string &Message) {
-  const Program &P = Plan.program();
-  std::vector<Span> Uses = Plan.ownSpellings(Name);
-  std::vector<Span> Definitions = Uses.empty() ? std::vector<Span>() : Plan.definitionsOf(Name);
-  std::erase_if(Uses, [&](const Span &Use) {
-    if (isMember(P.file(Use.File), Use) || is_contained(Definitions, Use))
-      return true;
-    if (Definitions.empty())
-      return false;
-    Plan.needWholeProject();
-    const Span *Seen = nullptr;
-    bool Always = true;
-    for (ParseId Id : Plan.readersOf(Use.File)) {
-      const UnitIndex &Index = P.index(Id);
-      for (const Span &Definition : Definitions)
-        if (Index.Files.contains(Definition.File))
-          Seen = &Definition;
-      Always &= !Index.covers(Use) ||
-                any_of(Definitions, [&](const Span &Own) { return Index.covers(Own); });
-    }
-    if (Seen && !Always)
-      Plan.leave(Use, Message,
-                 "in some builds the name means the project's own, at " + P.displayPlace(*Seen) +
-                     "; rename both");
-    return Seen != nullptr;
-  });
-  return Uses;
-}
-
 std::vector<Span> unexplainedMembers(Planner &Plan, StringRef Name) {
   std::vector<Span> Uses = Plan.ownSpellings(Name);
   std::erase_if(Uses, [&](const Span &Use) {

@@ -2,6 +2,7 @@
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/ADT/StringSwitch.h"
 
 using namespace llvm;
 namespace tok = clang::tok;
@@ -31,16 +32,17 @@ bool testCanBe(StringRef Test, bool Value, const VersionRange &Versions, Pass Du
   } else if (Parts[0] != "__CUDACC_VER_MAJOR__") {
     return true;
   }
-  StringRef Operator = Parts[1];
-  if (!is_contained({"<", "<=", ">", ">=", "==", "!="}, Operator))
-    return true;
-  return any_of(std::array{Least, std::clamp(Number, Least, std::max(Least, Most)), Most},
-                [&](unsigned Toolkit) {
-                  bool Holds = Operator.contains(Toolkit < Number ? '<' : '>');
-                  if (Toolkit == Number || Operator == "!=")
-                    Holds = Operator == "!=" ? Toolkit != Number : Operator.ends_with("=");
-                  return Holds == Value;
-                });
+  unsigned Nearest = std::clamp(Number, Least, std::max(Least, Most));
+  return any_of(std::array{Least, Nearest, Most}, [&](unsigned Toolkit) {
+    return StringSwitch<bool>(Parts[1])
+               .Case("<", Toolkit < Number)
+               .Case("<=", Toolkit <= Number)
+               .Case(">", Toolkit > Number)
+               .Case(">=", Toolkit >= Number)
+               .Case("==", Toolkit == Number)
+               .Case("!=", Toolkit != Number)
+               .Default(Value) == Value;
+  });
 }
 
 /// The compiler decides these tests, and no build can change them.
@@ -133,6 +135,16 @@ bool forcesConstant(const Assumptions &Assumed) {
 bool fitsToolkits(const Assumptions &Assumed, const VersionRange &Versions) {
   return all_of(Assumed,
                 [&](const auto &Entry) { return testCanBe(Entry.first, Entry.second, Versions); });
+}
+
+bool testsLibraryVersion(StringRef Test) {
+  VersionRange One{Version(13, 0), Version(13, 0)};
+  if (!testCanBe(Test, true, One) || !testCanBe(Test, false, One))
+    return false;
+  std::string Words = Test.upper();
+  auto Has = [&](StringRef Part) { return StringRef(Words).contains(Part); };
+  return Has("__HAS_INCLUDE") || (!Test.starts_with("defined(") && (Has("VER") || Has("MAJOR")) &&
+                                  any_of(std::array{"CU", "CCCL", "THRUST", "NPP", "NV"}, Has));
 }
 
 std::string describe(const Assumptions &Assumed) {

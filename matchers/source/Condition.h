@@ -23,6 +23,10 @@ bool forcesConstant(const Assumptions &Assumed);
 /// Whether some toolkit in the range gives the tests on its version these outcomes.
 bool fitsToolkits(const Assumptions &Assumed, const VersionRange &Versions);
 
+/// Whether only the preprocessor can decide a test on the version of a CUDA library, such as
+/// `CUDNN_MAJOR < 8`. Forcing it would turn on code that no toolkit in the range compiles.
+bool testsLibraryVersion(llvm::StringRef Test);
+
 /// For messages: `defined(WIDE) && !(LEVEL > 1)`.
 std::string describe(const Assumptions &Assumed);
 

@@ -27,6 +27,39 @@ std::optional<WrittenCall> callAt(const SourceFile &File, const Span &Name) {
   return Call;
 }
 
+std::optional<WrittenCall> templateArgumentsAt(const SourceFile &File, const Span &Name) {
+  Tokens Rest = File.tokensIn(Name.End, UINT_MAX);
+  if (Rest.empty() || !Rest[0].is(tok::less))
+    return std::nullopt;
+  WrittenCall List{Name};
+  unsigned Start = Rest[0].end();
+  auto EndArgument = [&](unsigned End) {
+    StringRef Text = File.text().slice(Start, End).trim();
+    auto Begin = unsigned(Text.data() - File.text().data());
+    if (!Text.empty())
+      List.Arguments.push_back({Name.File, Begin, Begin + unsigned(Text.size())});
+    Start = End + 1;
+  };
+  for (size_t Depth = 0; !Rest.empty(); Rest = Rest.drop_front()) {
+    if (is_contained({tok::semi, tok::l_brace, tok::r_paren}, Rest[0].Kind))
+      break;
+    if (Rest[0].is(tok::l_paren))
+      Rest = Rest.drop_front(closingBracket(Rest).value_or(0));
+    size_t Closed = Rest[0].Text.take_while([](char Next) { return Next == '>'; }).size();
+    Depth += Rest[0].is(tok::less);
+    if (Closed >= Depth) {
+      auto End = unsigned(Rest[0].Begin + Depth);
+      EndArgument(End - 1);
+      List.Close = {Name.File, End - 1, End};
+      return List;
+    }
+    Depth -= Closed;
+    if (Depth == 1 && Rest[0].is(tok::comma))
+      EndArgument(Rest[0].Begin);
+  }
+  return std::nullopt;
+}
+
 RawToken tokenBefore(const SourceFile &File, const Span &Where) {
   Tokens Before = File.tokensIn(0, Where.Begin);
   return Before.empty() ? RawToken() : Before.back();
@@ -85,6 +118,11 @@ Helper inclusion(const SourceFile &File, unsigned Offset, const std::string &Hea
 Helper inclusionFor(const SourceFile &File, unsigned Use, const std::string &Header) {
   return inclusion(
       File, Use < File.preambleEnd() ? File.tokens().front().Begin : File.preambleEnd(), Header);
+}
+
+bool isGeneratedHeader(const SourceFile &File, StringRef Stem) {
+  return !File.macros().empty() && File.macros()[0].Name == Stem.upper() + "_H" &&
+         File.text().contains(EndOfParts);
 }
 
 std::string asOperand(StringRef Expression) {

@@ -19,6 +19,9 @@ struct WrittenCall {
 /// Nothing if no argument list follows the name, or if a directive cuts it.
 std::optional<WrittenCall> callAt(const SourceFile &File, const Span &Name);
 
+/// The same for `name<argument, ...>`, whose `Close` is one `>`.
+std::optional<WrittenCall> templateArgumentsAt(const SourceFile &File, const Span &Name);
+
 /// The token before a span and the one after it. Their text is empty at the ends of the file.
 RawToken tokenBefore(const SourceFile &File, const Span &Where);
 RawToken tokenAfter(const SourceFile &File, const Span &Where);
@@ -37,6 +40,10 @@ Edit statementBefore(const SourceFile &File, unsigned Offset, const std::string 
 Helper inclusion(const SourceFile &File, unsigned Offset, const std::string &Header);
 /// The same, with the file's leading includes, yet before the use at this offset.
 Helper inclusionFor(const SourceFile &File, unsigned Use, const std::string &Header);
+
+/// Whether a header is one that a fix wrote, by its include guard, since users may rename it.
+bool isGeneratedHeader(const SourceFile &File, llvm::StringRef Stem);
+inline constexpr llvm::StringRef EndOfParts = "// The end of ";
 
 /// In parentheses, unless it is a name, a number, a call or a member.
 std::string asOperand(llvm::StringRef Expression);

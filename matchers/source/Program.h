@@ -1,5 +1,6 @@
 #pragma once
 
+#include "matchers/model/ApiChange.h"
 #include "matchers/model/Build.h"
 #include "matchers/model/Index.h"
 #include "matchers/source/SourceFile.h"
@@ -103,7 +104,9 @@ struct Program {
   std::map<std::pair<std::string, Span>, Withdrawal> Withdrawn;
   /// Where the compiler finds the headers of the system and the toolkit.
   std::vector<std::string> SystemDirs;
-  /// Set in a worker. `Collect` reaches other files only through the functions that note it here.
+  /// The project's own rows, whose names the parses look for.
+  std::vector<ApiChange> Replacements;
+  /// Set in a worker. A rule reaches other files only through the functions that note it here.
   Questions *Asked = nullptr;
   mutable WordIndex Words;
 

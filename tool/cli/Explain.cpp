@@ -1,3 +1,4 @@
+#include "matchers/api/Table.h"
 #include "matchers/model/Failure.h"
 #include "tool/cli/Commands.h"
 #include "tool/explain/Log.h"
@@ -8,6 +9,24 @@
 using namespace llvm;
 
 namespace cuda_migrate {
+namespace {
+
+/// A name may be given with or without its namespaces. False if no row has it.
+bool explainApi(StringRef Name) {
+  std::vector<const ApiChange *> Rows = apiChangesFor(Name.substr(Name.rfind(':') + 1));
+  std::erase_if(Rows, [&](const ApiChange *Row) {
+    return !("::" + Row->Name).ends_with("::" + Name.ltrim(':').str());
+  });
+  for (const ApiChange *Row : Rows)
+    outs() << describe(*Row) << '\n';
+  if (any_of(Rows, [](const ApiChange *Row) { return Row->hasFix(); }))
+    outs() << "  fix:   " << Symptom::Fix << '\n';
+  if (!Rows.empty())
+    outs() << "  more:  cuda-migrate explain " << Rows.back()->Rule << '\n';
+  return !Rows.empty();
+}
+
+} // namespace
 
 Expected<ExitStatus> listRules(const Options &Given) {
   if (!Given.Operands.empty())
@@ -23,7 +42,8 @@ Expected<ExitStatus> listRules(const Options &Given) {
 
 Expected<ExitStatus> explain(const Options &Given) {
   if (Given.Operands.size() != 1)
-    return failure("explain takes one rule's name, or - for a log on stdin; 'cuda-migrate rules' "
+    return failure("explain takes the name of one rule or of one API, or - for a log on stdin; "
+                   "'cuda-migrate rules' "
                    "lists the rules");
   if (Given.Operands[0] == "-") {
     ErrorOr<std::unique_ptr<MemoryBuffer>> Log = MemoryBuffer::getSTDIN();
@@ -35,6 +55,11 @@ Expected<ExitStatus> explain(const Options &Given) {
   }
   const Rule *Named = nullptr;
   std::string Page;
+  if (explainApi(Given.Operands[0]))
+    return Clean;
+  if (Given.Operands[0].find_first_of("_:.ABCDEFGHIJKLMNOPQRSTUVWXYZ") != std::string::npos)
+    return failure("'{0}' is neither a rule nor a name that a toolkit has removed or changed",
+                   Given.Operands[0]);
   if (Error Unknown = findRule(Given.Operands[0]).moveInto(Named))
     return Unknown;
   if (Error Missing = pageOf(Named->Name).moveInto(Page))

@@ -67,6 +67,7 @@ void Analyser::keepWanted(const Program &P, Analysis &Result) const {
 
 Expected<Analysis> Analyser::analyse(Program &P, const std::function<bool()> &IsStale) {
   P.SystemDirs = Settings.SystemDirs;
+  P.Replacements = Options.Replacements;
   Schedule Parses(P, Settings);
   Parses.addCovered(
       Wanted, any_of(Frontend.rules(), [](const Rule *Next) { return Next->ReadsHostUnits; }));

@@ -1,5 +1,6 @@
 #include "tool/engine/Session.h"
 
+#include "matchers/api/Table.h"
 #include "matchers/project/CompilerFlags.h"
 #include "tool/engine/verdict/Judge.h"
 #include "tool/project/Database.h"
@@ -40,6 +41,8 @@ Expected<std::unique_ptr<Session>> Session::open(const Options &Given, const Sco
   Expected<Toolchain> Tools = Toolchain::find(Given.CudaPath);
   if (!Tools)
     return Tools.takeError();
+  // Each worker would read the tables for itself.
+  (void)apiChangesFor("");
   UnitSettings Settings{.Extra = Given.Extra,
                         .ExtraWords = Given.ExtraWords,
                         .Relocatable = Given.Relocatable,

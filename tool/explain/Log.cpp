@@ -1,5 +1,6 @@
 #include "tool/explain/Log.h"
 
+#include "matchers/api/Table.h"
 #include "matchers/model/Rule.h"
 #include "tool/project/Printable.h"
 
@@ -38,6 +39,43 @@ std::vector<KnownMessage> listKnownMessages() {
       Symptom::Manual};
   Known.push_back({"", Missing, Regex(Missing.Pattern)});
   return Known;
+}
+
+StringRef firstGroup(ArrayRef<StringRef> Groups) {
+  Groups = Groups.drop_front().drop_while(std::mem_fn(&StringRef::empty));
+  return Groups.empty() ? "" : Groups[0];
+}
+
+/// The rows of a name that a compiler or a linker misses, or of a function whose call it rejects.
+std::vector<const ApiChange *> rowsFor(StringRef Line) {
+  static const Regex Missing(
+      "'([A-Za-z0-9_:]+)'" UNDECLARED
+      "|(undeclared identifier|undefined reference to|has no member( [a-z]+)?|no member "
+      "named|declaration of function|unknown type name) '([A-Za-z0-9_]+)'|'([A-Za-z0-9_]+)' (is "
+      "not a member of|in namespace)|([A-Za-z0-9_/.]+): No such file");
+  static const Regex Rejected("(arguments to function|no matching function for call to|overloaded "
+                              "function|argument [0-9]+ of) '([A-Za-z_]+ )?([A-Za-z0-9_]+)");
+  SmallVector<StringRef> Groups;
+  bool IsSignature = Rejected.match(Line, &Groups);
+  if (!IsSignature && !Missing.match(Line, &Groups))
+    return {};
+  std::vector<const ApiChange *> Rows;
+  for (StringRef Name : drop_begin(Groups))
+    // The header makes cuCtxCreate_v4 of cuCtxCreate.
+    for (const ApiChange *Row :
+         apiChangesFor(IsSignature ? Name.rsplit("_v").first : Name.substr(Name.rfind(':') + 1)))
+      if (Row->IsSignature == IsSignature && Line.contains(Row->scope().split("::").first))
+        Rows.push_back(Row);
+  return Rows;
+}
+
+Diagnosis diagnosisOf(ArrayRef<const ApiChange *> Rows) {
+  bool HasFix = any_of(Rows, [](const ApiChange *Row) { return Row->hasFix(); });
+  std::string Cause = messageFor(*Rows[0]);
+  if (Rows[0]->IsSignature)
+    Cause[0] = toUpper(Cause[0]);
+  return {Cause + (HasFix ? "." : "; " + adviceFor(*Rows[0]) + "."), Rows[0]->Rule,
+          HasFix ? Symptom::Fix : Symptom::Manual};
 }
 
 void print(raw_ostream &Out, const Diagnosis &Found) {
@@ -103,8 +141,13 @@ Diagnosis diagnose(StringRef Line) {
   std::string Plain = Line.str();
   for (StringRef Quote : {"\"", "`", "\u2018", "\u2019"})
     Plain = join(split(Plain, Quote), "'");
+  // A rule with code of its own may fix more than its rows say.
+  std::vector<const ApiChange *> Rows = rowsFor(Plain);
+  if (!Rows.empty() && (isTableRule(Rows[0]->Rule) || Rows[0]->hasFix()))
+    return diagnosisOf(Rows);
   for (const auto &[Rule, Sign, Pattern] : Messages)
-    if (SmallVector<StringRef> Groups; Pattern.match(Plain) && Pattern.match(Plain, &Groups))
+    if (SmallVector<StringRef> Groups; Pattern.match(Plain) && Pattern.match(Plain, &Groups) &&
+                                       (!Sign.IsFixed || Sign.IsFixed(firstGroup(Groups))))
       return {Sign.Cause.str(), Rule, Sign.Command, Sign.ShowsName ? Groups[1].str() : ""};
   return {};
 }

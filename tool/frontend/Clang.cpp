@@ -1,6 +1,6 @@
 #include "tool/frontend/Clang.h"
 
-#include "matchers/ast/Unit.h"
+#include "matchers/ast/Matching.h"
 #include "tool/frontend/Libraries.h"
 #include "tool/frontend/Workers.h"
 
@@ -41,15 +41,13 @@ public:
       return;
     if (EndlessIncludeIsFatal && Info.getID() == diag::err_pp_include_too_deep)
       giveUp("its #include lines nest without end");
-    llvm::SmallString<128> Message;
-    Info.FormatDiagnostic(Message);
     if (First.empty())
-      First = Message.str();
+      Info.FormatDiagnostic(First);
     if (Listening)
-      Listening->noteError(Info.getLocation(), Info.getID(), std::string(Message));
+      Listening->noteError(Info);
   }
 
-  std::string First;
+  llvm::SmallString<128> First;
   Unit *Listening = nullptr;
   bool EndlessIncludeIsFatal = false;
 };
@@ -81,12 +79,7 @@ private:
     getCompilerInstance().getDiagnostics().setFatalsAsError(true);
     ASTFrontendAction::ExecuteAction();
     Parsed->indexAST(getCompilerInstance().getASTContext());
-    llvm::SmallPtrSet<void *, 8> Done;
-    for (const Rule *Next : Rules)
-      if (Next->Collect && Done.insert(reinterpret_cast<void *>(Next->Collect)).second) {
-        Parsed->startRule(Next->Name);
-        Next->Collect(*Parsed);
-      }
+    Finder(*Parsed).run(Rules);
     Finished = true;
   }
 
@@ -241,7 +234,7 @@ Precompilation precompile(const Toolchain &Tools, FileView &View, const UnitComm
   PrecompileAction Action;
   ErrorListener Errors;
   execute(Invocation, Action, Errors, View.fileSystem(Command, Start.Files, Action.Made.Tried));
-  Action.Made.Problem = Errors.First;
+  Action.Made.Problem = Errors.First.str();
   return std::move(Action.Made);
 }
 
@@ -255,7 +248,7 @@ UnitIndex indexUnit(const Toolchain &Tools, const Program &P, FileView &View,
   IndexAction Action(Tools, P, Rules, Errors);
   execute(Invocation, Action, Errors, View.fileSystem(Command, Start.Files, Tried));
   if (!Action.Finished)
-    giveUp(Errors.First);
+    giveUp(std::string(Errors.First));
   return std::move(Action.Parsed->index());
 }
 

@@ -34,9 +34,10 @@ Results::Results(const Program &Project, FileView &Disk, const Cache &Kept, Prel
     : P(Project), View(Disk), Store(Kept), Precompiled(Compiled) {
   std::vector<std::string> Collectors;
   for (const Rule *Next : Rules)
-    if (Next->Collect)
+    if (Next->Match || Next->Collect)
       Collectors.push_back(Next->Name.str());
-  Shared = hashOf(P.Root, Collectors, to_vector_of<StringRef>(make_first_range(P.OtherFiles)));
+  Shared = hashOf(P.Root, Collectors, P.Replacements,
+                  to_vector_of<StringRef>(make_first_range(P.OtherFiles)));
 }
 
 std::vector<std::string> Results::shadowsIn(const std::string &Dir) {

@@ -60,12 +60,22 @@ private:
     return {};
   }
 
+  void addItem(yaml::Node &Item, Setting &List) {
+    auto *Row = dyn_cast<yaml::MappingNode>(&Item);
+    if (!Row || List.Key.Text != "replace")
+      return List.Values.push_back(wordOf(&Item));
+    std::vector<Setting> Keys;
+    for (yaml::KeyValueNode &Pair : *Row)
+      Keys.push_back(settingOf(Pair));
+    List.Rows.push_back(std::move(Keys));
+  }
+
   Setting settingOf(yaml::KeyValueNode &Pair) {
     Setting Result{wordOf(Pair.getKey())};
     yaml::Node *Value = Pair.getValue();
     if (auto *List = dyn_cast_if_present<yaml::SequenceNode>(Value))
       for (yaml::Node &Item : *List)
-        Result.Values.push_back(wordOf(&Item));
+        addItem(Item, Result);
     else if (!isa_and_present<yaml::NullNode>(Value))
       Result.Values.push_back(wordOf(Value));
     return Result;

@@ -16,6 +16,8 @@ struct Written {
 struct Setting {
   Written Key;
   std::vector<Written> Values;
+  /// For a list of mappings: the keys of each.
+  std::vector<std::vector<Setting>> Rows;
 };
 
 /// The nearest configuration file that is above all the paths. Empty if there is none.

@@ -1,5 +1,6 @@
 #include "tool/options/Options.h"
 
+#include "matchers/api/Table.h"
 #include "matchers/model/Failure.h"
 #include "matchers/project/CompilerFlags.h"
 #include "matchers/project/Readers.h"
@@ -33,7 +34,8 @@ constexpr Entry Commands[] = {
     {"verify", "[PATH]",
      "build a copy and explain its errors; exit 1 if the build or the run fails"},
     {"rules", "", "list the rules"},
-    {"explain", "RULE|-", "print a rule's page, or the causes of the errors in a log on stdin"},
+    {"explain", "RULE|API|-",
+     "print a rule's page, what became of an API, or the causes of the errors on stdin"},
     {"server", "", "run a language server on stdio"},
 };
 
@@ -66,10 +68,11 @@ constexpr Entry Flags[] = {
      "-D, -U, -I, -include, -x and -rdc for every unit, as nvcc or Clang spell them"},
 };
 
-/// Each but the first two stands for the option of its name.
-constexpr Entry Keys[] = {{"version"}, {"flags"},           {"to"},
-                          {"oldest"},  {"select"},          {"ignore"},
-                          {"exclude"}, {"signature-limit"}, {"arch"}};
+/// Each but the first three stands for the option of its name.
+constexpr Entry Keys[] = {{"version"},         {"flags"},  {"replace"}, {"to"},
+                          {"oldest"},          {"select"}, {"ignore"},  {"exclude"},
+                          {"signature-limit"}, {"arch"}};
+constexpr Entry RowKeys[] = {{"name"}, {"with"}, {"parameters"}};
 constexpr StringRef ConfigurationVersion = "1";
 
 constexpr Entry Formats[] = {{"text"},   {"json"},     {"sarif"}, {"github"},
@@ -100,6 +103,33 @@ std::string globFrom(StringRef Dir, StringRef Glob) {
   return Escaped + "/" + Glob.ltrim('/').str();
 }
 
+Error readReplacements(const Setting &List, std::vector<ApiChange> &Rows) {
+  if (!List.Values.empty() || any_of(List.Rows, [](const auto &Keys) { return Keys.empty(); }))
+    return failure("{0}'replace' takes a list of rows, such as {1}", List.Key.Origin,
+                   "- {name: wait, with: finish}");
+  for (const std::vector<Setting> &Keys : List.Rows) {
+    ApiChange Row{.Rule = ProjectApiRule.str()};
+    for (const Setting &Next : Keys) {
+      if (Error Unknown = findNamed<Entry>(RowKeys, Next.Key, "key").takeError())
+        return Unknown;
+      if (Next.Key.Text == "parameters") {
+        Row.HasParameters = true;
+        append_range(Row.Parameters, map_range(Next.Values, std::mem_fn(&Written::Text)));
+      } else if (Next.Values.size() != 1) {
+        return failure("{0}'{1}' takes one value", Next.Key.Origin, Next.Key.Text);
+      } else {
+        StringRef Text = StringRef(Next.Values[0].Text).trim();
+        Text.consume_front("::");
+        (Next.Key.Text == "name" ? Row.Name : Row.With) = Text;
+      }
+    }
+    if (Error Wrong = checkRow(Row, Rows))
+      return failure("{0}{1}", Keys[0].Key.Origin, toString(std::move(Wrong)));
+    Rows.push_back(std::move(Row));
+  }
+  return Error::success();
+}
+
 /// The values of each flag, in order.
 class GivenFlags {
 public:
@@ -121,22 +151,26 @@ public:
   }
 
   /// Takes what the command line does not override. Returns the compiler's flags.
-  Expected<std::vector<std::string>> configure(const std::string &Path) {
+  Expected<std::vector<std::string>> configure(const std::string &Path, RuleOptions &ForRules) {
     std::vector<Setting> Settings;
     if (Error Unread = readConfiguration(Path).moveInto(Settings))
       return Unread;
     std::vector<std::string> CompilerFlags;
     std::set<std::string> Seen;
     StringMap<std::vector<Written>> CommandLine = Values;
-    for (auto &[Key, Given] : Settings) {
+    for (const Setting &Next : Settings) {
+      const auto &[Key, Given, Rows] = Next;
       if (Error Unknown = findNamed<Entry>(Keys, Key, "key").takeError())
         return Unknown;
       if (!Seen.insert(Key.Text).second)
         return failure("{0}'{1}' is given twice", Key.Origin, Key.Text);
+      if (Key.Text == "replace")
+        if (Error Wrong = readReplacements(Next, ForRules.Replacements))
+          return Wrong;
       if (Given.size() > 1 && !is_contained({"flags", "select", "ignore", "exclude"}, Key.Text))
         return failure("{0}'{1}' takes one value", Key.Origin, Key.Text);
       std::string Flag = "--" + Key.Text;
-      for (Written &Value : Given)
+      for (const Written &Value : Given)
         if (Key.Text == "version" && Value.Text != ConfigurationVersion)
           return failure("{0}this release reads version {1}; use a later one", Value.Origin,
                          ConfigurationVersion);
@@ -254,7 +288,7 @@ Error configure(GivenFlags &Given, Options &Result) {
   const std::string &Path = Result.ConfigurationFile = findConfiguration(Result.Operands);
   if (Path.empty())
     return Error::success();
-  Expected<std::vector<std::string>> Flags = Given.configure(Path);
+  Expected<std::vector<std::string>> Flags = Given.configure(Path, Result.ForRules);
   if (Flags)
     addCompilerFlags(*Flags, sys::path::parent_path(Path), Result);
   return Flags.takeError();

@@ -1,8 +1,8 @@
 #include "tool/project/Includes.h"
 
-#include "matchers/plan/GeneratedHeader.h"
 #include "matchers/project/Statement.h"
 #include "matchers/source/Configured.h"
+#include "matchers/source/Edits.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -151,7 +151,7 @@ std::vector<std::string> IncludeFinder::nearestFolders(StringRef Unit, StringRef
   std::string Ending = pathFrom("/", Name);
   // A header that a fix wrote is included by its relative path, and never sought.
   auto MayBeMeant = [&](const std::string &Path) {
-    return !Path.empty() && !GeneratedHeader::isOne(P.file(Path), sys::path::stem(Path));
+    return !Path.empty() && !isGeneratedHeader(P.file(Path), sys::path::stem(Path));
   };
   std::map<ptrdiff_t, std::vector<std::string>> ByNearness;
   for (StringRef Folder : Named->second)

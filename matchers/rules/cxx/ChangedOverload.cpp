@@ -10,7 +10,7 @@ namespace {
 
 void collectPairs(Unit &U) {
   for (const ParseError &Error : errorsOf(U, diag::err_ovl_no_viable_function_in_call)) {
-    if (quotedIn(Error) != "make_pair" || !stdDeclares(U, "make_pair") ||
+    if (Error.Name != "make_pair" || !stdDeclares(U, "make_pair") ||
         !lookUpGlobal(U, "make_pair").empty() || !isStatementUnderstood(U, Error.Where))
       continue;
     const SourceFile &File = U.file(Error.Where.File);
@@ -26,42 +26,39 @@ void collectPairs(Unit &U) {
   }
 }
 
-class AbsFinder : public RejectionFinder {
-public:
-  using RejectionFinder::RejectionFinder;
+/// Before: abs(a - b)    After: abs((int)(a - b))
+void onUnsignedAbs(const Match &M, Rejections &Faults) {
+  const Unit &U = M.U;
+  const auto *Callee = dyn_cast<UnresolvedLookupExpr>(M.use().Node);
+  const auto *Value = M.get<Expr>("value");
+  const ASTContext &Context = U.context();
+  QualType Type = Value->getType();
+  // A header that was not found may have an overload that fits.
+  if (!Callee || !isKnown(Type) || Context.isPromotableIntegerType(Type) ||
+      !absentHeaderBefore(U, Callee->getBeginLoc()).empty())
+    return;
+  QualType Signed =
+      Context.getCorrespondingSignedType(Type.getCanonicalType().getUnqualifiedType());
+  Proposal Found{U.spelling(Callee->getNameLoc()), "abs of an unsigned value is ambiguous"};
+  Found.Edits = castTo(Signed.getAsString(), Value, editable(U, Value));
+  // C's abs took an int. std::abs took the value as it was, which for a difference that wraps
+  // around gave a huge number.
+  if (Signed != Context.IntTy || Callee->getQualifier() || usesNamespaceStd(U))
+    Found.Assumption = "the value is meant as a signed one, such as a difference";
+  Faults.add(M, {Found});
+}
 
-  bool VisitRecoveryExpr(RecoveryExpr *Call) override {
-    if (calleeName(Call) != "abs" || Call->subExpressions().size() != 2)
-      return true;
-    const auto *Callee = dyn_cast<UnresolvedLookupExpr>(bare(Call->subExpressions()[0]));
-    const Expr *Value = Call->subExpressions()[1];
-    const ASTContext &Context = U.context();
-    QualType Type = Value->getType();
-    if (!Callee || !isKnown(Type) || Value->containsErrors() || !Type->isBuiltinType() ||
-        !Type->isUnsignedIntegerType() || Context.isPromotableIntegerType(Type))
-      return true;
-    // A header that was not found may have an overload that fits.
-    if (!isUnderstood(U, Value) || !absentHeaderBefore(U, Call->getBeginLoc()).empty())
-      return true;
-
-    QualType Signed =
-        Context.getCorrespondingSignedType(Type.getCanonicalType().getUnqualifiedType());
-    Proposal Found{U.spelling(Callee->getNameLoc()), "abs of an unsigned value is ambiguous"};
-    Found.Edits = castTo(Signed.getAsString(), Value, editable(Value));
-    // C's abs took an int. std::abs took the value as it was, which for a difference that wraps
-    // around gave a huge number.
-    if (Signed != Context.IntTy || Callee->getQualifier() || usesNamespaceStd(U))
-      Found.Assumption = "the value is meant as a signed one, such as a difference";
-    add({Found});
-    return true;
-  }
-};
-
-void collect(Unit &U) {
-  collectPairs(U);
-  if (llvm::any_of(errorsOf(U, diag::err_ovl_ambiguous_call),
-                   [](const ParseError &Error) { return quotedIn(Error) == "abs"; }))
-    AbsFinder(U).run();
+void match(Finder &Find) {
+  if (llvm::none_of(errorsOf(Find.unit(), diag::err_ovl_ambiguous_call),
+                    [](const ParseError &Error) { return Error.Name == "abs"; }))
+    return;
+  auto Unsigned =
+      expr(hasType(hasCanonicalType(allOf(builtinType(), isUnsignedInteger()))), isUnderstoodExpr())
+          .bind("value");
+  Find.state<Rejections>().on(Find,
+                              stmt(recoveryExpr(), callOf({"abs"}), writtenArgumentCountIs(1),
+                                   hasWrittenArgument(0, Unsigned)),
+                              onUnsignedAbs);
 }
 
 const RuleRegistration ChangedOverloadRule({
@@ -69,7 +66,9 @@ const RuleRegistration ChangedOverloadRule({
     .Summary = "a call no longer fits the standard library's overloads",
     .Needed = hasStrictHostCompiler,
     .ReadsHostUnits = true,
-    .Collect = collect,
+    .Mentions = {"abs"},
+    .Match = match,
+    .Collect = collectPairs,
     .Plan = reportRejections,
     .Symptoms = {{.Pattern = "'(std::)?abs[(]?[a-z &)]*' (is ambiguous|matches the argument "
                              "list)|'(std::)?make_pair[<']",

@@ -16,40 +16,34 @@ Rejection lacksTypename(const Span &Where, const Span &Text) {
 }
 
 /// Where only a type can stand, Clang assumes one as C++20 does, and says nothing.
-class TypenameFinder : public RejectionFinder {
-public:
-  using RejectionFinder::RejectionFinder;
+void checkType(Unit &U, const TypeSourceInfo *Written) {
+  for (TypeLoc Type = Written ? Written->getTypeLoc() : TypeLoc(); Type;
+       Type = Type.getNextTypeLoc())
+    if (auto Name = Type.getAs<DependentNameTypeLoc>();
+        Name && Name.getElaboratedKeywordLoc().isInvalid() &&
+        isUnderstood(U, U.expansion(Name.getSourceRange())))
+      if (Span Start = U.spelling(Name.getBeginLoc()).start();
+          Start.valid() && U.text(U.spelling(Name.getBeginLoc())) != "typename" &&
+          tokenBefore(U.file(Start.File), Start).Text != "typename")
+        reject(U, lacksTypename(Start, Start));
+}
 
-  bool VisitTypedefNameDecl(TypedefNameDecl *Alias) override {
-    return check(Alias->getTypeSourceInfo());
-  }
-  bool VisitDeclaratorDecl(DeclaratorDecl *Declared) override {
-    return check(Declared->getTypeSourceInfo());
-  }
+/// `Store<T>::Index next;` is read as an expression that lacks its semicolon.
+void onName(const Match &M) {
+  Unit &U = M.U;
+  if (Span Text = editable(U, M.get<Stmt>());
+      Text.valid() && isUnderstood(U, Text) && tokenAfter(U.file(Text.File), Text).isIdentifier() &&
+      isa_and_present<CompoundStmt>(parentOf(U, M.get<Stmt>())))
+    reject(U, lacksTypename(Text.start(), Text.start()));
+}
 
-  /// `Store<T>::Index next;` is read as an expression that lacks its semicolon.
-  bool VisitDependentScopeDeclRefExpr(DependentScopeDeclRefExpr *Name) override {
-    if (Span Text = editable(Name); Text.valid() && isUnderstood(U, Text) &&
-                                    tokenAfter(U.file(Text.File), Text).isIdentifier() &&
-                                    isa_and_present<CompoundStmt>(parentOf(U, Name)))
-      reject(U, lacksTypename(Text.start(), Text.start()));
-    return true;
-  }
-
-private:
-  bool check(const TypeSourceInfo *Written) {
-    for (TypeLoc Type = Written ? Written->getTypeLoc() : TypeLoc(); Type;
-         Type = Type.getNextTypeLoc())
-      if (auto Name = Type.getAs<DependentNameTypeLoc>();
-          Name && Name.getElaboratedKeywordLoc().isInvalid() &&
-          isUnderstood(U, U.expansion(Name.getSourceRange())))
-        if (Span Start = U.spelling(Name.getBeginLoc()).start();
-            Start.valid() && U.text(U.spelling(Name.getBeginLoc())) != "typename" &&
-            tokenBefore(U.file(Start.File), Start).Text != "typename")
-          reject(U, lacksTypename(Start, Start));
-    return true;
-  }
-};
+void match(Finder &Find) {
+  Find.on(typedefNameDecl(unless(isImplicit())),
+          [](const Match &M) { checkType(M.U, M.get<TypedefNameDecl>()->getTypeSourceInfo()); });
+  Find.on(declaratorDecl(unless(isImplicit())),
+          [](const Match &M) { checkType(M.U, M.get<DeclaratorDecl>()->getTypeSourceInfo()); });
+  Find.on(dependentScopeDeclRefExpr(), onName);
+}
 
 bool declaresLocal(const FunctionDecl *Function, StringRef Name) {
   return llvm::any_of(Function->decls(), [&](const Decl *Declared) {
@@ -81,7 +75,7 @@ void qualifyCalls(const Unit &U, const CXXMethodDecl *Method, const Span &Use,
 void collectMembers(Unit &U) {
   for (const ParseError &Error :
        errorsOf(U, {diag::err_undeclared_var_use, diag::err_found_in_dependent_base})) {
-    StringRef Name = quotedIn(Error);
+    StringRef Name = Error.Name;
     const CXXMethodDecl *Method = methodAround(U, Error.Where);
     std::vector<const NamedDecl *> Members;
     if (Method)
@@ -109,7 +103,6 @@ void collectMembers(Unit &U) {
 void collect(Unit &U) {
   if (!U.context().getLangOpts().CPlusPlus)
     return;
-  TypenameFinder(U).run();
   collectMembers(U);
   for (const ParseError &Error : errorsOf(U, diag::err_typename_missing)) {
     Tokens Rest = restOfStatement(U, Error.Where);
@@ -125,6 +118,7 @@ const RuleRegistration DependentNameRule({
     .Summary = "a name in a template lacks 'typename' or 'this->'",
     .Needed = hasStrictHostCompiler,
     .ReadsHostUnits = true,
+    .Match = match,
     .Collect = collect,
     .Plan = reportRejections,
     .Symptoms = {{.Pattern = "need 'typename' before|use the 'typename' keyword",

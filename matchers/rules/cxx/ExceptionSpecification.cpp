@@ -5,55 +5,51 @@ using namespace clang;
 namespace cuda_migrate {
 namespace {
 
-class SpecificationFinder : public RejectionFinder {
-public:
-  using RejectionFinder::RejectionFinder;
+Edit deletion(const SourceFile &File, const Span &Whole) {
+  unsigned Previous = tokenBefore(File, Whole).end();
+  StringRef Gap = File.text().slice(Previous, Whole.Begin);
+  bool EndsStatement = tokenAfter(File, Whole).is(tok::semi);
+  if (Gap.ltrim(EndsStatement && !File.macroAround(Whole.Begin) ? " \t\r\n" : " \t").empty())
+    return {{Whole.File, Previous, Whole.End}, ""};
+  return File.macroAround(Whole.Begin) ? Edit{Whole, ""} : removal(File, Whole);
+}
 
-  bool VisitFunctionProtoTypeLoc(FunctionProtoTypeLoc Type) override {
-    SourceRange Range = Type.getExceptionSpecRange();
-    Span Keyword = U.spelling(Range.getBegin());
-    if (!Keyword.valid() || U.text(Keyword) != "throw")
-      return true;
-    const SourceFile &File = U.file(Keyword.File);
-    std::optional<WrittenCall> List = callAt(File, Keyword);
-    if (!List || List->Arguments.empty())
-      return true;
+void onSpecification(const Match &M) {
+  Unit &U = M.U;
+  auto Type = M.get<TypeLoc>()->castAs<FunctionProtoTypeLoc>();
+  SourceRange Range = Type.getExceptionSpecRange();
+  Span Keyword = U.spelling(Range.getBegin());
+  if (!Keyword.valid() || U.text(Keyword) != "throw")
+    return;
+  const SourceFile &File = U.file(Keyword.File);
+  std::optional<WrittenCall> List = callAt(File, Keyword);
+  if (!List || List->Arguments.empty())
+    return;
 
-    // Without a specification, these two promise not to throw.
-    bool IsQuiet =
-        Function && Function->getFunctionTypeLoc() == Type &&
-        (isa<CXXDestructorDecl>(Function) || Function->getDeclName().isAnyOperatorDelete());
-    Rejection Fault{{Keyword, "C++17 has no dynamic exception specifications"}, {2017}, IsQuiet};
-    Fault.Found.Edits = {IsQuiet ? Edit{List->whole(), "noexcept(false)"}
-                                 : deletion(File, List->whole())};
-    if (File.macroAround(Keyword.Begin) && IsQuiet)
-      Fault.Found.Reason = "a destructor needs noexcept(false) here, and the macro's other uses "
-                           "may not";
-    else if (File.macroAround(Keyword.Begin) && Type.getTypePtr()->getNumExceptions() == 0)
-      Fault.Found.Reason =
-          "this use of the macro names no type that is known, and throw() must stay";
-    // One spelling in a macro stands for many functions, and the gravest reading wins.
-    if (!Function || !Function->isTemplateInstantiation())
-      reject(U, Fault);
-    return true;
-  }
+  const FunctionDecl *Function = M.function();
+  // Without a specification, these two promise not to throw.
+  bool IsQuiet =
+      Function && Function->getFunctionTypeLoc() == Type &&
+      (isa<CXXDestructorDecl>(Function) || Function->getDeclName().isAnyOperatorDelete());
+  Rejection Fault{{Keyword, "C++17 has no dynamic exception specifications"}, {2017}, IsQuiet};
+  Fault.Found.Edits = {IsQuiet ? Edit{List->whole(), "noexcept(false)"}
+                               : deletion(File, List->whole())};
+  if (File.macroAround(Keyword.Begin) && IsQuiet)
+    Fault.Found.Reason = "a destructor needs noexcept(false) here, and the macro's other uses "
+                         "may not";
+  else if (File.macroAround(Keyword.Begin) && Type.getTypePtr()->getNumExceptions() == 0)
+    Fault.Found.Reason = "this use of the macro names no type that is known, and throw() must stay";
+  // One spelling in a macro stands for many functions, and the gravest reading wins.
+  if (!Function || !Function->isTemplateInstantiation())
+    reject(U, Fault);
+}
 
-private:
-  static Edit deletion(const SourceFile &File, const Span &Whole) {
-    unsigned Previous = tokenBefore(File, Whole).end();
-    StringRef Gap = File.text().slice(Previous, Whole.Begin);
-    bool EndsStatement = tokenAfter(File, Whole).is(tok::semi);
-    if (Gap.ltrim(EndsStatement && !File.macroAround(Whole.Begin) ? " \t\r\n" : " \t").empty())
-      return {{Whole.File, Previous, Whole.End}, ""};
-    return File.macroAround(Whole.Begin) ? Edit{Whole, ""} : removal(File, Whole);
-  }
-};
-
-void collect(Unit &U) {
-  if (llvm::any_of(llvm::make_first_range(U.index().Files), [&](const std::string &Path) {
-        return !U.file(Path).spellingsOf("throw").empty();
-      }))
-    SpecificationFinder(U).run();
+void match(Finder &Find) {
+  auto HasSpecification = satisfies<TypeLoc>([](const TypeLoc &Written) {
+    auto Type = Written.getAs<FunctionProtoTypeLoc>();
+    return Type && Type.getExceptionSpecRange().isValid();
+  });
+  Find.on(typeLoc(HasSpecification), onSpecification);
 }
 
 const RuleRegistration ExceptionSpecificationRule({
@@ -61,7 +57,7 @@ const RuleRegistration ExceptionSpecificationRule({
     .Summary = "a function is declared with throw(TYPE)",
     .Needed = hasStrictHostCompiler,
     .ReadsHostUnits = true,
-    .Collect = collect,
+    .Match = match,
     .Plan = reportRejections,
     .Symptoms = {{.Pattern = "dynamic exception specification",
                   .Cause = "C++17 has no throw(TYPE) on a function."}},

@@ -14,21 +14,8 @@ constexpr StringRef NewInCxx17[] = {"any",    "apply", "beta",    "byte",  "clam
                                     "empty",  "gcd",   "invoke",  "lcm",   "optional",  "reduce",
                                     "sample", "size",  "variant", "visit", "filesystem"};
 
-class Namesakes : public DynamicRecursiveASTVisitor {
-public:
-  explicit Namesakes(StringRef Sought) : Name(Sought) {}
-
-  bool VisitNamedDecl(NamedDecl *Declared) override {
-    if (Declared->getIdentifier() && Declared->getName() == Name && !Declared->isImplicit() &&
-        !isa<TemplateDecl>(Declared))
-      (Declared->getDeclContext()->getRedeclContext()->isFileContext() &&
-               !isa<ParmVarDecl>(Declared) && !Declared->isTemplateParameter()
-           ? Global
-           : Inner)
-          .push_back(Declared);
-    return true;
-  }
-
+/// The project's declarations of one name.
+struct Namesakes {
   std::string Name;
   std::vector<const NamedDecl *> Global, Inner;
 };
@@ -77,9 +64,19 @@ class Qualifier {
 public:
   explicit Qualifier(Unit &Searched) : U(Searched) {}
 
-  void run() {
+  void add(const NamedDecl *Declared) {
+    if (!Declared->getIdentifier() || isa<TemplateDecl>(Declared))
+      return;
+    Namesakes &Own = ByName[Declared->getName()];
+    Own.Name = Declared->getName();
+    bool IsGlobal = Declared->getDeclContext()->getRedeclContext()->isFileContext() &&
+                    !isa<ParmVarDecl>(Declared) && !Declared->isTemplateParameter();
+    (IsGlobal ? Own.Global : Own.Inner).push_back(Declared);
+  }
+
+  void finish() {
     for (const ParseError &Error : errorsOf(U, diag::err_ambiguous_reference))
-      if (const Namesakes *Own = clashing(quotedIn(Error)))
+      if (const Namesakes *Own = clashing(Error.Name))
         mend(Error, *Own);
     for (const Rejection &Fault : llvm::make_second_range(ByFile))
       reject(U, Fault);
@@ -87,12 +84,10 @@ public:
 
 private:
   const Namesakes *clashing(StringRef Name) {
-    if (!stdDeclares(U, Name))
-      return nullptr;
-    auto [Entry, IsNew] = ByName.try_emplace(Name, Name);
-    if (IsNew)
-      U.traverse(Entry->second);
-    return Entry->second.Global.empty() ? nullptr : &Entry->second;
+    auto Own = ByName.find(Name);
+    return Own == ByName.end() || Own->second.Global.empty() || !stdDeclares(U, Name)
+               ? nullptr
+               : &Own->second;
   }
 
   bool isLost(const Span &Use) const {
@@ -135,7 +130,7 @@ private:
     const SourceFile &File = U.file(Error.Where.File);
     Span Refused = spellingAt(U, Error, Own.Name);
     // The member or the local that the name means may be among what the parser dropped.
-    if (!absentHeaderBefore(U, locationOf(U, Error.Where)).empty() && mayBeHidden(Error.Where, Own))
+    if (!absentHeaderBefore(U, U.locationOf(Error.Where)).empty() && mayBeHidden(Error.Where, Own))
       return;
     std::string Scope = qualifierOf(Own.Global);
     Rejection Fault{{Refused.valid() ? Refused : Error.Where,
@@ -161,7 +156,7 @@ private:
         if (const Namesakes *Other = clashing(Token.Text);
             Other && !qualifierOf(Other->Global).empty() && !mayDeclare(File, Use) &&
             !mayBeHidden(Use, *Other) &&
-            comesBefore(U, Other->Global[0]->getLocation(), locationOf(U, Use)) &&
+            comesBefore(U, Other->Global[0]->getLocation(), U.locationOf(Use)) &&
             (Other == &Own || llvm::none_of(Other->Global, llvm::IsaPred<FunctionDecl>)))
           qualify(Use, *Other, Edits);
   }
@@ -230,9 +225,10 @@ void collectRedeclared(Unit &U) {
   }
 }
 
-void collect(Unit &U) {
-  Qualifier(U).run();
-  collectRedeclared(U);
+void match(Finder &Find) {
+  if (!errorsOf(Find.unit(), diag::err_ambiguous_reference).empty())
+    Find.on(namedDecl(unless(isImplicit())),
+            [&Uses = Find.state<Qualifier>()](const Match &M) { Uses.add(M.get<NamedDecl>()); });
 }
 
 const RuleRegistration LibraryNameClashRule({
@@ -240,7 +236,8 @@ const RuleRegistration LibraryNameClashRule({
     .Summary = "a name of the project is now the standard library's too",
     .Needed = hasStrictHostCompiler,
     .ReadsHostUnits = true,
-    .Collect = collect,
+    .Match = match,
+    .Collect = collectRedeclared,
     .Plan = reportRejections,
     .Symptoms =
         {{.Pattern =

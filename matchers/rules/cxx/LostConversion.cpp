@@ -1,7 +1,5 @@
 #include "matchers/rules/cxx/Rejection.h"
 
-#include "llvm/Support/SaveAndRestore.h"
-
 using namespace clang;
 
 namespace cuda_migrate {
@@ -51,48 +49,33 @@ ArrayRef<const Expr *> partsOf(const Expr *Node) {
   return Failed ? Failed->subExpressions() : ArrayRef<const Expr *>();
 }
 
-class ConversionFinder : public RejectionFinder {
+/// Reads one expression that the parser refused.
+class Conversion {
 public:
-  using RejectionFinder::RejectionFinder;
+  Conversion(const Match &Found, Rejections &Into) : M(Found), U(Found.U), Faults(Into) {}
 
-  bool VisitVarDecl(VarDecl *Variable) override {
-    if (Variable->getInitStyle() == VarDecl::CInit)
-      convertFailed(Variable->getInit(), Variable->getType());
-    return true;
+  /// For a value that did not convert to this type.
+  void readValue(QualType To) {
+    const auto *Failed = M.get<Expr>("value");
+    if (ArrayRef<const Expr *> Parts = partsOf(Failed);
+        Parts.size() == 1 && isStatementUnderstood(U, U.expansion(Failed->getSourceRange())))
+      convert(Parts[0], To);
   }
 
-  bool VisitReturnStmt(ReturnStmt *Return) override {
-    if (Function)
-      convertFailed(Return->getRetValue(), Function->getReturnType());
-    return true;
-  }
-
-  bool TraverseLambdaExpr(LambdaExpr *Lambda) override {
-    llvm::SaveAndRestore<const FunctionDecl *> Around(Function, Lambda->getCallOperator());
-    return RejectionFinder::TraverseLambdaExpr(Lambda);
-  }
-
-  bool TraverseConstructorInitializer(CXXCtorInitializer *Initializer) override {
-    if (const FieldDecl *Field = Initializer->getMember();
-        Field && Field->getType()->isPointerType())
-      convertFailed(Initializer->getInit(), Field->getType());
-    return RejectionFinder::TraverseConstructorInitializer(Initializer);
-  }
-
-  bool VisitRecoveryExpr(RecoveryExpr *Failed) override {
+  void readCallOrOperator() {
+    const auto *Failed = M.get<Expr>();
     ArrayRef<const Expr *> Parts = partsOf(Failed);
     // Beside an unknown name, operands are dropped and the others move up.
     if (!isUnderstood(U, U.expansion(Failed->getSourceRange())))
-      return true;
+      return;
     if (const FunctionDecl *Callee = Parts.empty() ? nullptr : onlyFunction(Parts[0])) {
       if (mayHaveUnseenOverload(Callee, Failed))
-        return true;
+        return;
       for (auto [Argument, Parameter] : llvm::zip(Parts.drop_front(), Callee->parameters()))
         convert(Argument, Parameter->getType());
     } else if (Parts.size() == 2 && Failed->getEndLoc() == Parts[1]->getEndLoc()) {
       visitOperator(Failed, Parts[0], Parts[1]);
     }
-    return true;
   }
 
 private:
@@ -110,33 +93,29 @@ private:
            !absentHeaderBefore(U, Call->getBeginLoc()).empty();
   }
 
-  void convertFailed(const Expr *Failed, QualType To) {
-    if (ArrayRef<const Expr *> Parts = partsOf(Failed);
-        Parts.size() == 1 && isStatementUnderstood(U, U.expansion(Failed->getSourceRange())))
-      convert(Parts[0], To);
-  }
-
   void convert(const Expr *Value, QualType To) {
     if (!isKnown(To) || !isUnderstood(U, To))
       return;
-    Span Where = U.expansion(Value->getSourceRange()), Text = editable(Value);
+    Span Where = U.expansion(Value->getSourceRange()), Text = editable(U, Value);
     if (To->isPointerType() && isOldNull(Value)) {
       bool HasNull = U.preprocessor().isMacroDefined("NULL");
       Proposal Found{Text.valid() ? Text : Where, "only 0 and NULL are null pointers since C++11"};
       Found.Edits = {{Text, HasNull ? "NULL" : "0"}};
       if (isa<CharacterLiteral>(bare(Value)))
-        addForHost({Found, {2011, {"-fpermissive"}}});
+        Faults.addForHost(M, {Found, {2011, {"-fpermissive"}}});
       else
-        add({Found, {2011}});
+        Faults.add(M, {Found, {2011}});
     } else if (To->isBooleanType() && isStream(Value)) {
-      add({{Where, StreamMessage, {}, surround(Text, "static_cast<bool>(", ")")}, {2011}});
+      Faults.add(M,
+                 {{Where, StreamMessage, {}, surround(Text, "static_cast<bool>(", ")")}, {2011}});
     } else if (To->isPointerType() && To->getPointeeType()->isCharType() &&
                !To->getPointeeType().isConstQualified() && searchesConstantText(Value)) {
-      add({{Where,
-            llvm::formatv("{0} now keeps the const of its argument", calleeName(bare(Value))),
-            {},
-            castTo("char *", Value, Text)},
-           {0, {"-fpermissive"}}});
+      Faults.add(
+          M, {{Where,
+               llvm::formatv("{0} now keeps the const of its argument", calleeName(bare(Value))),
+               {},
+               castTo("char *", Value, Text)},
+              {0, {"-fpermissive"}}});
     }
   }
 
@@ -168,7 +147,7 @@ private:
     const Expr *Tested = ZeroFirst ? Right : Left, *Zero = ZeroFirst ? Left : Right;
     if (!isZero(Zero))
       return;
-    Span Where = spanOf(File, Between), Text = editable(Whole).valid() ? Where : Span();
+    Span Where = spanOf(File, Between), Text = editable(U, Whole).valid() ? Where : Span();
     if (isPointer(Tested) && llvm::is_contained({"<", ">", "<=", ">="}, Operator))
       order(Where, Text, Operator.starts_with(ZeroFirst ? "<" : ">"), Operator.ends_with("="));
     else if (Operator != "==" && Operator != "!=")
@@ -188,7 +167,7 @@ private:
                                    IsAbove);
     else
       Found.Edits = {{Text, IsAbove ? "!=" : "=="}};
-    addForHost({Found});
+    Faults.addForHost(M, {Found});
   }
 
   void testStream(const Span &Where, const Expr *Stream, const Span &Text, const Span &Whole,
@@ -196,20 +175,43 @@ private:
     const auto *Operation = dyn_cast<CXXOperatorCallExpr>(Stream->IgnoreImplicit());
     bool IsBare = ForFailure && !(Operation && Operation->isInfixBinaryOp());
     StringRef Open = !ForFailure ? "static_cast<bool>(" : IsBare ? "!" : "!(";
-    add({{Where,
-          StreamMessage,
-          {},
-          {{{Text.File, Whole.Begin, Text.Begin}, Open.str()},
-           {{Text.File, Text.End, Whole.End}, IsBare ? "" : ")"}}},
-         {2011}});
+    Faults.add(M, {{Where,
+                    StreamMessage,
+                    {},
+                    {{{Text.File, Whole.Begin, Text.Begin}, Open.str()},
+                     {{Text.File, Text.End, Whole.End}, IsBare ? "" : ")"}}},
+                   {2011}});
   }
 
   static constexpr const char *StreamMessage = "a stream is no longer a pointer, since C++11";
+
+  const Match &M;
+  const Unit &U;
+  Rejections &Faults;
 };
 
-void collect(Unit &U) {
-  if (!U.index().Errors.empty())
-    ConversionFinder(U).run();
+void match(Finder &Find) {
+  if (Find.unit().index().Errors.empty())
+    return;
+  auto &Faults = Find.state<Rejections>();
+  auto Value = expr().bind("value");
+  auto HasEquals = satisfies<VarDecl>(
+      [](const VarDecl &Variable) { return Variable.getInitStyle() == VarDecl::CInit; });
+  auto PointerField = fieldDecl(hasType(hasCanonicalType(pointerType()))).bind("target");
+  auto ToTarget = [](const Match &M, Rejections &Into) {
+    Conversion(M, Into).readValue(M.get<ValueDecl>("target")->getType());
+  };
+  Faults.on(Find, varDecl(HasEquals, hasInitializer(Value)).bind("target"), ToTarget);
+  Faults.on(Find,
+            cxxConstructorDecl(forEachConstructorInitializer(
+                cxxCtorInitializer(forField(PointerField), withInitializer(Value)))),
+            ToTarget);
+  Faults.on(Find, returnStmt(hasReturnValue(Value)), [](const Match &M, Rejections &Into) {
+    if (!partsOf(M.get<Expr>("value")).empty() && M.function())
+      Conversion(M, Into).readValue(M.function()->getReturnType());
+  });
+  Faults.on(Find, recoveryExpr(),
+            [](const Match &M, Rejections &Into) { Conversion(M, Into).readCallOrOperator(); });
 }
 
 const RuleRegistration LostConversionRule({
@@ -217,7 +219,7 @@ const RuleRegistration LostConversionRule({
     .Summary = "a pointer or a stream is tested or converted the C++98 way",
     .Needed = hasStrictHostCompiler,
     .ReadsHostUnits = true,
-    .Collect = collect,
+    .Match = match,
     .Plan = reportRejections,
     .Symptoms = {{.Pattern =
                       "ordered comparison of pointer with integer|comparison between pointer and "

@@ -29,14 +29,13 @@ public:
       addUndeclared(Error);
     for (const ParseError &Error :
          errorsOf(U, {diag::err_no_member, diag::err_typename_nested_not_found}))
-      if (StringRef(Error.Message).ends_with("the global namespace"))
-        addGlobal(Error, quotedIn(Error));
-      else if (StringRef(Error.Message).ends_with("namespace 'std'"))
-        add(placeOf(Error, quotedIn(Error)), "std::" + quotedIn(Error).str(),
-            stdHeaderFor(quotedIn(Error)));
+      if (Error.Scope == "::")
+        addGlobal(Error, Error.Name);
+      else if (Error.Scope == "std")
+        add(placeOf(Error, Error.Name), "std::" + Error.Name, stdHeaderFor(Error.Name));
     // <iosfwd> declares the streams, and used to bring their definitions.
     for (const ParseError &Error : errorsOf(U, diag::err_template_instantiate_undefined))
-      if (StringRef Name = quotedIn(Error).split('<').first; Name.consume_front("std::"))
+      if (StringRef Name = StringRef(Error.Types[0]).split('<').first; Name.consume_front("std::"))
         add(placeOf(Error, ""), "std::" + Name.str(), stdHeaderFor(Name));
     if (Lang.CPlusPlus && !U.index().Errors.empty())
       addHiddenByErrors();
@@ -78,7 +77,7 @@ private:
   }
 
   void addUndeclared(const ParseError &Error) {
-    StringRef Name = quotedIn(Error);
+    StringRef Name = Error.Name;
     if (isOwn(Name) || isOwnMember(Error.Where, Name) || addGlobal(Error, Name) ||
         !Lang.CPlusPlus || stdDeclares(U, Name))
       return;
@@ -160,7 +159,7 @@ private:
     if (!Where.valid() || Header.empty() || (Lang.CUDA && comesWithNvcc(Header)) ||
         isIncludedInOtherBranch(Header))
       return;
-    SourceLocation At = locationOf(U, Where);
+    SourceLocation At = U.locationOf(Where);
     std::string Owner = U.fileScopeOwner(At);
     bool NeedsToolkit = Lang.CUDA || U.preprocessor().isMacroDefined("CUDART_VERSION");
     for (const Span &Step : U.place(At))
@@ -230,6 +229,9 @@ void plan(Planner &Plan) {
   }
 }
 
+constexpr StringRef NotIncluded =
+    "The name's header is not included. Other headers used to bring it along.";
+
 const RuleRegistration MissingIncludeRule({
     .Name = "missing-include",
     .Summary = "a standard header that used to come along is not included",
@@ -237,13 +239,14 @@ const RuleRegistration MissingIncludeRule({
     .ReadsHostUnits = true,
     .Collect = collect,
     .Plan = plan,
-    .Symptoms =
-        {{.Pattern = "'(f?printf|sn?printf|std(err|out)|FILE|assert|u?sleep|read|write|close|lseek|"
-                     "getpid|getopt|gettimeofday|mem(cpy|set|cmp)|str(len|cmp|cpy)|malloc|free|"
-                     "exit|atoi|u?int[0-9]+_t|(INT|UINT|FLT|DBL)_M[AXIN]+)'" UNDECLARED
-                     "|is not a member of 'std'|namespace 'std' has no member",
-          .Cause = "The name's header is not included. Other headers used to bring it along.",
-          .IsFallback = true}},
+    .Symptoms = {{.Pattern = "'([A-Za-z0-9_]+)' is not a member of 'std'|namespace 'std' has no "
+                             "member '([A-Za-z0-9_]+)'",
+                  .Cause = NotIncluded,
+                  .IsFixed = [](StringRef Name) { return !stdHeaderFor(Name).empty(); }},
+                 {.Pattern = "'([A-Za-z0-9_]+)'" UNDECLARED,
+                  .Cause = NotIncluded,
+                  .IsFixed = [](StringRef Name) { return !globalHeaderFor(Name).empty(); },
+                  .IsFallback = true}},
 });
 
 } // namespace

@@ -38,74 +38,67 @@ const Expr *narrowedConstant(const ASTContext &Context, const Expr *Node) {
   return Fits ? nullptr : Source;
 }
 
-class NarrowingFinder : public RejectionFinder {
-public:
-  using RejectionFinder::RejectionFinder;
+void addCast(const Unit &U, const Expr *Element, Rejection &Fault) {
+  const Expr *Constant = narrowedConstant(U.context(), Element);
+  if (!Constant || !isUnderstood(U, Constant) || !isUnderstood(U, Element->getType()))
+    return;
+  // A typedef's name may not be in scope here, unless it is a global one.
+  QualType To = Element->getType().getUnqualifiedType();
+  const auto *Alias = To->getAs<TypedefType>();
+  bool IsGlobal =
+      Alias && Alias->getDecl()->getDeclContext()->getRedeclContext()->isTranslationUnit();
+  std::string Type = IsGlobal ? Alias->getDecl()->getName().str()
+                              : To.getCanonicalType().getAsString(U.context().getPrintingPolicy());
+  // A macro may use its argument, or be used, for a list of another type too.
+  Span Where = U.expansion(Constant->getSourceRange());
+  if (!Fault.Found.Where.valid())
+    Fault = {{Where, llvm::formatv("this constant does not fit '{0}'", Type)},
+             {2011, {"-Wno-narrowing", "-w"}}};
+  Fault.Found.Edits.merge(castTo(Type, Constant, editable(U, Constant) == Where ? Where : Span()));
+}
 
-  bool VisitInitListExpr(InitListExpr *List) override {
-    const InitListExpr *Typed = List->isSemanticForm() ? List : List->getSemanticForm();
-    // With a base or a field unknown, the elements go to the wrong ones.
-    if (isUnderstood(U, Typed->getType()))
-      visitElements(Typed);
-    return true;
-  }
+/// One finding a list, since a table may have hundreds of them.
+void addList(const Match &M, const InitListExpr *List, Rejections &Faults) {
+  Rejection Fault;
+  for (const Expr *Element : List->inits())
+    if (const auto *Inner = dyn_cast_if_present<InitListExpr>(Element))
+      addList(M, Inner, Faults);
+    else
+      addCast(M.U, Element, Fault);
+  if (Fault.Found.Where.valid() && isUnderstood(M.U, M.U.expansion(List->getSourceRange())))
+    Faults.addForHost(M, Fault);
+}
 
-  bool VisitSwitchStmt(SwitchStmt *Switch) override {
-    if (!isUnderstood(U, Switch->getCond()))
-      return true;
-    for (const SwitchCase *Label = Switch->getSwitchCaseList(); Label;
-         Label = Label->getNextSwitchCase()) {
-      Rejection Fault;
-      if (const auto *Case = dyn_cast<CaseStmt>(Label))
-        addCast(Case->getLHS(), Fault);
-      if (Fault.Found.Where.valid())
-        addForHost(Fault);
-    }
-    return true;
-  }
+void onList(const Match &M, Rejections &Faults) {
+  const auto *List = M.get<InitListExpr>();
+  const InitListExpr *Typed = List->isSemanticForm() ? List : List->getSemanticForm();
+  // With a base or a field unknown, the elements go to the wrong ones.
+  if (isUnderstood(M.U, Typed->getType()))
+    addList(M, Typed, Faults);
+}
 
-private:
-  /// One finding a list, since a table may have hundreds of them.
-  void visitElements(const InitListExpr *List) {
-    Rejection Fault;
-    for (const Expr *Element : List->inits())
-      if (const auto *Inner = dyn_cast_if_present<InitListExpr>(Element))
-        visitElements(Inner);
-      else
-        addCast(Element, Fault);
-    if (Fault.Found.Where.valid() && isUnderstood(U, U.expansion(List->getSourceRange())))
-      addForHost(Fault);
-  }
+void onCase(const Match &M, Rejections &Faults) {
+  Rejection Fault;
+  addCast(M.U, M.get<CaseStmt>("case")->getLHS(), Fault);
+  if (Fault.Found.Where.valid())
+    Faults.addForHost(M, Fault);
+}
 
-  void addCast(const Expr *Element, Rejection &Fault) const {
-    const Expr *Constant = narrowedConstant(U.context(), Element);
-    if (!Constant || !isUnderstood(U, Constant) || !isUnderstood(U, Element->getType()))
-      return;
-    // A typedef's name may not be in scope here, unless it is a global one.
-    QualType To = Element->getType().getUnqualifiedType();
-    const auto *Alias = To->getAs<TypedefType>();
-    bool IsGlobal =
-        Alias && Alias->getDecl()->getDeclContext()->getRedeclContext()->isTranslationUnit();
-    std::string Type = IsGlobal
-                           ? Alias->getDecl()->getName().str()
-                           : To.getCanonicalType().getAsString(U.context().getPrintingPolicy());
-    // A macro may use its argument, or be used, for a list of another type too.
-    Span Where = U.expansion(Constant->getSourceRange());
-    if (!Fault.Found.Where.valid())
-      Fault = {{Where, llvm::formatv("this constant does not fit '{0}'", Type)},
-               {2011, {"-Wno-narrowing", "-w"}}};
-    Fault.Found.Edits.merge(castTo(Type, Constant, editable(Constant) == Where ? Where : Span()));
-  }
-};
-
-void collect(Unit &U) { NarrowingFinder(U).run(); }
+void match(Finder &Find) {
+  auto &Faults = Find.state<Rejections>();
+  Faults.on(Find, initListExpr(), onList);
+  Faults.on(
+      Find,
+      switchStmt(hasCondition(isUnderstoodExpr()), forEachSwitchCase(caseStmt().bind("case"))),
+      onCase);
+}
 
 const RuleRegistration NarrowedConstantRule({
     .Name = "narrowed-constant",
     .Summary = "a constant in braces does not fit its type",
     .Needed = hasStrictHostCompiler,
     .ReadsHostUnits = true,
-    .Collect = collect,
+    .Match = match,
     .Plan = reportRejections,
     .Symptoms = {{.Pattern = "error: narrowing conversion",
                   .Cause = "Since C++11 a constant in braces must fit its type."}},

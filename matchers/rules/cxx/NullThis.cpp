@@ -14,55 +14,43 @@ struct TestOfThis {
   Span Where;
 };
 
-class TestFinder : public RejectionFinder {
-public:
-  using RejectionFinder::RejectionFinder;
+/// A working program does not rely on an assertion.
+bool isInAssertion(const Unit &U, SourceLocation Token) {
+  for (; Token.isMacroID(); Token = U.sources().getImmediateExpansionRange(Token).getBegin())
+    if (U.preprocessor().getImmediateMacroName(Token).contains_insensitive("assert"))
+      return true;
+  return false;
+}
 
-  bool VisitImplicitCastExpr(ImplicitCastExpr *Cast) override {
-    if (Cast->getCastKind() == CK_PointerToBoolean)
-      check(Cast->getSubExpr());
-    return true;
-  }
+bool isInUnknownCall(const Unit &U, const Stmt *Node) {
+  while (isa_and_present<Expr>(Node = parentOf(U, Node)))
+    if (!calleeName(Node).empty() && cast<Expr>(Node)->containsErrors())
+      return true;
+  return false;
+}
 
-  bool VisitBinaryOperator(BinaryOperator *Test) override {
-    if (Test->isEqualityOp() && isNull(Test->getRHS()))
-      check(Test->getLHS());
-    else if (Test->isEqualityOp() && isNull(Test->getLHS()))
-      check(Test->getRHS());
-    return true;
-  }
+void onTest(const Match &M) {
+  Unit &U = M.U;
+  const auto *This = M.get<CXXThisExpr>("this");
+  const FunctionDecl *Function = M.function();
+  if (runsOnlyOnDevice(Function) || isInAssertion(U, This->getLocation()))
+    return;
+  // An unknown macro may be an assertion, or mark the function for the device.
+  Span Where = U.expansion(This->getLocation());
+  if (Where.valid() && !isInGuessedBranch(U.index(), Where) && !isInUnknownCall(U, This) &&
+      !(Function && U.context().getLangOpts().CUDA && !areSpecifiersUnderstood(U, Function)))
+    U.record(TestOfThis{Where});
+}
 
-private:
-  bool isNull(const Expr *Value) const {
-    return Value->isNullPointerConstant(U.context(), Expr::NPC_ValueDependentIsNotNull);
-  }
-
-  /// A working program does not rely on an assertion.
-  bool isInAssertion(SourceLocation Token) const {
-    for (; Token.isMacroID(); Token = U.sources().getImmediateExpansionRange(Token).getBegin())
-      if (U.preprocessor().getImmediateMacroName(Token).contains_insensitive("assert"))
-        return true;
-    return false;
-  }
-
-  bool isInUnknownCall(const Stmt *Node) const {
-    while (isa_and_present<Expr>(Node = parentOf(U, Node)))
-      if (!calleeName(Node).empty() && cast<Expr>(Node)->containsErrors())
-        return true;
-    return false;
-  }
-
-  void check(const Expr *Tested) {
-    const auto *This = dyn_cast<CXXThisExpr>(bare(Tested));
-    if (!This || runsOnlyOnDevice(Function) || isInAssertion(This->getLocation()))
-      return;
-    // An unknown macro may be an assertion, or mark the function for the device.
-    Span Where = U.expansion(This->getLocation());
-    if (Where.valid() && !isInGuessedBranch(U.index(), Where) && !isInUnknownCall(This) &&
-        !(Function && U.context().getLangOpts().CUDA && !areSpecifiersUnderstood(U, Function)))
-      U.record(TestOfThis{Where});
-  }
-};
+void match(Finder &Find) {
+  auto This = ignoringParenImpCasts(cxxThisExpr().bind("this"));
+  auto Null = satisfies<Expr>([&Context = Find.unit().context()](const Expr &Value) {
+    return Value.isNullPointerConstant(Context, Expr::NPC_ValueDependentIsNotNull) !=
+           Expr::NPCK_NotNull;
+  });
+  Find.on(implicitCastExpr(hasCastKind(CK_PointerToBoolean), hasSourceExpression(This)), onTest);
+  Find.on(binaryOperator(hasAnyOperatorName("==", "!="), hasOperands(This, Null)), onTest);
+}
 
 /// An option that cannot take the next word as its value.
 bool isWholeOption(StringRef Word) {
@@ -172,7 +160,7 @@ const RuleRegistration NullThisRule({
     .Needed = hasStrictHostCompiler,
     .ReadsHostUnits = true,
     .FaultCompiles = true,
-    .Collect = [](Unit &U) { TestFinder(U).run(); },
+    .Match = match,
     .Plan = plan,
 });
 

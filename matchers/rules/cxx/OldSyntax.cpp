@@ -8,76 +8,64 @@ using namespace clang;
 namespace cuda_migrate {
 namespace {
 
-class SyntaxFinder : public RejectionFinder {
-public:
-  using RejectionFinder::RejectionFinder;
+/// A keyword before the name of a declaration.
+Span specifier(const Unit &U, const DeclaratorDecl *Declared, StringRef Keyword) {
+  Span Head = U.spelling({Declared->getBeginLoc(), Declared->getLocation()});
+  if (!Head.valid())
+    Head = U.expansion({Declared->getBeginLoc(), Declared->getLocation()});
+  if (Head.valid())
+    for (const RawToken &Token : U.file(Head.File).tokensIn(Head.Begin, Head.End))
+      if (Token.Text == Keyword)
+        return spanOf(U.file(Head.File), Token);
+  return {};
+}
 
-  bool VisitVarDecl(VarDecl *Variable) override {
-    if (!isUnderstood(U, Variable->getType()))
-      return true;
-    if (Variable->getStorageClass() == SC_Auto)
-      if (Span Word = specifier(Variable, "auto"); Word.valid())
-        add({{Word, "auto is no storage class since C++11", {}, {removal(U.file(Word.File), Word)}},
-             {2011}});
-    if (Variable->isStaticDataMember() && !Variable->isOutOfLine() && Variable->hasInit() &&
-        !Variable->isInline() && Variable->getType()->isFloatingType())
-      if (Span Word = specifier(Variable, "const"); Word.valid())
-        add({{Word,
-              "a floating-point member with its value in the class must be constexpr",
-              {},
-              {{Word, "constexpr"}}},
-             {2011, {"-fpermissive"}},
-             /*NeedsCxx11=*/true});
-    return true;
-  }
+void onAutoVariable(const Match &M, Rejections &Faults) {
+  if (Span Word = specifier(M.U, M.get<VarDecl>(), "auto"); Word.valid())
+    Faults.add(
+        M,
+        {{Word, "auto is no storage class since C++11", {}, {removal(M.U.file(Word.File), Word)}},
+         {2011}});
+}
 
-  bool VisitFunctionDecl(FunctionDecl *Declared) override {
-    const FunctionTemplateDecl *Primary = Declared->getPrimaryTemplate();
-    if (Declared->getTemplateSpecializationKind() != TSK_ExplicitSpecialization ||
-        Declared->getLexicalDeclContext()->isRecord())
-      return true;
-    Span Word = specifier(Declared, "static");
-    if (!Word.valid() || (Primary && !areSpecifiersUnderstood(U, Primary)))
-      return true;
-    // The specialisation takes the template's linkage, and may be in several units.
-    bool StaysLocal = (Primary && !Primary->isExternallyVisible()) || Declared->isInlineSpecified();
-    add({{Word,
-          "an explicit specialisation cannot be static",
-          {},
-          {StaysLocal ? removal(U.file(Word.File), Word) : Edit{Word, "inline"}}}});
-    return true;
-  }
+void onFloatMember(const Match &M, Rejections &Faults) {
+  if (Span Word = specifier(M.U, M.get<VarDecl>(), "const"); Word.valid())
+    Faults.add(M, {{Word,
+                    "a floating-point member with its value in the class must be constexpr",
+                    {},
+                    {{Word, "constexpr"}}},
+                   {2011, {"-fpermissive"}},
+                   /*NeedsCxx11=*/true});
+}
 
-  bool VisitUnaryOperator(UnaryOperator *Step) override {
-    const Expr *Flag = Step->getSubExpr();
-    if (!Step->isIncrementOp() || !isKnown(Flag->getType()) || !Flag->getType()->isBooleanType() ||
-        !isUnderstood(U, Flag))
-      return true;
-    Proposal Found{U.expansion(Step->getSourceRange()), "C++17 cannot increment a bool"};
-    Span Whole = editable(Step), Operand = editable(Flag);
-    const SourceFile *File = Whole.valid() && Operand.valid() ? &U.file(Whole.File) : nullptr;
-    if (File && tokenAfter(*File, Whole).is(tok::semi) &&
-        isa_and_present<CompoundStmt, IfStmt, SwitchCase>(parentOf(U, Step)))
-      Found.Edits = {{Whole, (U.text(Operand) + " = true").str()}};
-    else
-      Found.Reason = "it made the value true; assign that";
-    addForHost({Found, {2017}});
-    return true;
-  }
+void onSpecialization(const Match &M, Rejections &Faults) {
+  const Unit &U = M.U;
+  const auto *Declared = M.get<FunctionDecl>();
+  const FunctionTemplateDecl *Primary = Declared->getPrimaryTemplate();
+  Span Word = specifier(U, Declared, "static");
+  if (Declared->getLexicalDeclContext()->isRecord() || !Word.valid() ||
+      (Primary && !areSpecifiersUnderstood(U, Primary)))
+    return;
+  // The specialisation takes the template's linkage, and may be in several units.
+  bool StaysLocal = (Primary && !Primary->isExternallyVisible()) || Declared->isInlineSpecified();
+  Faults.add(M, {{Word,
+                  "an explicit specialisation cannot be static",
+                  {},
+                  {StaysLocal ? removal(U.file(Word.File), Word) : Edit{Word, "inline"}}}});
+}
 
-private:
-  /// A keyword before the name of a declaration.
-  Span specifier(const DeclaratorDecl *Declared, StringRef Keyword) const {
-    Span Head = U.spelling({Declared->getBeginLoc(), Declared->getLocation()});
-    if (!Head.valid())
-      Head = U.expansion({Declared->getBeginLoc(), Declared->getLocation()});
-    if (Head.valid())
-      for (const RawToken &Token : U.file(Head.File).tokensIn(Head.Begin, Head.End))
-        if (Token.Text == Keyword)
-          return spanOf(U.file(Head.File), Token);
-    return {};
-  }
-};
+void onIncrement(const Match &M, Rejections &Faults) {
+  const Unit &U = M.U;
+  const auto *Step = M.get<UnaryOperator>();
+  Proposal Found{U.expansion(Step->getSourceRange()), "C++17 cannot increment a bool"};
+  Span Whole = editable(U, Step), Operand = editable(U, Step->getSubExpr());
+  if (Whole.valid() && Operand.valid() && tokenAfter(U.file(Whole.File), Whole).is(tok::semi) &&
+      isa_and_present<CompoundStmt, IfStmt, SwitchCase>(parentOf(U, Step)))
+    Found.Edits = {{Whole, (U.text(Operand) + " = true").str()}};
+  else
+    Found.Reason = "it made the value true; assign that";
+  Faults.addForHost(M, {Found, {2017}});
+}
 
 /// `Grid<T>::` at the end of the tokens, with any names before it.
 Tokens qualifierBefore(Tokens Before) {
@@ -97,8 +85,7 @@ void collectQualifiers(Unit &U) {
     const SourceFile &File = U.file(Error.Where.File);
     Tokens Qualifier = qualifierBefore(File.tokensIn(0, Error.Where.Begin));
     // nvcc drops it from a constructor, with a warning.
-    if (U.context().getLangOpts().CUDA && !Qualifier.empty() &&
-        Qualifier[0].Text == quotedIn(Error))
+    if (U.context().getLangOpts().CUDA && !Qualifier.empty() && Qualifier[0].Text == Error.Name)
       continue;
     Span Text =
         Qualifier.empty() ? Span() : Span{File.path(), Qualifier[0].Begin, Error.Where.Begin};
@@ -110,22 +97,11 @@ void collectQualifiers(Unit &U) {
   }
 }
 
-class TemplateLister : public DynamicRecursiveASTVisitor {
-public:
-  bool VisitTemplateDecl(TemplateDecl *Template) override {
-    if (Template->getIdentifier())
-      Names.insert(Template->getName());
-    return true;
-  }
-
-  llvm::StringSet<> Names;
-};
-
 /// Given what follows `name<`: the argument with a `>>` that is followed by a value, and that
 /// leaves a `>` to close the list.
 Tokens shiftedArgument(Tokens List, const llvm::StringSet<> &Templates) {
   size_t Start = 0;
-  bool Shifts = false;
+  bool HasShift = false;
   for (size_t Index = 0, Depth = 0; Index + 1 < List.size(); ++Index) {
     const RawToken &Token = List[Index], &Next = List[Index + 1];
     if (Token.is(tok::l_paren)) {
@@ -141,10 +117,10 @@ Tokens shiftedArgument(Tokens List, const llvm::StringSet<> &Templates) {
     } else if (Token.is(tok::greatergreater)) {
       if (Next.Text == "const" || !(Next.isIdentifier() || Next.is(tok::numeric_constant)))
         return {};
-      Shifts = true;
+      HasShift = true;
     } else if (Token.is(tok::comma) || Token.is(tok::greater)) {
-      if (Shifts || Token.is(tok::greater))
-        return Shifts ? List.slice(Start, Index - Start) : Tokens();
+      if (HasShift || Token.is(tok::greater))
+        return HasShift ? List.slice(Start, Index - Start) : Tokens();
       Start = Index + 1;
     } else if (llvm::is_contained({tok::semi, tok::r_paren, tok::l_brace, tok::equal},
                                   Token.Kind)) {
@@ -155,8 +131,14 @@ Tokens shiftedArgument(Tokens List, const llvm::StringSet<> &Templates) {
 }
 
 /// The parser makes nothing of these, so they are sought on the lines with errors.
-void collectShifts(Unit &U) {
-  std::optional<TemplateLister> Templates;
+struct Shifts {
+  Unit &U;
+  llvm::StringSet<> Templates;
+
+  void finish();
+};
+
+void Shifts::finish() {
   for (const ParseError &Error : U.index().Errors) {
     if (!U.index().Files.contains(Error.Where.File))
       continue;
@@ -166,16 +148,12 @@ void collectShifts(Unit &U) {
     if (!llvm::is_contained(llvm::map_range(Line, std::mem_fn(&RawToken::Kind)),
                             tok::greatergreater))
       continue;
-    if (!Templates)
-      U.traverse(Templates.emplace());
     // Inside another list, `>>` may well close both.
     for (size_t Index = 0, Open = 0; Index + 1 < Line.size(); ++Index) {
       Open -= std::min(Open, Line[Index].Text.count('>'));
-      if (!Line[Index + 1].is(tok::less) || Open++ > 0 ||
-          !Templates->Names.contains(Line[Index].Text))
+      if (!Line[Index + 1].is(tok::less) || Open++ > 0 || !Templates.contains(Line[Index].Text))
         continue;
-      Tokens Argument =
-          shiftedArgument(File.tokensIn(Line[Index + 1].end(), UINT_MAX), Templates->Names);
+      Tokens Argument = shiftedArgument(File.tokensIn(Line[Index + 1].end(), UINT_MAX), Templates);
       // The list around this one may be that of an unknown template, on an earlier line.
       if (!Argument.empty() &&
           (U.index().AbsentHeaders.empty() || isStatementUnderstood(U, spanOf(File, Argument))))
@@ -207,11 +185,31 @@ void collectKernelQualifiers(Unit &U) {
 void collect(Unit &U) {
   if (!U.context().getLangOpts().CPlusPlus)
     return;
-  SyntaxFinder(U).run();
   collectQualifiers(U);
-  collectShifts(U);
   if (U.context().getLangOpts().CUDA)
     collectKernelQualifiers(U);
+}
+
+void match(Finder &Find) {
+  auto &Faults = Find.state<Rejections>();
+  auto IsAuto = satisfies<VarDecl>(
+      [](const VarDecl &Variable) { return Variable.getStorageClass() == SC_Auto; });
+  auto HasValueInClass = satisfies<VarDecl>([](const VarDecl &Member) {
+    return Member.isStaticDataMember() && !Member.isOutOfLine() && Member.hasInit() &&
+           !Member.isInline() && Member.getType()->isFloatingType();
+  });
+  auto Flag = expr(hasType(hasCanonicalType(booleanType())), isUnderstoodExpr());
+  Faults.on(Find, varDecl(IsAuto, hasType(isUnderstoodType())), onAutoVariable);
+  Faults.on(Find, varDecl(HasValueInClass, hasType(isUnderstoodType())), onFloatMember);
+  Faults.on(Find, functionDecl(isExplicitTemplateSpecialization()), onSpecialization);
+  Faults.on(Find, unaryOperator(hasOperatorName("++"), hasUnaryOperand(Flag)), onIncrement);
+  auto IsTemplate = satisfies<NamedDecl>([](const NamedDecl &Declared) {
+    return isa<TemplateDecl>(Declared) && Declared.getIdentifier();
+  });
+  if (!Find.unit().index().Errors.empty())
+    Find.on(namedDecl(IsTemplate), [&Lists = Find.state<Shifts>()](const Match &M) {
+      Lists.Templates.insert(M.get<NamedDecl>()->getName());
+    });
 }
 
 const RuleRegistration OldSyntaxRule({
@@ -219,6 +217,7 @@ const RuleRegistration OldSyntaxRule({
     .Summary = "a form that only old compilers took, such as auto int",
     .Needed = hasStrictHostCompiler,
     .ReadsHostUnits = true,
+    .Match = match,
     .Collect = collect,
     .Plan = reportRejections,
     .Symptoms = {{.Pattern = "extra qualification|'constexpr' needed for in-class|specialization "

@@ -1,7 +1,5 @@
 #include "matchers/rules/cxx/Rejection.h"
 
-#include "llvm/Support/SaveAndRestore.h"
-
 using namespace clang;
 
 namespace cuda_migrate {
@@ -19,9 +17,9 @@ bool isInstance(const Decl *Declared) {
   if (const auto *Function = dyn_cast<FunctionDecl>(Declared))
     return Function->isTemplateInstantiation();
   if (const auto *Class = dyn_cast<CXXRecordDecl>(Declared))
-    return isTemplateInstantiation(Class->getTemplateSpecializationKind());
+    return clang::isTemplateInstantiation(Class->getTemplateSpecializationKind());
   const auto *Variable = dyn_cast<VarDecl>(Declared);
-  return Variable && isTemplateInstantiation(Variable->getTemplateSpecializationKind());
+  return Variable && clang::isTemplateInstantiation(Variable->getTemplateSpecializationKind());
 }
 
 bool isForDeviceOnly(const Decl *Declared) {
@@ -71,10 +69,7 @@ void reportRejections(Planner &Plan) {
   }
 }
 
-void RejectionFinder::run() {
-  if (!U.context().getLangOpts().CPlusPlus)
-    return;
-  U.traverse(*this);
+void Rejections::finish() {
   std::set<Span> Seen;
   for (const Rejection &Fault : Written)
     if (Seen.insert(Fault.Found.Where).second)
@@ -87,25 +82,20 @@ void RejectionFinder::run() {
     }
 }
 
-bool RejectionFinder::TraverseDecl(Decl *Declared) {
-  if (!Declared)
-    return true;
-  llvm::SaveAndRestore Instance(InInstance, InInstance || isInstance(Declared));
-  llvm::SaveAndRestore Device(OnDeviceOnly, OnDeviceOnly || isForDeviceOnly(Declared));
-  llvm::SaveAndRestore Around(Function);
-  if (const auto *Entered = dyn_cast<FunctionDecl>(Declared))
-    Function = Entered;
-  return DynamicRecursiveASTVisitor::TraverseDecl(Declared);
+void Rejections::add(const Match &M, Rejection Fault) {
+  (llvm::any_of(M.enclosingDecls(), isInstance) ? OfInstances : Written)
+      .push_back(std::move(Fault));
 }
 
-void RejectionFinder::addForHost(Rejection Fault) {
+void Rejections::addForHost(const Match &M, Rejection Fault) {
+  const FunctionDecl *Function = M.function();
   bool MayBeOnDevice =
       Function && U.context().getLangOpts().CUDA && !areSpecifiersUnderstood(U, Function);
-  if (!OnDeviceOnly && !MayBeOnDevice)
-    add(std::move(Fault));
+  if (llvm::none_of(M.enclosingDecls(), isForDeviceOnly) && !MayBeOnDevice)
+    add(M, std::move(Fault));
 }
 
-Span RejectionFinder::editable(const Stmt *Node) const {
+Span editable(const Unit &U, const Stmt *Node) {
   Span Where = writtenSpan(U, Node);
   return Where.valid() && !U.file(Where.File).macroAround(Where.Begin) ? Where : Span();
 }

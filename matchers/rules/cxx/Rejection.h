@@ -1,6 +1,6 @@
 #pragma once
 
-#include "matchers/ast/Syntax.h"
+#include "matchers/ast/Matching.h"
 #include "matchers/plan/Planner.h"
 #include "matchers/rules/cxx/Dialect.h"
 
@@ -27,29 +27,31 @@ void reportRejections(Planner &Plan);
 /// Toolkits before 9.0 take no host compiler that refuses these forms.
 inline bool hasStrictHostCompiler(const VersionRange &Versions) { return from<9000>(Versions); }
 
-/// Visits a C++ unit's own code. It makes no edit for the sake of one instance of a template.
-class RejectionFinder : public clang::DynamicRecursiveASTVisitor {
+/// Gathers what a rule's matchers find. It makes no edit for the sake of one instance of a
+/// template.
+class Rejections {
 public:
-  explicit RejectionFinder(Unit &Searched) : U(Searched) {}
+  using Callback = void (*)(const Match &, Rejections &);
 
-  void run();
-  bool TraverseDecl(clang::Decl *Declared) override;
+  explicit Rejections(Unit &Searched) : U(Searched) {}
 
-protected:
-  void add(Rejection Fault) { (InInstance ? OfInstances : Written).push_back(std::move(Fault)); }
+  /// Only in C++.
+  template <class Node> void on(Finder &Find, const Matcher<Node> &Sought, Callback Found) {
+    if (U.context().getLangOpts().CPlusPlus)
+      Find.on(Sought, [this, Found](const Match &M) { Found(M, *this); });
+  }
+  void add(const Match &M, Rejection Fault);
   /// For what nvcc's own front end takes, so that it is right in code that g++ never sees.
-  void addForHost(Rejection Fault);
-  /// Where an edit of the expression changes nothing else: invalid inside a macro's body.
-  Span editable(const clang::Stmt *Node) const;
-
-  Unit &U;
-  const clang::FunctionDecl *Function = nullptr;
+  void addForHost(const Match &M, Rejection Fault);
+  void finish();
 
 private:
-  bool InInstance = false, OnDeviceOnly = false;
+  Unit &U;
   std::vector<Rejection> Written, OfInstances;
 };
 
+/// Where an edit of the expression changes nothing else: invalid inside a macro's body.
+Span editable(const Unit &U, const clang::Stmt *Node);
 /// Puts text on both sides of a span.
 std::set<Edit> surround(const Span &Where, std::string Before, std::string After);
 /// `(Type)value`, with parentheses around a value that needs them.

@@ -27,41 +27,9 @@ struct DeviceWork {
   Span Where;
 };
 
-bool isInThrust(const NamedDecl *Declared) {
-  return Declared && StringRef(Declared->getQualifiedNameAsString()).starts_with("thrust::");
-}
-
-bool isDeviceVector(QualType Type) {
-  const CXXRecordDecl *Class = isKnown(Type) ? Type->getAsCXXRecordDecl() : nullptr;
-  return isInThrust(Class) && Class->getName() == "device_vector";
-}
-
 /// The parser skips Thrust's own bodies, where the error would be, so this goes by the calls.
-class KernelFinder : public DynamicRecursiveASTVisitor {
-public:
-  bool VisitCXXConstructExpr(CXXConstructExpr *Made) override {
-    if (isDeviceVector(Made->getType()) && Made->getNumArgs() > 0 &&
-        isKnown(Made->getArg(0)->getType()) && Made->getArg(0)->getType()->isIntegerType())
-      First = Made->getBeginLoc();
-    return First.isInvalid();
-  }
-
-  bool VisitCallExpr(CallExpr *Call) override {
-    const auto *Member = dyn_cast<CXXMemberCallExpr>(Call);
-    if (Member ? calleeName(Call) == "resize" &&
-                     isDeviceVector(bare(Member->getImplicitObjectArgument())->getType())
-               : llvm::is_contained(Algorithms, calleeName(Call)) &&
-                     isInThrust(Call->getDirectCallee()) && Call->getNumArgs() > 0 &&
-                     StringRef(Call->getArg(0)->getType().getCanonicalType().getAsString())
-                         .contains("device_ptr<"))
-      First = Call->getBeginLoc();
-    return First.isInvalid();
-  }
-
-  SourceLocation First;
-};
-
-void collect(Unit &U) {
+void match(Finder &Find) {
+  const Unit &U = Find.unit();
   // Thrust's device may also be OpenMP or TBB.
   Preprocessor &PP = U.preprocessor();
   const MacroInfo *System = PP.getMacroInfo(PP.getIdentifierInfo("THRUST_DEVICE_SYSTEM"));
@@ -73,13 +41,22 @@ void collect(Unit &U) {
       U.sources().isLocalSourceLocation(System->getDefinitionLoc()) &&
       !absentHeaderBefore(U, System->getDefinitionLoc()).empty())
     return;
-  KernelFinder Finder;
-  Finder.ShouldVisitTemplateInstantiations = true;
-  for (Decl *Declared : U.topLevel())
-    if (!Finder.TraverseDecl(Declared))
-      break;
-  if (Span Where = U.expansion(Finder.First); Where.valid() && !isInGuessedBranch(U.index(), Where))
-    U.record(DeviceWork{Where});
+  auto InThrust = matchesName("^::thrust::");
+  auto DeviceVector = hasType(hasUnqualifiedDesugaredType(
+      recordType(hasDeclaration(namedDecl(hasName("device_vector"), InThrust)))));
+  auto IsOnDevice = satisfies<Expr>([](const Expr &Iterator) {
+    return StringRef(Iterator.getType().getCanonicalType().getAsString()).contains("device_ptr<");
+  });
+  auto Work =
+      expr(anyOf(cxxConstructExpr(DeviceVector, hasArgument(0, hasType(isInteger()))),
+                 cxxMemberCallExpr(callee(cxxMethodDecl(hasName("resize"))), on(DeviceVector)),
+                 callExpr(callee(functionDecl(hasAnyName(Algorithms), InThrust)),
+                          hasArgument(0, IsOnDevice))));
+  Find.on(Work, [IsFirst = true](const Match &M) mutable {
+    Span Where = M.U.expansion(M.get<Expr>()->getBeginLoc());
+    if (Where.valid() && std::exchange(IsFirst, false) && !isInGuessedBranch(M.U.index(), Where))
+      M.U.record(DeviceWork{Where});
+  });
 }
 
 /// `-x cu` holds for every input of its command.
@@ -137,7 +114,8 @@ const RuleRegistration ThrustInHostFileRule({
     .Summary = "a C++ file has Thrust work on the device",
     .Needed = hasStrictHostCompiler,
     .ReadsHostUnits = true,
-    .Collect = collect,
+    .Mentions = {"thrust"},
+    .Match = match,
     .Plan = plan,
     .Symptoms =
         {{.Pattern = "unimplemented for this system",

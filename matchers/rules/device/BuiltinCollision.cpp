@@ -1,6 +1,8 @@
-#include "matchers/ast/Syntax.h"
+#include "matchers/ast/Matching.h"
 #include "matchers/plan/Spellings.h"
 #include "matchers/plan/Unchecked.h"
+
+#include "clang/Basic/DiagnosticSema.h"
 
 using namespace clang;
 
@@ -144,69 +146,57 @@ bool means(const NameUse &Use, const FunctionDecl *Own) {
                                                      Own->getParamDecl(0)->getType());
 }
 
-class CollisionFinder : public DynamicRecursiveASTVisitor {
-public:
-  explicit CollisionFinder(Unit &Searched) : U(Searched) {}
+void record(Unit &U, const FunctionDecl *Own, const FunctionDecl *Builtin) {
+  Collision Found{U.spelling(Own->getLocation()), U.expansion(Own->getBeginLoc()),
+                  firstArchitecture(Own)};
+  std::optional<WrittenCall> Parameters =
+      Found.Name.valid() ? callAt(U.file(Found.Name.File), Found.Name) : std::nullopt;
+  if (!Parameters)
+    return;
+  const SourceFile &File = U.file(Found.Name.File);
+  Tokens Rest = File.tokensIn(Parameters->Close.End, UINT_MAX);
+  Tokens Body = Rest.take_front(closingBracket(Rest).value_or(0) + 1);
+  Found.Whole.End = Body.empty() ? Parameters->Close.End : Body.back().end();
+  Found.DoesTheSame =
+      Own->getLocation().isFileID() && Body.size() > 1 && doesTheSame(Own, Builtin, Body);
+  for (const NameUse &Use : U.usesOf(Own->getName()))
+    if (Use.Call &&
+        llvm::all_of(Use.Arguments,
+                     [&](const Expr *Given) {
+                       return (Use.Target || isKnown(Given->getType())) && isUnderstood(U, Given);
+                     }) &&
+        !hasLostArgument(U, Use))
+      (means(Use, Own) && comesBefore(U, Own->getLocation(), Use.Name) ? Found.Uses
+                                                                       : Found.OtherUses)
+          .insert(U.spelling(Use.Name));
+  Found.IsPrototype = Body.size() < 2;
+  Found.Type = Own->getNameAsString() + Own->getType().getCanonicalType().getAsString();
+  U.record(Found);
+}
 
-  bool VisitFunctionDecl(FunctionDecl *Own) override {
-    if (!Own->getIdentifier() || !llvm::is_contained(Builtins, Own->getName()) ||
-        Own->isTemplated() || Own->isTemplateInstantiation() || isa<CXXMethodDecl>(Own) ||
-        Own->param_empty() || !Own->hasAttr<CUDADeviceAttr>())
-      return true;
-    U.explain(Own->getLocation());
-    // A redefinition is invalid itself, so its parts are asked.
-    if (!llvm::all_of(Own->parameters(),
-                      [&](const ParmVarDecl *Parameter) { return isUnderstood(U, Parameter); }) ||
-        !areSpecifiersUnderstood(U, Own))
-      return true;
-    if (const FunctionDecl *Builtin = builtinLike(U, Own);
-        Builtin &&
-        (Own->getDeclContext()->getRedeclContext()->isTranslationUnit() || isAmbiguous(Own)))
-      record(Own, Builtin);
-    return true;
-  }
+void onNamesake(const Match &M) {
+  const auto *Own = M.get<FunctionDecl>();
+  Unit &U = M.U;
+  U.explain(Own->getLocation());
+  // A redefinition is invalid itself, so its parts are asked.
+  if (!llvm::all_of(Own->parameters(),
+                    [&](const ParmVarDecl *Parameter) { return isUnderstood(U, Parameter); }) ||
+      !areSpecifiersUnderstood(U, Own))
+    return;
+  bool IsAmbiguous = llvm::any_of(U.index().Errors, [&](const ParseError &Error) {
+    return Error.Id == diag::err_ovl_ambiguous_call && Error.Name == Own->getName();
+  });
+  if (const FunctionDecl *Builtin = builtinLike(U, Own);
+      Builtin && (Own->getDeclContext()->getRedeclContext()->isTranslationUnit() || IsAmbiguous))
+    record(U, Own, Builtin);
+}
 
-private:
-  bool isAmbiguous(const FunctionDecl *Own) const {
-    return llvm::any_of(U.index().Errors, [&](const ParseError &Error) {
-      return Error.Message == "call to '" + Own->getName().str() + "' is ambiguous";
-    });
-  }
-
-  void record(const FunctionDecl *Own, const FunctionDecl *Builtin) {
-    Collision Found{U.spelling(Own->getLocation()), U.expansion(Own->getBeginLoc()),
-                    firstArchitecture(Own)};
-    std::optional<WrittenCall> Parameters =
-        Found.Name.valid() ? callAt(U.file(Found.Name.File), Found.Name) : std::nullopt;
-    if (!Parameters)
-      return;
-    const SourceFile &File = U.file(Found.Name.File);
-    Tokens Rest = File.tokensIn(Parameters->Close.End, UINT_MAX);
-    Tokens Body = Rest.take_front(closingBracket(Rest).value_or(0) + 1);
-    Found.Whole.End = Body.empty() ? Parameters->Close.End : Body.back().end();
-    Found.DoesTheSame =
-        Own->getLocation().isFileID() && Body.size() > 1 && doesTheSame(Own, Builtin, Body);
-    for (const NameUse &Use : U.usesOf(Own->getName()))
-      if (Use.Call &&
-          llvm::all_of(Use.Arguments,
-                       [&](const Expr *Given) {
-                         return (Use.Target || isKnown(Given->getType())) && isUnderstood(U, Given);
-                       }) &&
-          !hasLostArgument(U, Use))
-        (means(Use, Own) && comesBefore(U, Own->getLocation(), Use.Name) ? Found.Uses
-                                                                         : Found.OtherUses)
-            .insert(U.spelling(Use.Name));
-    Found.IsPrototype = Body.size() < 2;
-    Found.Type = Own->getNameAsString() + Own->getType().getCanonicalType().getAsString();
-    U.record(Found);
-  }
-
-  Unit &U;
-};
-
-void collect(Unit &U) {
-  CollisionFinder Finder(U);
-  U.traverse(Finder);
+void match(Finder &Find) {
+  auto IsPlain = satisfies<FunctionDecl>(
+      [](const FunctionDecl &Own) { return !Own.isTemplated() && !Own.param_empty(); });
+  Find.on(functionDecl(hasAnyName(Builtins), hasAttr(attr::CUDADevice), IsPlain,
+                       unless(anyOf(cxxMethodDecl(), ast_matchers::isTemplateInstantiation()))),
+          onNamesake);
 }
 
 /// With the comment lines directly above it, and one of the blank lines around.
@@ -302,7 +292,8 @@ const RuleRegistration BuiltinCollisionRule({
     .Name = "builtin-collision",
     .Summary = "the project defines a function that CUDA now has, such as atomicAdd for double",
     .Needed = from<8000>,
-    .Collect = collect,
+    .Mentions = {std::begin(Builtins), std::end(Builtins)},
+    .Match = match,
     .Plan = plan,
     .Symptoms = {{.Pattern = "'(atomic[A-Za-z]+|__ldg|__shfl[a-z_]*)[(].*already been defined|more "
                              "than one instance of overloaded function '(atomic[A-Za-z]+|__ldg)'",

@@ -1,4 +1,4 @@
-#include "matchers/ast/Syntax.h"
+#include "matchers/ast/Matching.h"
 #include "matchers/plan/Spellings.h"
 
 namespace cuda_migrate {
@@ -15,11 +15,15 @@ Proposal findingAt(const Span &Name) {
               "move what follows into a kernel of its own, launched into cudaStreamTailLaunch"};
 }
 
+void match(Finder &Find) {
+  Find.on(nameUse({Wait}), [](const Match &M) {
+    if (runsOnDevice(M.use().In))
+      M.propose(findingAt({}));
+  });
+}
+
+/// A call in a statement that the parser dropped is a call all the same.
 void collect(Unit &U) {
-  for (const NameUse &Use : U.usesOf(Wait))
-    if (runsOnDevice(Use.In))
-      U.propose(findingAt(U.spelling(Use.Name)));
-  // A call in a statement that the parser dropped is a call all the same.
   auto Lost = U.index().LostNames.find(Wait.str());
   if (Lost == U.index().LostNames.end())
     return;
@@ -44,6 +48,8 @@ const RuleRegistration DeviceSynchronizationRule({
     .Name = "device-synchronization",
     .Summary = "a kernel waits for the kernels that it launched",
     .Needed = from<Versions.Ended>,
+    .Mentions = {Wait},
+    .Match = match,
     .Collect = collect,
     .Plan = plan,
     .Symptoms = {{.Pattern =

@@ -1,5 +1,4 @@
-#include "matchers/ast/MacroText.h"
-#include "matchers/ast/Syntax.h"
+#include "matchers/ast/Matching.h"
 #include "matchers/plan/Planner.h"
 
 using namespace clang;
@@ -9,18 +8,6 @@ namespace {
 
 constexpr Era Versions{9000, 7050};
 constexpr StringRef ToHalf = "__float2half_rn", ToFloat = "__half2float";
-
-void wrap(Unit &U, const NameUse &Use, const Span &Value, StringRef Function,
-          const std::string &Message) {
-  Proposal Found{U.spelling(Use.Name),
-                 Message,
-                 Versions,
-                 {{Value.start(), Function.str() + "("}, {Value.finish(), ")"}}};
-  if (const auto *Lookup = dyn_cast<UnresolvedLookupExpr>(Use.Node);
-      Lookup && !Lookup->getNumDecls() && Found.Where.valid())
-    Found.Helpers = {inclusionFor(U.file(Found.Where.File), Found.Where.Begin, "<cuda_fp16.h>")};
-  U.propose(Found);
-}
 
 bool isBesideBitwise(const Unit &U, const Expr *Call) {
   Span Where = writtenSpan(U, Call);
@@ -46,43 +33,50 @@ bool isTakenAsBits(const Unit &U, const Expr *Call) {
           !isKnown(cast<Expr>(Node)->getType()) && isBesideBitwise(U, Call));
 }
 
-bool isOwn(const Unit &U, const NameUse &Use) {
-  return Use.Target && U.inProject(Use.Target->getLocation());
-}
+bool isUndeclared(const NameUse &Use) { return candidatesOf(Use).empty(); }
 
 /// Whether the parse shows what becomes of the result.
 bool isUseUnderstood(const Unit &U, const NameUse &Use) {
-  const auto *Lookup = dyn_cast<UnresolvedLookupExpr>(Use.Node);
   // A header that was not found may include cuda_fp16.h.
-  if (Lookup && !Lookup->getNumDecls())
+  if (isUndeclared(Use))
     return absentHeaderBefore(U, Use.Name).empty();
   return isStatementUnderstood(U, U.expansion(Use.Call->getSourceRange()), {ToHalf, ToFloat}) &&
          (!Use.In || isUnderstood(U, Use.In->getReturnType()));
 }
 
-void collect(Unit &U) {
-  for (const NameUse &Use : U.usesOf(ToHalf)) {
-    const auto *Lookup = dyn_cast<UnresolvedLookupExpr>(Use.Node);
-    U.explain(Use.Name);
-    if (!Use.Call || isOwn(U, Use) || calleeName(userOf(U, Use.Call)) == "__half_as_ushort")
-      continue;
-    if (!isUseUnderstood(U, Use))
-      noteUnchecked(U, Use.Name);
-    else if (Lookup ? !Lookup->getNumDecls() : isTakenAsBits(U, Use.Call))
-      wrap(U, Use, writtenSpan(U, Use.Call), "__half_as_ushort",
-           "__float2half_rn gave the bits of a half, and now gives a __half");
-  }
-  for (const NameUse &Use : U.usesOf(ToFloat)) {
-    U.explain(Use.Name);
-    if (Use.Arguments.size() != 1 || isOwn(U, Use))
-      continue;
-    const Expr *Given = Use.Arguments[0]->IgnoreUnlessSpelledInSource();
-    if (!isUnderstood(U, Given))
-      noteUnchecked(U, Use.Name);
-    else if (isKnown(Given->getType()) && Given->getType()->isIntegerType())
-      wrap(U, Use, MacroText(U).written(Use.Arguments[0]->getSourceRange()), "__ushort_as_half",
-           "__half2float took the bits of a half, and now converts the integer's value");
-  }
+void propose(const Match &M, StringRef Message, std::vector<ASTEdit> Edits) {
+  if (isUndeclared(M.use()))
+    Edits.push_back(transformer::addInclude("cuda_fp16.h", transformer::IncludeFormat::Angled));
+  M.propose({.Message = Message.str(), .Versions = Versions}, Edits);
+}
+
+/// Before: bits = __float2half_rn(x)    After: bits = __half_as_ushort(__float2half_rn(x))
+void onResult(const Match &M) {
+  const NameUse &Use = M.use();
+  if (calleeName(userOf(M.U, Use.Call)) == "__half_as_ushort")
+    return;
+  if (!isUseUnderstood(M.U, Use))
+    noteUnchecked(M.U, Use.Name);
+  else if (isa<UnresolvedLookupExpr>(Use.Node) ? isUndeclared(Use) : isTakenAsBits(M.U, Use.Call))
+    propose(M, "__float2half_rn gave the bits of a half, and now gives a __half",
+            wrap(written("call"), "__half_as_ushort(", ")"));
+}
+
+/// Before: __half2float(bits)    After: __half2float(__ushort_as_half(bits))
+void onArgument(const Match &M) {
+  const Expr *Given = M.get<Expr>("bits")->IgnoreUnlessSpelledInSource();
+  if (!isUnderstood(M.U, Given))
+    noteUnchecked(M.U, M.use().Name);
+  else if (isKnown(Given->getType()) && Given->getType()->isIntegerType())
+    propose(M, "__half2float took the bits of a half, and now converts the integer's value",
+            wrap(operand("bits"), "__ushort_as_half(", ")"));
+}
+
+void match(Finder &Find) {
+  Find.on(toolkitCall({ToHalf}).bind("call"), onResult);
+  Find.on(stmt(toolkitCall({ToFloat}), writtenArgumentCountIs(1),
+               hasWrittenArgument(0, expr().bind("bits"))),
+          onArgument);
 }
 
 void plan(Planner &Plan) {
@@ -96,7 +90,8 @@ const RuleRegistration HalfBitsRule({
     .Name = "half-bits",
     .Summary = "a half is kept in an unsigned short, whose value is now converted",
     .Needed = from<Versions.Ended>,
-    .Collect = collect,
+    .Mentions = {ToHalf, ToFloat},
+    .Match = match,
     .Plan = plan,
     .Symptoms =
         {{.Pattern = "'?__half'? has no member( named)? 'x'|__half::__x' "

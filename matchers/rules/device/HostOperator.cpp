@@ -99,7 +99,7 @@ void collect(Unit &U) {
     // This unit could not read the marks.
     if (!U.preprocessor().isMacroDefined("__device__"))
       for (const FunctionDecl *Function : Portable)
-        U.propose({.Where = U.spelling(Function->getLocation())});
+        U.dismiss(Function->getLocation());
     return;
   }
   // A header that was not found may mark them, or have others for the device.
@@ -110,8 +110,8 @@ void collect(Unit &U) {
   if (Classes.empty())
     return;
   const Operators All = Portable;
-  for (size_t Before = 0; std::exchange(Before, Portable.size()) != Portable.size();)
-    Portable.remove_if([&, Others = Portable](const FunctionDecl *Function) {
+  for (bool Shrank = true; Shrank;)
+    Shrank = Portable.remove_if([&, Others = Portable](const FunctionDecl *Function) {
       return !couldRunOnDevice(U, Function, Others);
     });
   // One error hides those around it, so all the operators of the class are marked.

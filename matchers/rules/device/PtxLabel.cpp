@@ -1,4 +1,4 @@
-#include "matchers/ast/Syntax.h"
+#include "matchers/ast/Matching.h"
 #include "matchers/plan/Planner.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -19,13 +19,6 @@ std::vector<StringRef> openLabels(Tokens Code) {
       Labels.push_back(Token.Text);
   }
   return Depth == 0 ? Labels : std::vector<StringRef>();
-}
-
-bool isInLoop(const Unit &U, const Stmt *Node) {
-  while ((Node = parentOf(U, Node)))
-    if (isa<ForStmt, WhileStmt, DoStmt>(Node))
-      return true;
-  return false;
 }
 
 /// Braces would hide a label or a declaration from the other statements.
@@ -74,30 +67,38 @@ bool isAllAssemblySeen(const Unit &U, const FunctionDecl *Function) {
          !hasLostStatement(U, Function, {"asm", "__asm", "__asm__"}, llvm::IsaPred<AsmStmt>);
 }
 
-void collect(Unit &U) {
-  if (!U.context().getLangOpts().CUDA)
-    return;
+struct Statements {
+  Unit &U;
   std::vector<const GCCAsmStmt *> All, Copied;
-  for (const FunctionDecl *Function : U.code().Definitions)
-    if (Function->hasAttr<CUDAGlobalAttr>() ||
-        (Function->hasAttr<CUDADeviceAttr>() && !Function->hasAttr<CUDAHostAttr>()))
-      for (const Stmt *Node : descendants(Function->getBody()))
-        if (const auto *Assembly = dyn_cast<GCCAsmStmt>(Node)) {
-          All.push_back(Assembly);
-          bool MayBeInlined =
-              !Function->hasAttr<CUDAGlobalAttr>() && !Function->hasAttr<NoInlineAttr>();
-          if ((MayBeInlined || isInLoop(U, Assembly)) && isAllAssemblySeen(U, Function))
-            Copied.push_back(Assembly);
-        }
-  for (const GCCAsmStmt *Assembly : Copied)
-    check(U, Assembly, All);
+
+  void finish() {
+    for (const GCCAsmStmt *Assembly : Copied)
+      check(U, Assembly, All);
+  }
+};
+
+void match(Finder &Find) {
+  if (!Find.unit().context().getLangOpts().CUDA)
+    return;
+  auto Loop = stmt(anyOf(forStmt(), whileStmt(), doStmt())).bind("loop");
+  Find.on(asmStmt(optionally(hasAncestor(Loop))), [&Seen =
+                                                       Find.state<Statements>()](const Match &M) {
+    const auto *Assembly = M.get<GCCAsmStmt>();
+    const FunctionDecl *Function = M.function();
+    if (!Assembly || !runsOnlyOnDevice(Function))
+      return;
+    Seen.All.push_back(Assembly);
+    bool MayBeInlined = !Function->hasAttr<CUDAGlobalAttr>() && !Function->hasAttr<NoInlineAttr>();
+    if ((MayBeInlined || M.get<Stmt>("loop")) && isAllAssemblySeen(M.U, Function))
+      Seen.Copied.push_back(Assembly);
+  });
 }
 
 const RuleRegistration PtxLabelRule({
     .Name = "ptx-label",
     .Summary = "inline PTX has a label that unrolling or inlining repeats",
     .Needed = from<5000>,
-    .Collect = collect,
+    .Match = match,
     .Plan = reportProposals,
     .Symptoms =
         {{.Pattern = "Duplicate definition of label",

@@ -2,14 +2,16 @@
 
 #include "matchers/plan/Planner.h"
 
+/// The parts of removed-library-api that no row can say.
 namespace cuda_migrate {
 
-/// What CUDA 13 took out of Thrust and CUB, and copies of them in the project.
-void planCccl(Planner &Plan);
 /// Headers of Thrust that no longer come along with others, or that nvcc refuses in a host file.
 void planThrustHeaders(Planner &Plan);
+/// The header that declares `thrust::Name`, in angle brackets. Empty if it is not known.
+std::string thrustHeaderFor(llvm::StringRef Name);
+
 /// The `debug_synchronous` argument, which followed the stream in CUB's device-wide calls.
-void collectDebugArguments(Unit &U);
+void matchDebugArguments(Finder &Find);
 void planDebugArguments(Planner &Plan);
 
 } // namespace cuda_migrate

@@ -1,4 +1,4 @@
-#include "matchers/ast/Syntax.h"
+#include "matchers/ast/Matching.h"
 #include "matchers/rules/libraries/Cccl.h"
 
 using namespace clang;
@@ -8,13 +8,9 @@ namespace {
 
 /// The functions of `cub::DeviceReduce` and its kin that a call may mean.
 std::vector<const FunctionDecl *> cubCandidates(const Unit &U, const NameUse &Use) {
-  std::vector<const NamedDecl *> Named = {Use.Target};
-  if (const auto *Overloads = dyn_cast<OverloadExpr>(Use.Node))
-    Named.assign(Overloads->decls_begin(), Overloads->decls_end());
   std::vector<const FunctionDecl *> Found;
-  for (const NamedDecl *Candidate : Named) {
-    const auto *Method =
-        Candidate ? dyn_cast_if_present<CXXMethodDecl>(Candidate->getAsFunction()) : nullptr;
+  for (const NamedDecl *Candidate : candidatesOf(Use)) {
+    const auto *Method = dyn_cast_if_present<CXXMethodDecl>(Candidate->getAsFunction());
     if (Method && Method->isStatic() && !U.inProject(Method->getLocation()) &&
         StringRef(Method->getQualifiedNameAsString()).starts_with("cub::") &&
         Method->getParent()->getName().starts_with("Device"))
@@ -90,14 +86,14 @@ void check(Unit &U, const NameUse &Use) {
 
 } // namespace
 
-void collectDebugArguments(Unit &U) {
-  if (!U.preprocessor().isMacroDefined("CUB_VERSION"))
-    return;
-  for (const auto &[Name, Uses] : U.code().ByName)
-    for (const NameUse &Use : Uses)
-      // A call that resolves is right as it is.
-      if (Use.Call && Use.Call->isInstantiationDependent())
-        check(U, Use);
+void matchDebugArguments(Finder &Find) {
+  // A call that resolves is right as it is.
+  auto Unresolved = expr(isInstantiationDependent(), anyOf(callExpr(), recoveryExpr()));
+  if (Find.unit().preprocessor().isMacroDefined("CUB_VERSION"))
+    Find.on(Unresolved, [](const Match &M) {
+      if (const NameUse *Use = M.U.useAt(M.get<Stmt>()); Use && Use->Call == M.get<Stmt>())
+        check(M.U, *Use);
+    });
 }
 
 void planDebugArguments(Planner &Plan) {

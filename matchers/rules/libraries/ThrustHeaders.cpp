@@ -55,21 +55,14 @@ constexpr StringRef Headers[] = {
     "iterator/zip_iterator make_zip_iterator",
 };
 
-std::string headerOf(StringRef Name) {
-  for (StringRef Row : Headers)
-    if (is_contained(split(Row.substr(Row.find('/') + 1), ' '), Name))
-      return formatv("<thrust/{0}.h>", Row.split(' ').first);
-  return "";
-}
-
 void addMissing(Planner &Plan, const UnitIndex &Index) {
   const Program &P = Plan.program();
   for (const ParseError &Error : Index.Errors) {
-    if (!P.has(Error.Where.File) || !StringRef(Error.Message).ends_with("in namespace 'thrust'"))
+    if (!P.has(Error.Where.File) || Error.Scope != "thrust")
       continue;
-    StringRef Name = StringRef(Error.Message).split('\'').second.split('\'').first;
+    StringRef Name = Error.Name;
     const SourceFile &File = P.file(Error.Where.File);
-    if (std::string Header = headerOf(Name);
+    if (std::string Header = thrustHeaderFor(Name);
         !Header.empty() && none_of(File.includes(), [&](const Inclusion &Line) {
           return "<" + Line.Name + ">" == Header;
         }))
@@ -84,11 +77,18 @@ void dropUnused(Planner &Plan, const Parse &Done) {
   const Program &P = Plan.program();
   const std::string &Path = Done.Command.File;
   auto IsThrusts = [](const Inclusion &Line) { return Line.Name.starts_with("thrust/"); };
+  auto IsUsed = [&](StringRef Name) {
+    return any_of(P.spellingsOf(Name), [&](const Span &Use) {
+      const SourceFile &File = P.file(Use.File);
+      return Done.Index->Files.contains(Use.File) &&
+             (Name != "thrust" || !File.inDirective(Use.Begin));
+    });
+  };
   if (Done.Command.Lang != Language::Cxx || none_of(P.file(Path).includes(), IsThrusts) ||
       none_of(compilersOf(P, Path),
               [](const BuildCommand *Command) { return Command->What == BuildCommand::Recipe; }) ||
-      any_of(Plan.ownSpellings("thrust"),
-             [&](const Span &Use) { return Done.Index->Files.contains(Use.File); }))
+      any_of(std::array{"thrust", "THRUST_VERSION", "THRUST_MAJOR_VERSION", "THRUST_DEVICE_SYSTEM"},
+             IsUsed))
     return;
   for (const Inclusion &Line : make_filter_range(P.file(Path).includes(), IsThrusts))
     Plan.report({nameIn(P.file(Path), Line),
@@ -98,6 +98,13 @@ void dropUnused(Planner &Plan, const Parse &Done) {
 }
 
 } // namespace
+
+std::string thrustHeaderFor(StringRef Name) {
+  for (StringRef Row : Headers)
+    if (is_contained(split(Row.substr(Row.find('/') + 1), ' '), Name))
+      return formatv("<thrust/{0}.h>", Row.split(' ').first);
+  return "";
+}
 
 void planThrustHeaders(Planner &Plan) {
   for (const Parse &Done : Plan.program().Parses)

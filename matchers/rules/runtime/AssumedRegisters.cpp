@@ -1,4 +1,4 @@
-#include "matchers/ast/Syntax.h"
+#include "matchers/ast/Matching.h"
 #include "matchers/plan/Planner.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -37,17 +37,17 @@ bool isPrinted(const Unit &U, const Expr *Value) {
   return calleeName(User).ends_with("printf");
 }
 
-void collect(Unit &U) {
-  for (const NameUse &Use : U.usesOf("regsPerBlock")) {
-    const auto *Quotient = dyn_cast_if_present<BinaryOperator>(userPastCasts(U, Use.Node));
-    if (!Use.Target || U.inProject(Use.Target->getLocation()) || !Quotient ||
-        Quotient->getOpcode() != BO_Div || isPrinted(U, Quotient))
-      continue;
-    int64_t Registers = constantOf(U, Quotient->getRHS()).value_or(0);
-    Span Where = U.expansion(Use.Name);
-    if (Registers >= FewestRegisters && Registers <= MostRegisters && Where.valid())
-      U.record(AssumedCount{Where, Registers});
-  }
+void match(Finder &Find) {
+  auto Registers = ignoringParenCasts(
+      memberExpr(member(allOf(hasName("regsPerBlock"), unless(isInProject())))).bind("field"));
+  Find.on(binaryOperator(hasOperatorName("/"), hasLHS(Registers)), [](const Match &M) {
+    const auto *Quotient = M.get<BinaryOperator>();
+    int64_t Count = constantOf(M.U, Quotient->getRHS()).value_or(0);
+    Span Where = M.U.expansion(M.get<MemberExpr>("field")->getMemberLoc());
+    if (Count >= FewestRegisters && Count <= MostRegisters && Where.valid() &&
+        !isPrinted(M.U, Quotient))
+      M.U.record(AssumedCount{Where, Count});
+  });
 }
 
 /// The lowest `-maxrregcount` of any command, or the most that a thread can have.
@@ -90,7 +90,8 @@ const RuleRegistration AssumedRegistersRule({
     .Needed = from<7000>,
     .ReadsHostUnits = true,
     .FaultCompiles = true,
-    .Collect = collect,
+    .Mentions = {"regsPerBlock"},
+    .Match = match,
     .Plan = plan,
 });
 

@@ -1,4 +1,4 @@
-#include "matchers/ast/Syntax.h"
+#include "matchers/ast/Matching.h"
 #include "matchers/plan/Planner.h"
 
 using namespace clang;
@@ -74,53 +74,50 @@ bool holdsStatus(const Unit &U, const Expr *Value, const FunctionDecl *Function)
   return !Sources.empty() && llvm::all_of(Sources, IsStatus);
 }
 
-void compare(Unit &U, const FunctionDecl *Function, const Expr *Status, const Expr *Other) {
-  const auto *Number = dyn_cast<IntegerLiteral>(Other->IgnoreParenCasts());
+/// Before: status == 11    After: status == cudaErrorInvalidValue
+void onNumber(const Match &M) {
+  Unit &U = M.U;
+  const auto *Number = M.get<IntegerLiteral>("number");
   const auto *Old =
-      std::ranges::find(OldCodes, Number ? int64_t(Number->getValue().getLimitedValue(INT_MAX)) : 0,
+      std::ranges::find(OldCodes, int64_t(Number->getValue().getLimitedValue(INT_MAX)),
                         &std::pair<int64_t, StringRef>::first);
-  if (Old == std::end(OldCodes) || !isUnderstood(U, Other) || !holdsStatus(U, Status, Function))
+  if (Old == std::end(OldCodes) || !M.function() ||
+      !holdsStatus(U, M.get<Expr>("status"), M.function()))
     return;
   Span Where = writtenSpan(U, Number);
   std::string Name = ("cudaError" + Old->second).str();
   Proposal Found{Where,
                  llvm::formatv("error code {0} was {1} until CUDA 10.1 renumbered the codes",
                                Old->first, Name),
-                 {10010},
-                 {{Where, Name}}};
+                 {10010}};
   if (llvm::is_contained(NumbersInUseToday, Old->first))
     Found.Assumption =
         "the number was written for a toolkit before 10.1; it has another meaning today";
-  U.propose(Found);
+  M.propose(Found, changeTo(written("number"), cat(Name)));
 }
 
-void collectConfigurationTests(Unit &U) {
-  for (const NameUse &Use : U.usesOf("cudaErrorInvalidConfiguration"))
-    if (const auto *Test = dyn_cast_if_present<BinaryOperator>(userOf(U, Use.Node));
-        Test && Test->isEqualityOp() && !hasLostUse(U, Use.In, "cudaErrorInvalidValue") &&
-        llvm::none_of(U.usesOf("cudaErrorInvalidValue"),
-                      [&](const NameUse &Other) { return Other.In == Use.In; }))
-      U.propose(
-          {.Where = U.spelling(Use.Name),
-           .Message =
-               "a launch with an empty grid or too large a block now gives cudaErrorInvalidValue",
-           .Versions = {13000},
-           .Reason = "test for both codes, or check the sizes before the launch"});
+void onConfigurationTest(const Match &M) {
+  const NameUse &Use = M.use("code");
+  auto IsNear = [&](const NameUse &Other) { return Other.In == Use.In; };
+  if (!hasLostUse(M.U, Use.In, "cudaErrorInvalidValue") &&
+      llvm::none_of(M.U.usesOf("cudaErrorInvalidValue"), IsNear))
+    M.propose(
+        {.Where = M.U.nameSpan(Use.Name),
+         .Message =
+             "a launch with an empty grid or too large a block now gives cudaErrorInvalidValue",
+         .Versions = {13000},
+         .Reason = "test for both codes, or check the sizes before the launch"});
 }
 
-void collect(Unit &U) {
-  for (const FunctionDecl *Function : U.code().Definitions)
-    for (const Stmt *Node : descendants(Function->getBody()))
-      if (const auto *Test = dyn_cast<BinaryOperator>(Node); Test && Test->isEqualityOp()) {
-        compare(U, Function, Test->getLHS(), Test->getRHS());
-        compare(U, Function, Test->getRHS(), Test->getLHS());
-      } else if (const auto *Switch = dyn_cast<SwitchStmt>(Node)) {
-        for (const SwitchCase *Label = Switch->getSwitchCaseList(); Label;
-             Label = Label->getNextSwitchCase())
-          if (const auto *Case = dyn_cast<CaseStmt>(Label))
-            compare(U, Function, Switch->getCond(), Case->getLHS());
-      }
-  collectConfigurationTests(U);
+void match(Finder &Find) {
+  auto IsEquality = hasAnyOperatorName("==", "!=");
+  auto Number = expr(ignoringParenCasts(integerLiteral().bind("number")), isUnderstoodExpr());
+  auto Status = expr().bind("status");
+  Find.on(binaryOperator(IsEquality, hasOperands(Number, Status)), onNumber);
+  Find.on(switchStmt(hasCondition(Status), forEachSwitchCase(caseStmt(hasCaseConstant(Number)))),
+          onNumber);
+  auto Code = ignoringParenImpCasts(expr(nameUse({"cudaErrorInvalidConfiguration"})).bind("code"));
+  Find.on(binaryOperator(IsEquality, hasEitherOperand(Code)), onConfigurationTest);
 }
 
 const RuleRegistration ChangedErrorCodeRule({
@@ -129,7 +126,7 @@ const RuleRegistration ChangedErrorCodeRule({
     .Needed = from<10010>,
     .ReadsHostUnits = true,
     .FaultCompiles = true,
-    .Collect = collect,
+    .Match = match,
     .Plan = reportProposals,
 });
 

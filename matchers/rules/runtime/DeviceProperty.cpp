@@ -1,5 +1,6 @@
+#include "matchers/api/Table.h"
 #include "matchers/ast/MacroText.h"
-#include "matchers/ast/Syntax.h"
+#include "matchers/ast/Matching.h"
 #include "matchers/plan/GeneratedHeader.h"
 #include "matchers/plan/Spellings.h"
 
@@ -14,25 +15,21 @@ constexpr char Template[] = {
 constexpr StringRef ByNumber = "queryDevice", ByStruct = "queryDeviceWith";
 constexpr Era Versions{13000, 5000};
 
-struct Field {
-  StringRef Name, Attribute;
-};
+constexpr StringRef RuleName = "device-property";
 
-constexpr Field Fields[] = {
-    {"clockRate", "cudaDevAttrClockRate"},
-    {"memoryClockRate", "cudaDevAttrMemoryClockRate"},
-    {"computeMode", "cudaDevAttrComputeMode"},
-    {"kernelExecTimeoutEnabled", "cudaDevAttrKernelExecTimeout"},
-    {"maxTexture1DLinear", "cudaDevAttrMaxTexture1DLinearWidth"},
-    {"singleToDoublePrecisionPerfRatio", "cudaDevAttrSingleToDoublePrecisionPerfRatio"},
-    {"deviceOverlap", ""},
-    {"cooperativeMultiDeviceLaunch", ""},
-};
+/// Each row's `With` is the attribute, or else the field's value.
+std::vector<const ApiChange *> removedFields() {
+  std::vector<const ApiChange *> Rows;
+  for (const ApiChange &Row : apiChanges())
+    if (Row.Rule == RuleName)
+      Rows.push_back(&Row);
+  return Rows;
+}
 
 /// Before: p.clockRate    After: queryDevice(cudaDevAttrClockRate, dev)
-Proposal replace(const SourceFile &File, const Field &Old, const Span &Name, const Span &Object,
+Proposal replace(const SourceFile &File, const ApiChange &Old, const Span &Name, const Span &Object,
                  StringRef Device) {
-  Proposal Found{Name, ("cudaDeviceProp::" + Old.Name + " was removed in CUDA 13").str(), Versions};
+  Proposal Found{Name, messageFor(Old), Versions};
   RawToken Access = tokenBefore(File, Name), Next = tokenAfter(File, Name);
   Span Whole{Name.File, Object.Begin, Name.End};
   StringRef Before = tokenBefore(File, Whole).Text;
@@ -41,19 +38,19 @@ Proposal replace(const SourceFile &File, const Field &Old, const Span &Name, con
   } else if (llvm::is_contained({"=", "+=", "-=", "*=", "/=", "|=", "++", "--"}, Next.Text) ||
              Before == "++" || Before == "--") {
     Found.Reason = "the field is written; keep the value in a variable, or delete the assignment";
-  } else if (Old.Name == "deviceOverlap") {
+  } else if (Old.identifier() == "deviceOverlap") {
     bool Alone = Before == "(" && Next.is(tok::r_paren);
-    Found.Edits = {{Name, Alone ? "asyncEngineCount > 0" : "asyncEngineCount > 0)"}};
+    Found.Edits = {{Name, Alone ? Old.With : Old.With + ")"}};
     if (!Alone)
       Found.Edits.insert({Object.start(), "("});
-  } else if (Old.Attribute.empty()) {
-    Found.Edits = {{Whole, "0"}};
+  } else if (!Old.With.starts_with("cudaDevAttr")) {
+    Found.Edits = {{Whole, Old.With}};
   } else if (!Device.empty()) {
     Found.Needs = ByNumber;
-    Found.Edits = {{Whole, llvm::formatv("{0}({1}, {2})", ByNumber, Old.Attribute, Device)}};
+    Found.Edits = {{Whole, llvm::formatv("{0}({1}, {2})", ByNumber, Old.With, Device)}};
   } else {
     Found.Needs = ByStruct;
-    Found.Edits = {{Object.start(), llvm::formatv("{0}({1}, {2}", ByStruct, Old.Attribute,
+    Found.Edits = {{Object.start(), llvm::formatv("{0}({1}, {2}", ByStruct, Old.With,
                                                   Access.is(tok::period) ? "&" : "")},
                    {{Name.File, Object.End, Name.End}, ")"}};
   }
@@ -109,25 +106,26 @@ StringRef deviceOf(const Unit &U, const NameUse &Use) {
   return U.text(Written);
 }
 
-void collect(Unit &U) {
-  for (const Field &Old : Fields)
-    for (const NameUse &Use : U.usesOf(Old.Name)) {
-      Span Name = U.spelling(Use.Name);
-      if (!Use.Object || !isKnown(Use.Object->getType()) || !Name.valid() ||
-          (!Use.Target && !isUnderstood(U, Use.Object->getType())))
-        continue;
-      QualType Type = Use.Object->getType();
-      if (!isNamed(Type->isPointerType() ? Type->getPointeeType() : Type, "cudaDeviceProp")) {
-        U.propose({Name});
-        continue;
-      }
-      Proposal Found =
-          replace(U.file(Name.File), Old, Name, MacroText(U).written(Use.Object->getSourceRange()),
-                  deviceOf(U, Use));
-      if (!Found.Needs.empty() && !Type->isPointerType() && !bare(Use.Object)->isLValue())
-        Found.Reason = "the struct is a temporary; put it in a variable, and run again";
-      U.propose(Found);
-    }
+void onField(const ApiChange &Old, const Match &M) {
+  Unit &U = M.U;
+  const NameUse &Use = M.use();
+  Span Name = U.spelling(Use.Name);
+  QualType Type = Use.Object->getType();
+  if (!isKnown(Type) || !Name.valid() || (!Use.Target && !isUnderstood(U, Type)))
+    return;
+  if (!isNamed(Type->isPointerType() ? Type->getPointeeType() : Type, "cudaDeviceProp"))
+    return U.dismiss(Use.Name);
+  Proposal Found = replace(U.file(Name.File), Old, Name,
+                           MacroText(U).written(Use.Object->getSourceRange()), deviceOf(U, Use));
+  if (!Found.Needs.empty() && !Type->isPointerType() && !bare(Use.Object)->isLValue())
+    Found.Reason = "the struct is a temporary; put it in a variable, and run again";
+  U.propose(Found);
+}
+
+void match(Finder &Find) {
+  for (const ApiChange *Old : removedFields())
+    if (Find.unit().mentionsAny(Old->identifier()))
+      Find.on(memberUse(Old->identifier()), [Old](const Match &M) { onField(*Old, M); });
 }
 
 /// The `a.b[i]` of `a.b[i].name`.
@@ -153,10 +151,11 @@ void plan(Planner &Plan) {
   if (Plan.ownSpellings("cudaDeviceProp").empty())
     return;
   std::vector<Proposal> Found = Plan.agreedProposals();
-  for (const Field &Old : Fields) {
-    bool HasOwn = llvm::any_of(Plan.ownSpellings(Old.Name),
+  std::vector<const ApiChange *> Fields = removedFields();
+  for (const ApiChange &Old : llvm::make_pointee_range(Fields)) {
+    bool HasOwn = llvm::any_of(Plan.ownSpellings(Old.identifier()),
                                [&](const Span &Use) { return !isMember(P.file(Use.File), Use); });
-    for (const Span &Use : unexplainedMembers(Plan, Old.Name)) {
+    for (const Span &Use : unexplainedMembers(Plan, Old.identifier())) {
       const SourceFile &File = P.file(Use.File);
       Found.push_back(replace(File, Old, Use, objectBefore(File, Use), ""));
       if (llvm::any_of(Plan.readersOf(Use.File),
@@ -198,18 +197,11 @@ void plan(Planner &Plan) {
 }
 
 const RuleRegistration DevicePropertyRule({
-    .Name = "device-property",
+    .Name = RuleName,
     .Summary = "a field of cudaDeviceProp is gone, such as clockRate",
     .Needed = from<Versions.Ended>,
-    .Collect = collect,
+    .Match = match,
     .Plan = plan,
-    .Symptoms =
-        {{.Pattern =
-              "cudaDeviceProp'.* has no member( named)? "
-              "'(clockRate|memoryClockRate|deviceOverlap|computeMode|kernelExecTimeoutEnabled|"
-              "maxTexture1DLinear|singleToDoublePrecisionPerfRatio|cooperativeMultiDeviceLaunch)",
-          .Cause = "CUDA 13 removed this field of cudaDeviceProp. cudaDeviceGetAttribute gives its "
-                   "value."}},
 });
 
 } // namespace

@@ -1,3 +1,4 @@
+#include "matchers/ast/Matching.h"
 #include "matchers/plan/Planner.h"
 #include "matchers/rules/runtime/Retyping.h"
 
@@ -44,23 +45,31 @@ bool isNarrow(const Unit &U, QualType Type) {
          U.context().getTypeSize(Type) <= 32 && isUnderstood(U, Type);
 }
 
-void collectResults(Unit &U, StringRef Type) {
+/// The pointers to narrow integers through which functions store one type.
+struct NarrowResults {
+  Unit &U;
+  StringRef Type;
   std::vector<std::pair<const Expr *, StringRef>> Narrow;
-  for (const Result &Stored : Results)
-    for (const NameUse &Use :
-         Stored.Type == Type ? toolkitCalls(U, Stored.Function) : std::vector<NameUse>()) {
-      U.explain(Use.Name);
-      if (hasLostArgument(U, Use)) {
-        noteUnchecked(U, Use.Name);
-      } else if (Stored.Position < Use.Arguments.size()) {
-        const Expr *Pointer = Use.Arguments[Stored.Position]->IgnoreParenCasts();
-        if (!isUnderstood(U, Pointer))
-          noteUnchecked(U, Use.Name);
-        else if (isKnown(Pointer->getType()) && Pointer->getType()->isPointerType() &&
-                 isNarrow(U, Pointer->getType()->getPointeeType()))
-          Narrow.emplace_back(Pointer, Stored.Function);
-      }
-    }
+
+  void add(const NameUse &Use, const Result &Stored);
+  void finish();
+};
+
+void NarrowResults::add(const NameUse &Use, const Result &Stored) {
+  Type = Stored.Type;
+  if (hasLostArgument(U, Use))
+    return noteUnchecked(U, Use.Name);
+  if (Stored.Position >= Use.Arguments.size())
+    return;
+  const Expr *Pointer = Use.Arguments[Stored.Position]->IgnoreParenCasts();
+  if (!isUnderstood(U, Pointer))
+    noteUnchecked(U, Use.Name);
+  else if (isKnown(Pointer->getType()) && Pointer->getType()->isPointerType() &&
+           isNarrow(U, Pointer->getType()->getPointeeType()))
+    Narrow.emplace_back(Pointer, Stored.Function);
+}
+
+void NarrowResults::finish() {
   auto IsResult = [&](const Expr *Use) {
     return llvm::any_of(Narrow, [&](const auto &Entry) { return addressed(Entry.first) == Use; });
   };
@@ -88,42 +97,42 @@ bool isDeviceAddress(const Expr *Value) {
   return Sum->isAdditiveOp() && isDeviceAddress(Sum->getLHS()) != isDeviceAddress(Sum->getRHS());
 }
 
-void collectTruncations(Unit &U) {
-  for (const FunctionDecl *Function : U.code().Definitions)
-    for (const Stmt *Node : descendants(Function->getBody())) {
-      const auto *Cast = dyn_cast<CastExpr>(Node);
-      if (!Cast || Cast->getCastKind() != CK_IntegralCast || !isNarrow(U, Cast->getType()) ||
-          !isDeviceAddress(Cast->getSubExpr()))
-        continue;
-      // The conversion does not show which typedef gave its type.
-      if (!isStatementUnderstood(U, U.expansion(Cast->getSourceRange())) ||
-          !isUnderstood(U, Function->getReturnType()))
-        continue;
-      const auto *Explicit = isa<ExplicitCastExpr>(Cast)
-                                 ? Cast
-                                 : dyn_cast_if_present<ExplicitCastExpr>(parentOf(U, Cast));
-      // The low bits are enough to test an alignment.
-      if (const auto *Arithmetic =
-              dyn_cast_if_present<BinaryOperator>(userOf(U, Explicit ? Explicit : Cast));
-          Arithmetic && !Arithmetic->isAssignmentOp())
-        continue;
-      if (Explicit && !receiverOf(U, Explicit))
-        continue;
-      Proposal Found{writtenSpan(U, Cast), "a CUdeviceptr has 64 bits, and is cut to 32 here",
-                     Versions};
-      const auto *Variable = dyn_cast_if_present<VarDecl>(receiverOf(U, Cast));
-      if (Variable && !Explicit)
-        widen(U, Variable, Address, [](const Expr *) { return false; }, Found);
-      else
-        Found.Reason = "keep it in a CUdeviceptr; for a kernel's parameter, use cuParamSetv";
-      U.propose(Found);
-    }
+void onTruncation(const Match &M) {
+  Unit &U = M.U;
+  const auto *Cast = M.get<CastExpr>();
+  const FunctionDecl *Function = M.function();
+  // The conversion does not show which typedef gave its type.
+  if (!Function || !isNarrow(U, Cast->getType()) ||
+      !isStatementUnderstood(U, U.expansion(Cast->getSourceRange())) ||
+      !isUnderstood(U, Function->getReturnType()))
+    return;
+  const auto *Explicit =
+      isa<ExplicitCastExpr>(Cast) ? Cast : dyn_cast_if_present<ExplicitCastExpr>(parentOf(U, Cast));
+  // The low bits are enough to test an alignment.
+  if (const auto *Arithmetic =
+          dyn_cast_if_present<BinaryOperator>(userOf(U, Explicit ? Explicit : Cast));
+      Arithmetic && !Arithmetic->isAssignmentOp())
+    return;
+  if (Explicit && !receiverOf(U, Explicit))
+    return;
+  Proposal Found{writtenSpan(U, Cast), "a CUdeviceptr has 64 bits, and is cut to 32 here",
+                 Versions};
+  const auto *Variable = dyn_cast_if_present<VarDecl>(receiverOf(U, Cast));
+  if (Variable && !Explicit)
+    widen(U, Variable, Address, [](const Expr *) { return false; }, Found);
+  else
+    Found.Reason = "keep it in a CUdeviceptr; for a kernel's parameter, use cuParamSetv";
+  U.propose(Found);
 }
 
-void collect(Unit &U) {
-  collectResults(U, Size);
-  collectResults(U, Address);
-  collectTruncations(U);
+void match(Finder &Find) {
+  auto &Sizes = Find.state<NarrowResults>(), &Addresses = Find.state<NarrowResults>();
+  for (const Result &Stored : Results)
+    if (Find.unit().mentionsAny(Stored.Function))
+      Find.on(callOf(Stored.Function), [&Stored, &Into = Stored.Type == Size ? Sizes : Addresses](
+                                           const Match &M) { Into.add(M.use(), Stored); });
+  auto IsAddress = satisfies<Expr>([](const Expr &Value) { return isDeviceAddress(&Value); });
+  Find.on(castExpr(hasCastKind(CK_IntegralCast), hasSourceExpression(IsAddress)), onTruncation);
 }
 
 void plan(Planner &Plan) {
@@ -138,7 +147,7 @@ const RuleRegistration NarrowIntegerRule({
     .Summary = "a size or a device address is kept in 32 bits",
     .Needed = from<Versions.Ended>,
     .ReadsHostUnits = true,
-    .Collect = collect,
+    .Match = match,
     .Plan = plan,
     .Symptoms = {{.Pattern = "convert '(unsigned )?(int|long) ?[*]' to '(size_t|CUdeviceptr) "
                              "?[*]'|type '(unsigned )?(int|long) [*]' is incompatible with "

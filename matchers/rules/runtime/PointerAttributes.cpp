@@ -1,5 +1,5 @@
 #include "matchers/ast/MacroText.h"
-#include "matchers/ast/Syntax.h"
+#include "matchers/ast/Matching.h"
 #include "matchers/plan/Spellings.h"
 
 using namespace clang;
@@ -23,11 +23,14 @@ std::string messageFor(StringRef Field) {
   return ("cudaPointerAttributes::" + Field + " was removed in CUDA 11").str();
 }
 
-void collectField(Unit &U, StringRef Field, const NameUse &Use) {
+void onField(const Match &M) {
+  Unit &U = M.U;
+  const NameUse &Use = M.use();
+  StringRef Field = Use.Identifier;
   Span Name = U.spelling(Use.Name), Whole = writtenSpan(U, Use.Node);
   if (!isOfAttributes(Use) || !Name.valid()) {
     if (Use.Object && isKnown(Use.Object->getType()))
-      U.propose({Name});
+      U.dismiss(Use.Name);
     return;
   }
   Proposal Found{Name, messageFor(Field), Versions};
@@ -90,8 +93,10 @@ bool endsProgram(const Stmt *Check, unsigned Depth) {
   });
 }
 
-void collectQuery(Unit &U, const NameUse &Use) {
-  Proposal Found{U.spelling(Use.Name),
+void onQuery(const Match &M) {
+  Unit &U = M.U;
+  const NameUse &Use = M.use();
+  Proposal Found{U.nameSpan(Use.Name),
                  "cudaPointerGetAttributes no longer fails for ordinary host memory, since CUDA 11",
                  Versions};
   const Stmt *User = Use.Call ? userOf(U, Use.Call) : nullptr;
@@ -119,9 +124,14 @@ void collectQuery(Unit &U, const NameUse &Use) {
   const ValueDecl *Status = receiverOf(U, Use.Call);
   std::optional<bool> Held = heldForHostMemory(U, User, Use.Call);
   const Stmt *Test = User;
-  if (const auto *Branch = dyn_cast<IfStmt>(User); Branch && bare(Branch->getCond()) == Use.Call)
-    Test = Use.Call, Held = true;
+  if (const auto *Branch = dyn_cast<IfStmt>(User); Branch && bare(Branch->getCond()) == Use.Call) {
+    Test = Use.Call;
+    Held = true;
+  }
 
+  // The text of a pasted call does not hold the whole expression.
+  if (!U.spelling(Use.Name).valid())
+    Type.clear();
   if (!Type.empty() && Held) {
     Span Whole = writtenSpan(U, Test);
     bool Nested = isa_and_present<BinaryOperator, UnaryOperator>(userOf(U, Test)) &&
@@ -146,12 +156,9 @@ void collectQuery(Unit &U, const NameUse &Use) {
   U.propose(Found);
 }
 
-void collect(Unit &U) {
-  for (StringRef Field : Fields)
-    for (const NameUse &Use : U.usesOf(Field))
-      collectField(U, Field, Use);
-  for (const NameUse &Use : U.usesOf(Query))
-    collectQuery(U, Use);
+void match(Finder &Find) {
+  Find.on(memberUse(Fields), onField);
+  Find.on(nameUse({Query}), onQuery);
 }
 
 void plan(Planner &Plan) {
@@ -169,7 +176,8 @@ const RuleRegistration PointerAttributesRule({
     .Summary = "cudaPointerGetAttributes is used as it was before CUDA 11",
     .Needed = from<Versions.Ended>,
     .Watched = {Query},
-    .Collect = collect,
+    .Mentions = {Query, Fields[0], Fields[1]},
+    .Match = match,
     .Plan = plan,
     .Symptoms = {{.Pattern = "cudaPointerAttributes'.* has no member",
                   .Cause = "CUDA 11 replaced the fields memoryType and isManaged by type."}},

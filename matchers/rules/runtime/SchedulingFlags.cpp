@@ -1,4 +1,4 @@
-#include "matchers/ast/Syntax.h"
+#include "matchers/ast/Matching.h"
 #include "matchers/plan/Planner.h"
 
 using namespace clang;
@@ -47,7 +47,9 @@ std::set<Edit> removeOtherWays(const Unit &U, const Span &Flags) {
   return Edits;
 }
 
-void checkFlags(Unit &U, const NameUse &Use, size_t Position) {
+void checkFlags(const Match &M, size_t Position) {
+  Unit &U = M.U;
+  const NameUse &Use = M.use();
   if (hasLostArgument(U, Use))
     return;
   const Expr *Flags = Use.Arguments[Position];
@@ -55,7 +57,8 @@ void checkFlags(Unit &U, const NameUse &Use, size_t Position) {
   Span Where = U.expansion(Flags->getSourceRange());
   if (!(Modes & Blocking) || Modes == Blocking || !Where.valid())
     return;
-  Proposal Found{Where, "blocking and another way to wait are asked for at once, which now fails"};
+  Proposal Found{
+      Where, "the flag for blocking can no longer be combined with one for spinning or yielding"};
   if (std::optional<WrittenCall> Call = writtenCall(U, Use))
     Found.Edits = removeOtherWays(U, Call->Arguments[Position]);
   if (Found.Edits.empty())
@@ -63,14 +66,12 @@ void checkFlags(Unit &U, const NameUse &Use, size_t Position) {
   U.propose(std::move(Found));
 }
 
-void collect(Unit &U) {
-  for (const NameUse &Use : toolkitCalls(U, "cudaSetDeviceFlags"))
-    if (Use.Arguments.size() == 1)
-      checkFlags(U, Use, 0);
+void match(Finder &Find) {
+  Find.on(stmt(callOf({"cudaSetDeviceFlags"}), writtenArgumentCountIs(1)),
+          [](const Match &M) { checkFlags(M, 0); });
   // CUDA 13 put a parameter before the flags.
-  for (const NameUse &Use : toolkitCalls(U, "cuCtxCreate"))
-    if (Use.Arguments.size() >= 3)
-      checkFlags(U, Use, Use.Arguments.size() - 2);
+  Find.on(stmt(callOf({"cuCtxCreate"}), hasWrittenArgument(2, anything())),
+          [](const Match &M) { checkFlags(M, M.use().Arguments.size() - 2); });
 }
 
 const RuleRegistration SchedulingFlagsRule({
@@ -79,7 +80,8 @@ const RuleRegistration SchedulingFlagsRule({
     .Needed = from<7000>,
     .ReadsHostUnits = true,
     .FaultCompiles = true,
-    .Collect = collect,
+    .Mentions = {"cudaSetDeviceFlags", "cuCtxCreate"},
+    .Match = match,
     .Plan = reportProposals,
 });
 

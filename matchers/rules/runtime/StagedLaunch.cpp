@@ -1,4 +1,4 @@
-#include "matchers/ast/Syntax.h"
+#include "matchers/ast/Matching.h"
 #include "matchers/model/Failure.h"
 #include "matchers/plan/Planner.h"
 
@@ -348,13 +348,17 @@ private:
   bool Unspelled = false;
 };
 
-void collect(Unit &U) {
+struct Launches {
+  Unit &U;
+  /// How many arrays of arguments each function has got.
   std::map<const FunctionDecl *, unsigned> NamesTaken;
-  for (const NameUse &Use : U.usesOf(Launch)) {
-    if (!Use.Call)
-      continue;
+
+  void add(const NameUse &Use) {
     Proposal Found{U.spelling(Use.Name),
                    "cudaLaunch and the calls that prepare it were removed in CUDA 10.1", Versions};
+    // A pasted name stays unexplained, and so is reported.
+    if (!Found.Where.valid())
+      return;
     LaunchRewriter Rewriter(U, Use, NamesTaken[Use.In]);
     Found.Reason = toString(Rewriter.rewrite(Found));
     for (const NameUse *Step : Rewriter.Steps)
@@ -365,6 +369,10 @@ void collect(Unit &U) {
           U.explain(Step.Name);
     U.propose(Found);
   }
+};
+
+void match(Finder &Find) {
+  Find.on(callOf({Launch}), [&All = Find.state<Launches>()](const Match &M) { All.add(M.use()); });
 }
 
 const RuleRegistration StagedLaunchRule({
@@ -372,7 +380,8 @@ const RuleRegistration StagedLaunchRule({
     .Summary = "a kernel is started with cudaConfigureCall and cudaLaunch",
     .Needed = from<Versions.Ended>,
     .Watched = {Configure, Setup, Launch},
-    .Collect = collect,
+    .Mentions = {Launch},
+    .Match = match,
     .Plan = reportProposals,
     .Symptoms = {{.Pattern = "'(cudaConfigureCall|cudaSetupArgument|cudaLaunch)'" UNDECLARED,
                   .Cause = "The runtime no longer launches a kernel in stages. cudaLaunchKernel "

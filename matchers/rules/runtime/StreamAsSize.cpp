@@ -1,6 +1,8 @@
 #include "matchers/ast/Errors.h"
 #include "matchers/plan/Planner.h"
 
+#include "clang/Basic/DiagnosticSema.h"
+
 using namespace clang;
 
 namespace cuda_migrate {
@@ -27,10 +29,9 @@ std::vector<Tokens> launchesIn(Tokens Statement) {
 
 /// The parser drops such a launch, so its error is the evidence.
 void collect(Unit &U) {
-  for (const ParseError &Error : U.index().Errors) {
-    StringRef Message = Error.Message;
-    if (!Message.starts_with("cannot initialize a parameter of type 'size_t'") ||
-        !Message.contains("CUstream_st *'") || !U.index().Files.contains(Error.Where.File))
+  for (const ParseError &Error : errorsOf(U, diag::err_init_conversion_failed)) {
+    if (Error.Types.size() < 2 || Error.Types[0] != "unsigned long" ||
+        !Error.Types[1].starts_with("CUstream_st *"))
       continue;
     const SourceFile &File = U.file(Error.Where.File);
     Tokens Before = File.tokensIn(0, Error.Where.Begin);

@@ -1,5 +1,6 @@
 #include "matchers/rules/sdk/OwnNames.h"
 
+#include "matchers/ast/Matching.h"
 #include "matchers/rules/sdk/SdkHeaders.h"
 
 #include "clang/AST/DeclCXX.h"
@@ -9,24 +10,23 @@ using namespace clang;
 namespace cuda_migrate {
 namespace {
 
-class NameVisitor : public DynamicRecursiveASTVisitor {
+class NameRecorder {
 public:
-  explicit NameVisitor(Unit &Parsed) : U(Parsed) {
+  explicit NameRecorder(Unit &Parsed) : U(Parsed) {
     SourceFile Helpers("", helperTemplate());
     for (const MacroDefinition &Macro : Helpers.macros())
       TakesArguments[Macro.Name] = Helpers.text()[Macro.Whole.Begin + Macro.Name.size()] == '(';
   }
 
-  bool VisitNamedDecl(NamedDecl *Declared) override {
+  void add(const NamedDecl *Declared) {
     StringRef Name = writtenName(Declared);
     auto Macro = TakesArguments.find(Name);
     if (Macro == TakesArguments.end() || (Macro->second && isNumber(Declared)))
-      return true;
+      return;
     // A copy of the SDK declares the very thing that the macro stands for.
     Span First = U.expansion(Declared->getCanonicalDecl()->getLocation());
     if (First.valid() && sdkHeaderKind(First.File) == SdkHeader::None)
       U.record(OwnName{Name.str()});
-    return true;
   }
 
 private:
@@ -54,16 +54,17 @@ private:
 
 } // namespace
 
-void collectOwnNames(Unit &U) {
+void matchOwnNames(Finder &Find) {
+  const Unit &U = Find.unit();
   bool UsesHelpers = false;
   for (const std::string &Path : llvm::make_first_range(U.index().Files))
     for (const Inclusion &Line : U.file(Path).includes())
       UsesHelpers |= sdkHeaderKind(Line.Name) == SdkHeader::Helpers ||
                      fileNameOf(Line.Name).starts_with(HelperStem);
-  if (!UsesHelpers)
-    return;
-  NameVisitor Visitor(U);
-  U.traverse(Visitor);
+  if (UsesHelpers)
+    Find.on(namedDecl(unless(isImplicit())), [&Names = Find.state<NameRecorder>()](const Match &M) {
+      Names.add(M.get<NamedDecl>());
+    });
 }
 
 std::string withoutMacros(StringRef Text, const std::set<std::string> &Names) {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "matchers/ast/Unit.h"
+#include "matchers/model/Rule.h"
 
 namespace cuda_migrate {
 
@@ -9,7 +9,7 @@ struct OwnName {
   std::string Name;
 };
 
-void collectOwnNames(Unit &U);
+void matchOwnNames(Finder &Find);
 
 /// A header's text without the `#define` lines of these macros.
 std::string withoutMacros(llvm::StringRef Text, const std::set<std::string> &Names);

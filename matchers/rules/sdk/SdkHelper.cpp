@@ -4,6 +4,7 @@
 #include "matchers/rules/sdk/SdkHeaders.h"
 #include "matchers/source/Edits.h"
 
+#include "clang/Basic/DiagnosticSema.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
@@ -192,13 +193,12 @@ void reportUnknownHelpers(Planner &Plan) {
                 }) ||
         (Index.MissingHeaders.empty() &&
          none_of(make_first_range(Index.Files), [&](const std::string &File) {
-           return GeneratedHeader::isOne(P.file(File), HelperStem);
+           return isGeneratedHeader(P.file(File), HelperStem);
          })))
       continue;
     for (const ParseError &Error : Index.Errors) {
-      StringRef Name = Error.Message;
-      if (!P.has(Error.Where.File) || !Name.consume_front("use of undeclared identifier '") ||
-          !Name.consume_back("'"))
+      StringRef Name = Error.Name;
+      if (!P.has(Error.Where.File) || Error.Id != clang::diag::err_undeclared_var_use)
         continue;
       if (looksLikeHelper(Name) && Plan.definitionsOf(Name).empty())
         Plan.leave(Error.Where, formatv("{0} is a helper of the old CUDA SDK", Name),
@@ -276,7 +276,7 @@ const RuleRegistration SdkHelperRule({
     .Name = "sdk-helper",
     .Summary = "a header of the old SDK is included, such as cutil.h",
     .Needed = from<5000>,
-    .Collect = collectOwnNames,
+    .Match = matchOwnNames,
     .Plan = plan,
     .Symptoms = {{.Pattern =
                       "(cutil[a-z_]*|helper_[a-z]+|shrUtils|shrQATest|sdkHelper)\\.h: No such file",

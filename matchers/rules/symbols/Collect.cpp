@@ -1,6 +1,7 @@
 #include "matchers/rules/symbols/Collect.h"
 
 #include "matchers/ast/DeviceSymbols.h"
+#include "matchers/ast/Matching.h"
 #include "matchers/rules/symbols/Arguments.h"
 #include "matchers/rules/symbols/Carriers.h"
 #include "matchers/rules/symbols/FlowVisitor.h"
@@ -62,83 +63,53 @@ bool isNameTable(const FunctionDecl *Function) {
   });
 }
 
-class CallVisitor : public FlowVisitor {
+/// The matchers give it the calls of the runtime. It then follows the flows that lead to them.
+class SymbolRecorder : public FlowVisitor {
 public:
-  using FlowVisitor::FlowVisitor;
+  explicit SymbolRecorder(Unit &Parsed) : FlowVisitor(Parsed) { recordCarrierDecls(U); }
 
-  bool VisitCallExpr(CallExpr *Call) override {
-    return visitCall(Call->getCallee(), {Call->getArgs(), Call->getNumArgs()})
-               ? true
-               : FlowVisitor::VisitCallExpr(Call);
+  void addCall(const Match &M) {
+    const NameUse &Use = M.use();
+    const SymbolApi &Api = *findSymbolApi(Use.Identifier);
+    std::vector<const Expr *> Placed = inWrittenPlaces(U, Use.Node, Use.Arguments);
+    if (Use.Object || Api.SymbolArgument >= Placed.size())
+      return;
+    std::vector<const NamedDecl *> Candidates = candidatesOf(Use);
+    if (!Candidates.empty() &&
+        llvm::all_of(Candidates, [&](const NamedDecl *Found) { return isLookAlike(U, Found); }))
+      return U.explain(Use.Name);
+    if (!Placed[Api.SymbolArgument])
+      return;
+    U.explain(Use.Name);
+    RuntimeCalls.insert(Use.Call);
+    Finder.Scope = M.enclosingDecls().front();
+    recordCall(Api, U.preprocessor().getIdentifierInfo(Use.Identifier), Placed[Api.SymbolArgument]);
   }
 
-  /// A call that Clang could not resolve keeps its callee and arguments, in that order.
-  bool VisitRecoveryExpr(RecoveryExpr *Broken) override {
-    ArrayRef<Expr *> Parts = Broken->subExpressions();
-    if (Parts.size() < 2 || visitCall(Parts[0], Parts.drop_front()))
-      return true;
-    return FlowVisitor::VisitRecoveryExpr(Broken);
+  void addNameTable(const FunctionDecl *Function) {
+    U.record(NameTable{Function->getNameAsString(), parameterId(U, Function, 0),
+                       carrierId(U, Function), U.expansion(Function->getBody()->getSourceRange())});
   }
 
-  bool VisitFunctionDecl(FunctionDecl *Function) override {
-    if (isNameTable(Function))
-      U.record(NameTable{Function->getNameAsString(), parameterId(U, Function, 0),
-                         carrierId(U, Function),
-                         U.expansion(Function->getBody()->getSourceRange())});
-    return FlowVisitor::VisitFunctionDecl(Function);
+  /// A function of a header that was not found may hand the name to the runtime.
+  void addUnknownCall(const NameUse &Use) {
+    if (findSymbolApi(Use.Identifier))
+      return;
+    for (const Expr *Argument : Use.Arguments)
+      if (const auto *Literal = dyn_cast<StringLiteral>(withoutConversions(Argument));
+          Literal && Literal->isOrdinary() && looksLikeSymbolName(Literal->getString()))
+        U.record(UnknownCall{Use.Identifier.str(), Literal->getString().str(),
+                             U.expansion(Literal->getSourceRange())});
   }
 
-  bool VisitNamedDecl(NamedDecl *Declared) override {
-    if (Declared->getIdentifier() && findSymbolApi(Declared->getName()))
-      U.explain(Declared->getLocation());
-    return true;
-  }
-
-  bool VisitMemberExpr(MemberExpr *Use) override {
-    const IdentifierInfo *Name = Use->getMemberDecl()->getIdentifier();
-    if (Name && findSymbolApi(Name->getName()))
-      U.explain(Use->getMemberLoc());
-    return FlowVisitor::VisitMemberExpr(Use);
-  }
+  void finish() { U.traverse(*this); }
 
 private:
-  /// True if it is a call of the runtime's.
-  bool visitCall(const Expr *Callee, ArrayRef<const Expr *> Arguments) {
-    Callee = Callee->IgnoreParenImpCasts();
-    DeclarationNameInfo Name;
-    SmallVector<const NamedDecl *> Candidates;
-    if (const auto *Use = dyn_cast<DeclRefExpr>(Callee)) {
-      Name = Use->getNameInfo();
-      Candidates.push_back(Use->getDecl());
-    } else if (const auto *Unresolved = dyn_cast<OverloadExpr>(Callee)) {
-      Name = Unresolved->getNameInfo();
-      append_range(Candidates, Unresolved->decls());
-    }
-    const IdentifierInfo *Identifier = Name.getName().getAsIdentifierInfo();
-    if (!Identifier)
-      return false;
-    const SymbolApi *Api = findSymbolApi(Identifier->getName());
-    if (!Api) {
-      if (all_of(Candidates, [&](const NamedDecl *Found) {
-            return Found->isImplicit() && isa<FunctionDecl>(Found) &&
-                   !cast<FunctionDecl>(Found)->getBuiltinID();
-          }))
-        recordUnknownCall(Identifier->getName(), Arguments);
-      return false;
-    }
-    std::vector<const Expr *> Placed = inWrittenPlaces(U, Callee, Arguments);
-    if (Api->SymbolArgument >= Placed.size())
-      return false;
-    if (!Candidates.empty() &&
-        all_of(Candidates, [&](const NamedDecl *Found) { return isLookAlike(U, Found); })) {
-      U.explain(Name.getLoc());
-      return false;
-    }
-    if (!Placed[Api->SymbolArgument])
-      return false;
-    U.explain(Name.getLoc());
-    recordCall(*Api, Name.getName(), Placed[Api->SymbolArgument]);
-    return true;
+  bool VisitCallExpr(CallExpr *Call) override {
+    return RuntimeCalls.contains(Call) || FlowVisitor::VisitCallExpr(Call);
+  }
+  bool VisitRecoveryExpr(RecoveryExpr *Broken) override {
+    return RuntimeCalls.contains(Broken) || FlowVisitor::VisitRecoveryExpr(Broken);
   }
 
   void recordCall(const SymbolApi &Api, DeclarationName Name, const Expr *Argument) {
@@ -182,13 +153,7 @@ private:
            !Declared->getType()->isReferenceType();
   }
 
-  void recordUnknownCall(StringRef Callee, ArrayRef<const Expr *> Arguments) {
-    for (const Expr *Argument : Arguments)
-      if (const auto *Literal = dyn_cast<StringLiteral>(withoutConversions(Argument));
-          Literal && Literal->isOrdinary() && looksLikeSymbolName(Literal->getString()))
-        U.record(UnknownCall{Callee.str(), Literal->getString().str(),
-                             U.expansion(Literal->getSourceRange())});
-  }
+  llvm::DenseSet<const Expr *> RuntimeCalls;
 };
 
 /// Whether the tokens call a function that returns a `const void *`, as an accessor does.
@@ -261,7 +226,7 @@ bool readCallFromTokens(Unit &U, FileID Entered, const SymbolApi &Api, const Spa
   Name.Where = {Written, U.place(Macro ? SM.getLocForEndOfFile(SM.getMainFileID()) : Where),
                 U.fileScopeOwner(Where)};
   for (const DeviceSymbol &Symbol : U.index().Symbols)
-    if (matchOf(Symbol, Name.Value) != Match::None)
+    if (matchOf(Symbol, Name.Value) != NameMatch::None)
       Name.Where.Hidden.insert(Symbol.Name);
   U.record(SymbolCall{.Api = Api.Name.str(),
                       .Takes = Api.Takes,
@@ -276,11 +241,20 @@ bool readCallFromTokens(Unit &U, FileID Entered, const SymbolApi &Api, const Spa
 
 } // namespace
 
-void collectSymbolFacts(Unit &U) {
-  recordCarrierDecls(U);
-  CallVisitor Visitor(U);
-  U.traverse(Visitor);
+void matchSymbolCalls(Finder &Find) {
+  if (!Find.isFirstTo(matchSymbolCalls))
+    return;
+  auto &Facts = Find.state<SymbolRecorder>();
+  Find.on(callOf(llvm::to_vector(llvm::map_range(SymbolApis, std::mem_fn(&SymbolApi::Name)))),
+          [&Facts](const Match &M) { Facts.addCall(M); });
+  Find.on(undeclaredCall(), [&Facts](const Match &M) { Facts.addUnknownCall(M.use()); });
+  auto IsNameTable =
+      satisfies<FunctionDecl>([](const FunctionDecl &Function) { return isNameTable(&Function); });
+  Find.on(functionDecl(IsNameTable),
+          [&Facts](const Match &M) { Facts.addNameTable(M.get<FunctionDecl>()); });
+}
 
+void collectUnparsedCalls(Unit &U) {
   for (FileID Entered : U.enteredFiles()) {
     const SourceFile &File = U.file(U.pathOf(Entered));
     for (const SymbolApi &Api : SymbolApis)

@@ -1,10 +1,12 @@
 #pragma once
 
+#include "matchers/model/Rule.h"
+
+/// These record the facts of Facts.h, for both symbol rules.
 namespace cuda_migrate {
 
-class Unit;
-
-/// Records the facts of Facts.h, for both symbol rules.
-void collectSymbolFacts(Unit &U);
+void matchSymbolCalls(Finder &Find);
+/// The calls in a macro that is not used, and those that the parser dropped.
+void collectUnparsedCalls(Unit &U);
 
 } // namespace cuda_migrate

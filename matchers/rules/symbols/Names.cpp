@@ -7,15 +7,15 @@ using namespace llvm;
 
 namespace cuda_migrate {
 
-Match matchOf(const DeviceSymbol &Symbol, StringRef Name) {
+NameMatch matchOf(const DeviceSymbol &Symbol, StringRef Name) {
   Name.consume_front("::");
   if (Name.starts_with("_Z") && Name.contains(Symbol.Identifier) &&
       demangle(Name) == Symbol.Demangled)
-    return Match::Registered;
+    return NameMatch::Registered;
   if (Name == Symbol.Name)
-    return Symbol.Kind == SymbolKind::Variable || Name == Symbol.Demangled ? Match::Registered
-                                                                           : Match::Qualified;
-  return Name == Symbol.Identifier ? Match::Bare : Match::None;
+    return Symbol.Kind == SymbolKind::Variable || Name == Symbol.Demangled ? NameMatch::Registered
+                                                                           : NameMatch::Qualified;
+  return Name == Symbol.Identifier ? NameMatch::Bare : NameMatch::None;
 }
 
 bool looksLikeSymbolName(StringRef Text) {

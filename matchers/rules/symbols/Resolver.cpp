@@ -54,7 +54,7 @@ bool implies(const std::vector<std::string> &Known, const std::vector<std::strin
   });
 }
 
-Resolver::Symbols Resolver::matching(StringRef Name, SymbolKind Kind, Match Quality,
+Resolver::Symbols Resolver::matching(StringRef Name, SymbolKind Kind, NameMatch Quality,
                                      std::optional<ParseId> Within) {
   if (ByIdentifier.empty())
     for (ParseId Id : P.parseIds())
@@ -77,7 +77,7 @@ Resolver::Symbols Resolver::matching(StringRef Name, SymbolKind Kind, Match Qual
 
 Resolution Resolver::resolve(ParseId From, const Site &Where, StringRef Name, SymbolKind Kind) {
   std::string Elsewhere;
-  for (Match Quality : {Match::Registered, Match::Qualified, Match::Bare}) {
+  for (NameMatch Quality : {NameMatch::Registered, NameMatch::Qualified, NameMatch::Bare}) {
     Resolution Found = resolveAs(Quality, From, Where, Name, Kind);
     if (std::string Open = whatIsOpen(From, Found, Quality); !Open.empty())
       return {.Problem = Open};
@@ -94,7 +94,7 @@ Resolution Resolver::resolve(ParseId From, const Site &Where, StringRef Name, Sy
   return {.Problem = Elsewhere.empty() ? whyUnknown(Name, Kind) : Elsewhere, .IsUnknown = true};
 }
 
-Resolution Resolver::resolveAs(Match Quality, ParseId From, const Site &Where, StringRef Name,
+Resolution Resolver::resolveAs(NameMatch Quality, ParseId From, const Site &Where, StringRef Name,
                                SymbolKind Kind) {
   Symbols Own = matching(Name, Kind, Quality, From);
   if (Own.size() > 1)
@@ -106,8 +106,8 @@ Resolution Resolver::resolveAs(Match Quality, ParseId From, const Site &Where, S
     return {.Targets = Own, .IsOwn = true};
   }
   // C++ kernels have no registered plain name, and an own one need not wait for the whole project.
-  if (Kind == SymbolKind::Kernel && Quality == Match::Registered &&
-      !matching(Name, Kind, Match::Qualified, From).empty())
+  if (Kind == SymbolKind::Kernel && Quality == NameMatch::Registered &&
+      !matching(Name, Kind, NameMatch::Qualified, From).empty())
     return {.IsUnknown = true};
 
   Plan.needWholeProject();
@@ -330,7 +330,7 @@ const std::map<std::string, Span> &Resolver::unparsedVariables() {
 }
 
 std::string Resolver::whyUnknown(StringRef Name, SymbolKind Kind) {
-  for (Match Quality : {Match::Registered, Match::Qualified, Match::Bare})
+  for (NameMatch Quality : {NameMatch::Registered, NameMatch::Qualified, NameMatch::Bare})
     if (Symbols Behind = matching(Name, Kind, Quality, std::nullopt); !Behind.empty())
       return "not every build that has this call declares the symbol: " + listPlaces(Behind);
 

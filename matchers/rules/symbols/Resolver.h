@@ -51,9 +51,9 @@ public:
 private:
   using Symbols = std::vector<Seen<DeviceSymbol>>;
 
-  Resolution resolveAs(Match Quality, ParseId From, const Site &Where, llvm::StringRef Name,
+  Resolution resolveAs(NameMatch Quality, ParseId From, const Site &Where, llvm::StringRef Name,
                        SymbolKind Kind);
-  Symbols matching(llvm::StringRef Name, SymbolKind Kind, Match Quality,
+  Symbols matching(llvm::StringRef Name, SymbolKind Kind, NameMatch Quality,
                    std::optional<ParseId> Within);
   /// Chooses among the definitions and the `extern` declarations of a symbol.
   Resolution chooseHome(ParseId From, const Site &Where, const Symbols &Candidates);
@@ -65,7 +65,7 @@ private:
     return P.command(Symbol.Parse).File;
   }
   /// Why the answer may be another in the real build. Empty if it may not.
-  std::string whatIsOpen(ParseId From, const Resolution &Found, Match Quality) const;
+  std::string whatIsOpen(ParseId From, const Resolution &Found, NameMatch Quality) const;
   Resolution chooseDefinitions(ParseId From, const Site &Where, Symbols Candidates);
   void checkAbsence(ParseId From, const Site &Where, Resolution &Found);
   /// Asks for the unit without the symbol's `#if`, unless the site is behind the same one.

@@ -269,7 +269,7 @@ Site SourceFinder::siteOf(SourceRange Range, std::optional<StringRef> Name) {
   Site Found{U.expansion(Range), U.place(Start), U.fileScopeOwner(Start)};
   Found.InAST = true;
   for (auto [Declared, Symbol] : zip(U.symbolDecls(), U.index().Symbols))
-    if ((!Name || matchOf(Symbol, *Name) != Match::None) && Scopes.at(Declared, Scope, Start))
+    if ((!Name || matchOf(Symbol, *Name) != NameMatch::None) && Scopes.at(Declared, Scope, Start))
       Found.Hidden.insert(Symbol.Name);
   if (const auto *Variable = dyn_cast_if_present<VarDecl>(Scope))
     Found.InStaticInitializer = Variable->hasGlobalStorage();

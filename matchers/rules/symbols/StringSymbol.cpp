@@ -356,7 +356,8 @@ const RuleRegistration StringSymbolRule({
     .Needed = [](const VersionRange &Versions) { return Versions.Target >= Version(5); },
     .Watched = symbolApiNames(),
     .FaultCompiles = true,
-    .Collect = collectSymbolFacts,
+    .Match = matchSymbolCalls,
+    .Collect = collectUnparsedCalls,
     .Plan = [](Planner &Plan) { StringSymbolPlanner(Plan).run(); },
     .Symptoms = {{.Pattern = "[Ii]nvalid device symbol|cudaErrorInvalidSymbol",
                   .Cause = "The runtime was given a string or an address where it wants the symbol "

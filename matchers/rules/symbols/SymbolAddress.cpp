@@ -205,7 +205,8 @@ const RuleRegistration SymbolAddressRule({
     .Needed = [](const VersionRange &Versions) { return Versions.Target >= Version(5); },
     .Watched = symbolApiNames(),
     .FaultCompiles = true,
-    .Collect = collectSymbolFacts,
+    .Match = matchSymbolCalls,
+    .Collect = collectUnparsedCalls,
     .Plan = plan,
 });
 

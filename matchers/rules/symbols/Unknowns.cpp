@@ -37,7 +37,7 @@ StringRef unknownScopeMacro(const Program &P, Seen<DeviceSymbol> Symbol) {
 
 } // namespace
 
-std::string Resolver::whatIsOpen(ParseId From, const Resolution &Found, Match Quality) const {
+std::string Resolver::whatIsOpen(ParseId From, const Resolution &Found, NameMatch Quality) const {
   for (Seen<DeviceSymbol> Symbol : Found.Targets) {
     if (hasPlaceholder(Symbol->Name))
       return formatv("the build fills in a part of its name or scope, at {0}",
@@ -48,7 +48,7 @@ std::string Resolver::whatIsOpen(ParseId From, const Resolution &Found, Match Qu
                      Macro);
   }
   // A variable with just this name would be the better match.
-  if (Quality == Match::Bare && !Found.Targets.empty() &&
+  if (Quality == NameMatch::Bare && !Found.Targets.empty() &&
       Found.Targets[0]->Kind == SymbolKind::Variable)
     for (const auto &[Header, Where] : P.index(From).AbsentHeaders)
       if (isOwnHeader(P, Header, Where) && !hasTemplate(P.index(From), Header))

@@ -63,7 +63,7 @@ bool HandleHeader::refillLost(Planner &Plan) {
   return Found;
 }
 
-bool HandleHeader::isOne(const SourceFile &File) { return GeneratedHeader::isOne(File, Stem); }
+bool HandleHeader::isOne(const SourceFile &File) { return isGeneratedHeader(File, Stem); }
 
 HandleHeader::HandleHeader(Planner &Planning, const std::set<std::string> &Users)
     : GeneratedHeader(Planning.program(), Stem, Users), Plan(Planning) {}
@@ -83,16 +83,17 @@ bool HandleHeader::isUsed(StringRef Identifier) {
   if (Identifier.starts_with("surf") && !Wanted.contains("SurfaceHandle"))
     return false;
   return Wanted.contains(Identifier) ||
-         (!is_contained(TypeNames, Identifier) && !Plan.program().spellingsOf(Identifier).empty());
+         (!is_contained(TypeNames, Identifier) && !Plan.spellingsOf(Identifier).empty());
 }
 
 Error HandleHeader::write(Fix &Change) {
   std::string Whole = Template, Renamed;
   unsigned Copied = 0;
   for (const RawToken &Token : lex(Whole))
-    if (is_contained(TypeNames, Token.Text))
-      Renamed += Whole.substr(Copied, Token.Begin - Copied) + nameOf(Token.Text),
-          Copied = Token.end();
+    if (is_contained(TypeNames, Token.Text)) {
+      Renamed += Whole.substr(Copied, Token.Begin - Copied) + nameOf(Token.Text);
+      Copied = Token.end();
+    }
   Renamed += Whole.substr(Copied);
   return GeneratedHeader::write(Renamed, [&](StringRef Name) { return isUsed(Name); }, Change);
 }

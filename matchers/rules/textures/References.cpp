@@ -1,7 +1,7 @@
 #include "matchers/rules/textures/References.h"
 
 #include "matchers/ast/DeviceSymbols.h"
-#include "matchers/ast/Unit.h"
+#include "matchers/ast/Matching.h"
 
 #include "clang/AST/DeclTemplate.h"
 #include "clang/AST/ExprCXX.h"
@@ -16,36 +16,26 @@ bool hasReferenceName(const NamedDecl *Declared) {
          (Declared->getName() == "texture" || Declared->getName() == "surface");
 }
 
-class ReferenceVisitor : public DynamicRecursiveASTVisitor {
+class ReferenceRecorder {
 public:
-  explicit ReferenceVisitor(Unit &Parsed) : U(Parsed) {}
+  explicit ReferenceRecorder(Unit &Parsed) : U(Parsed) {}
 
-  bool VisitTemplateSpecializationTypeLoc(TemplateSpecializationTypeLoc Type) override {
-    return named(Type.getTypePtr()->getTemplateName().getAsTemplateDecl(),
-                 Type.getTemplateNameLoc());
-  }
-  bool VisitDeclRefExpr(DeclRefExpr *Use) override {
-    return named(Use->getDecl(), Use->getLocation());
-  }
-  bool VisitMemberExpr(MemberExpr *Use) override {
-    return named(Use->getMemberDecl(), Use->getMemberLoc());
-  }
-  bool VisitNamedDecl(NamedDecl *Declared) override {
-    return named(Declared, Declared->getLocation());
-  }
-  bool VisitOverloadExpr(OverloadExpr *Use) override {
-    return Use->getNumDecls() == 0 || named(*Use->decls_begin(), Use->getNameLoc());
+  void addName(const NamedDecl *Declared, SourceLocation Where) {
+    if (hasReferenceName(Declared))
+      U.record(TemplateName{U.spelling(Where), isToolkits(Declared), U.fileScopeOwner(Where)});
   }
 
-  bool VisitTypedefNameDecl(TypedefNameDecl *Alias) override {
-    if (isReference(Alias->getUnderlyingType()))
+  void addDeclaration(const NamedDecl *Declared) {
+    addName(Declared, Declared->getLocation());
+    if (const auto *Alias = dyn_cast<TypedefNameDecl>(Declared);
+        Alias && isReference(Alias->getUnderlyingType()))
       U.record(ReferenceAlias{Alias->getNameAsString()});
-    return true;
+    if (const auto *Variable = dyn_cast<VarDecl>(Declared);
+        Variable && Variable->hasGlobalStorage() && isReference(Variable->getType()))
+      addVariable(Variable);
   }
 
-  bool VisitVarDecl(VarDecl *Variable) override {
-    if (!Variable->hasGlobalStorage() || !isReference(Variable->getType()))
-      return true;
+  void addVariable(const VarDecl *Variable) {
     ReferenceVariable Fact{.Name = Variable->getNameAsString(),
                            .Where = U.expansion(Variable->getLocation()),
                            .Start = U.spelling(specifierPlace(Variable)).start(),
@@ -76,28 +66,20 @@ public:
       Fact.Obstacle = "has texels of type long, of which 32 bits were read; make them int";
     U.record(Fact);
     Variables.push_back(Variable);
-    return true;
   }
 
-  bool VisitCallExpr(CallExpr *Call) override {
-    const FunctionDecl *Callee = Call->getDirectCallee();
-    if (!Callee || Call->getNumArgs() != 2 ||
-        !llvm::is_contained({"cudaGetTextureReference", "cudaGetSurfaceReference"},
-                            Callee->getNameAsString()))
-      return true;
-    const auto *Literal = dyn_cast<StringLiteral>(Call->getArg(1)->IgnoreParenImpCasts());
-    if (!Literal || !Literal->isOrdinary() || !isWritten(Literal->getBeginLoc()) ||
+  void addLookup(const NameUse &Call, const StringLiteral *Literal) {
+    if (!Literal->isOrdinary() || !isWritten(Literal->getBeginLoc()) ||
         !isWritten(Literal->getEndLoc()))
-      return true;
+      return;
     std::set<std::string> Named;
     for (const VarDecl *Variable : Variables)
       if (Literal->getString() == Variable->getName() ||
           Literal->getString() == qualifiedName(Variable))
         Named.insert(qualifiedName(Variable));
     if (Named.size() == 1)
-      U.record(NamedReference{U.spelling(Call->getCallee()->getBeginLoc()),
-                              U.spelling(Literal->getSourceRange()), "&::" + *Named.begin()});
-    return true;
+      U.record(NamedReference{U.nameSpan(Call.Name), U.spelling(Literal->getSourceRange()),
+                              "&::" + *Named.begin()});
   }
 
 private:
@@ -140,12 +122,6 @@ private:
            Texel->isSpecificBuiltinType(BuiltinType::ULong);
   }
 
-  bool named(const NamedDecl *Declared, SourceLocation Where) {
-    if (hasReferenceName(Declared))
-      U.record(TemplateName{U.spelling(Where), isToolkits(Declared), U.fileScopeOwner(Where)});
-    return true;
-  }
-
   /// A macro that gives only the type may also declare parameters, so the specifier goes before it.
   SourceLocation specifierPlace(const VarDecl *Variable) const {
     const SourceManager &Sources = U.sources();
@@ -166,9 +142,24 @@ private:
 
 } // namespace
 
-void collectReferences(Unit &U) {
-  ReferenceVisitor Visitor(U);
-  U.traverse(Visitor);
+void matchReferences(Finder &Find) {
+  auto &Facts = Find.state<ReferenceRecorder>();
+  Find.on(templateSpecializationTypeLoc(), [&Facts](const Match &M) {
+    auto Type = M.get<TypeLoc>()->castAs<TemplateSpecializationTypeLoc>();
+    Facts.addName(Type.getTypePtr()->getTemplateName().getAsTemplateDecl(),
+                  Type.getTemplateNameLoc());
+  });
+  Find.on(nameUse({"texture", "surface"}), [&Facts](const Match &M) {
+    for (const NamedDecl *Declared : candidatesOf(M.use()))
+      Facts.addName(Declared, M.use().Name);
+  });
+  Find.on(namedDecl(unless(isImplicit())),
+          [&Facts](const Match &M) { Facts.addDeclaration(M.get<NamedDecl>()); });
+  auto Lookup = stmt(callExpr(), callOf({"cudaGetTextureReference", "cudaGetSurfaceReference"}),
+                     writtenArgumentCountIs(2),
+                     hasWrittenArgument(1, ignoringParenImpCasts(stringLiteral().bind("name"))));
+  Find.on(Lookup,
+          [&Facts](const Match &M) { Facts.addLookup(M.use(), M.get<StringLiteral>("name")); });
 }
 
 } // namespace cuda_migrate

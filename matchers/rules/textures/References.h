@@ -4,7 +4,7 @@
 
 namespace cuda_migrate {
 
-class Unit;
+class Finder;
 
 /// A spelling of `texture` or `surface` that the parser understood.
 struct TemplateName {
@@ -42,6 +42,6 @@ struct NamedReference {
   std::string Address;
 };
 
-void collectReferences(Unit &U);
+void matchReferences(Finder &Find);
 
 } // namespace cuda_migrate

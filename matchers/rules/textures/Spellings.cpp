@@ -20,24 +20,17 @@ constexpr RemovedType RemovedTypes[] = {{"texture", "TextureHandle", true},
                                         {"textureReference", "TextureSettings", false},
                                         {"surfaceReference", "SurfaceSettings", false}};
 
-/// The tokens past `<...>`. Nothing if they are no template arguments, as in `texture < count;
-/// ...`.
-std::optional<Tokens> pastArguments(Tokens Rest) {
-  if (Rest.size() < 3 || !Rest[0].is(tok::less) || !Rest[1].isIdentifier())
+/// The tokens past `<...>`. Nothing if they are no template arguments, as in `texture < count`.
+std::optional<Tokens> pastArguments(const SourceFile &File, const Span &Name) {
+  std::optional<WrittenCall> List = templateArgumentsAt(File, Name);
+  if (!List || List->Arguments.empty())
     return std::nullopt;
-  for (int Depth = 0; !Rest.empty() && !is_contained({tok::semi, tok::l_brace, tok::r_paren,
-                                                      tok::ampamp, tok::pipepipe},
-                                                     Rest[0].Kind);) {
-    if (Rest[0].is(tok::l_paren))
-      Rest = Rest.drop_front(closingBracket(Rest).value_or(0));
-    Depth += Rest[0].is(tok::less)
-                 ? 1
-                 : -int(Rest[0].Text.take_while([](char Next) { return Next == '>'; }).size());
-    Rest = Rest.drop_front();
-    if (Depth <= 0)
-      return Rest;
-  }
-  return std::nullopt;
+  Tokens Inside = File.tokensIn(List->Arguments[0].Begin, List->Close.Begin);
+  if (!Inside[0].isIdentifier() || any_of(Inside, [](const RawToken &Token) {
+        return Token.is(tok::ampamp) || Token.is(tok::pipepipe);
+      }))
+    return std::nullopt;
+  return File.tokensIn(List->Close.End, UINT_MAX);
 }
 
 class SpellingFinder {
@@ -81,7 +74,7 @@ private:
   void consider(const RemovedType &Type, const Span &Where) {
     const SourceFile &File = P.file(Where.File);
     Tokens Before = File.tokensIn(0, Where.Begin);
-    std::optional<Tokens> After = pastArguments(File.tokensIn(Where.End, File.text().size()));
+    std::optional<Tokens> After = pastArguments(File, Where);
     auto Known = Understood.find(Where);
     bool IsUnderstood = Known != Understood.end();
     bool IsMember = !Before.empty() &&
@@ -120,8 +113,7 @@ private:
       return any_of(Understood, [&](const auto &Entry) {
         const Span &Use = Entry.first;
         return !Entry.second.IsReference && Index.Files.contains(Use.File) &&
-               P.text(Use) == Type.Name &&
-               pastArguments(P.file(Use.File).tokensIn(Use.End, P.file(Use.File).text().size()));
+               P.text(Use) == Type.Name && pastArguments(P.file(Use.File), Use);
       });
     });
   }

@@ -1,4 +1,5 @@
-#include "matchers/ast/Unit.h"
+#include "matchers/api/TablePlan.h"
+#include "matchers/ast/Matching.h"
 #include "matchers/model/Failure.h"
 #include "matchers/project/BuildEdits.h"
 #include "matchers/rules/textures/HandleHeader.h"
@@ -97,7 +98,7 @@ public:
 private:
   std::optional<Span> spellingOfAny(ArrayRef<StringRef> Identifiers) const {
     for (StringRef Identifier : Identifiers)
-      for (const Span &Where : P.spellingsOf(Identifier))
+      for (const Span &Where : Plan.spellingsOf(Identifier))
         if (!isForeign(P.file(Where.File)))
           return Where;
     return std::nullopt;
@@ -111,7 +112,7 @@ private:
         if (!P.file(Use.Callee.File).macroAround(Use.Callee.Begin))
           Direct.insert(Use.Callee);
     for (StringRef Lookup : Lookups)
-      for (const Span &Call : P.spellingsOf(Lookup)) {
+      for (const Span &Call : Plan.spellingsOf(Lookup)) {
         const SourceFile &File = P.file(Call.File);
         if (isForeign(File) || !isForNewToolkits(Plan, Call))
           continue;
@@ -138,7 +139,7 @@ private:
     std::set<std::string> Owners(make_first_range(ByOwner).begin(),
                                  make_first_range(ByOwner).end());
     for (StringRef Free : ArrayFrees)
-      for (const Span &Call : P.spellingsOf(Free)) {
+      for (const Span &Call : Plan.spellingsOf(Free)) {
         if (isForeign(P.file(Call.File)) || Owners.contains(Call.File))
           continue;
         Plan.needReaders(Call.File);
@@ -168,7 +169,7 @@ private:
   /// The header sees only direct calls of cudaFreeArray.
   std::optional<Span> unwatchedRelease() const {
     for (StringRef Free : ArrayFrees)
-      for (const Span &Use : P.spellingsOf(Free))
+      for (const Span &Use : Plan.spellingsOf(Free))
         if (Tokens Rest = P.file(Use.File).tokensIn(Use.End, UINT_MAX);
             !Rest.empty() && !Rest[0].is(tok::l_paren) && !isForeign(P.file(Use.File)))
           return Use;
@@ -329,9 +330,8 @@ std::map<StringRef, Group> groupByUnits(Planner &Plan, ArrayRef<TypeSpelling> Sp
 }
 
 void reportDriverLookups(Planner &Plan) {
-  const Program &P = Plan.program();
   for (StringRef Lookup : DriverLookups)
-    for (const Span &Call : P.spellingsOf(Lookup)) {
+    for (const Span &Call : Plan.spellingsOf(Lookup)) {
       Plan.needParsed(Call);
       if (isForNewToolkits(Plan, Call) && !Plan.isExplained(Call) &&
           !StringRef(Call.File).ends_with("/cuda.h"))
@@ -343,21 +343,20 @@ void reportDriverLookups(Planner &Plan) {
     }
 }
 
-/// A project that loads the driver itself has a pointer for each function, called or not.
-void explainDriverPointers(Unit &U) {
-  for (StringRef Lookup : DriverLookups)
-    for (const NameUse &Use : U.usesOf(Lookup)) {
-      if (!isa_and_present<clang::VarDecl>(Use.Target) || Use.Call)
-        continue;
-      U.explain(Use.Name);
-      for (const clang::Decl *Declared : Use.Target->redecls())
-        U.explain(Declared->getLocation());
-    }
-}
-
-void collect(Unit &U) {
-  collectReferences(U);
-  explainDriverPointers(U);
+void match(Finder &Find) {
+  matchApiUses(Find);
+  if (Find.unit().mentionsAny({"texture", "surface"}))
+    matchReferences(Find);
+  if (!Find.unit().mentionsAny(DriverLookups))
+    return;
+  // A project that loads the driver itself has a pointer for each function, called or not.
+  Find.on(declRefExpr(to(varDecl(hasAnyName(DriverLookups)))), [](const Match &M) {
+    if (M.use().Call)
+      return;
+    M.U.explain(M.use().Name);
+    for (const clang::Decl *Declared : M.use().Target->redecls())
+      M.U.explain(Declared->getLocation());
+  });
 }
 
 void plan(Planner &Plan) {
@@ -366,6 +365,10 @@ void plan(Planner &Plan) {
   if (HandleHeader::refillLost(Plan))
     return;
   std::vector<TypeSpelling> Spellings = findTypeSpellings(Plan);
+  // The header of handles declares the old functions. Without any reference, none will come.
+  auto Files = make_second_range(Plan.program().Files);
+  if (Spellings.empty() && none_of(Files, [](const auto &File) { return isForeign(*File); }))
+    planTable(Plan);
   if (Spellings.empty())
     return;
   std::set<std::string> Owners;
@@ -394,11 +397,12 @@ const RuleRegistration TextureReferenceRule({
     .Name = "texture-reference",
     .Summary = "a texture or surface reference is used, which CUDA 12 removed",
     .Needed = from<12000>,
-    .Collect = collect,
+    .Match = match,
     .Plan = plan,
     .Symptoms =
-        {{.Pattern = "(texture is|surface is) not a template|cudaBindTexture.*(undefined|not "
-                     "declared)|textureReference.*(undefined|not declared|not name a type)",
+        {{.Pattern = "(texture|surface) is not a template|'(texture|surface)' does not name a "
+                     "type|(cuda(Bind|Unbind|Get)(Texture|Surface)[A-Za-z0-9]*|(texture|surface)"
+                     "Reference)'" UNDECLARED,
           .Cause =
               "CUDA 12 removed texture and surface references, and the functions that bind them."}},
 });

@@ -62,12 +62,17 @@ void collectAssembly(Unit &U, const GCCAsmStmt *Assembly, const FunctionDecl *Fu
     return;
   const SourceFile &File = U.file(Whole.File);
   Tokens Inside = File.tokensIn(Whole.Begin, Whole.End).drop_back();
-  unsigned Colons = 0, Depth = 0;
-  Inside = Inside.take_until([&](const RawToken &Token) {
-    Depth += int(Token.is(tok::l_paren)) - int(Token.is(tok::r_paren));
-    unsigned More = Depth ? 0 : Token.Text.take_while([](char Next) { return Next == ':'; }).size();
-    return Colons + More > 2 || (Colons += More, false);
-  });
+  // The third colon starts the clobbers.
+  size_t Colons = 0, Length = 0;
+  for (; Length < Inside.size(); ++Length) {
+    if (Inside[Length].is(tok::l_paren))
+      Length += closingBracket(Inside.drop_front(Length)).value_or(0);
+    size_t More = Inside[Length].Text.take_while([](char Next) { return Next == ':'; }).size();
+    if (Colons + More > 2)
+      break;
+    Colons += More;
+  }
+  Inside = Inside.take_front(Length);
   for (Instruction &Next : instructionsIn(File, Inside.take_while([](const RawToken &Token) {
          return !Token.Text.starts_with(":");
        }))) {
@@ -91,11 +96,9 @@ bool testsConvergence(const Unit &U, const NameUse &Use) {
 }
 
 bool mayBeOwn(const Unit &U, const NameUse &Use) {
-  auto IsOwn = [&](const NamedDecl *Declared) {
-    return Declared && U.inProject(Declared->getLocation());
-  };
-  const auto *Overloads = dyn_cast<OverloadExpr>(Use.Node);
-  return IsOwn(Use.Target) || Use.Object || (Overloads && llvm::any_of(Overloads->decls(), IsOwn));
+  return Use.Object || llvm::any_of(candidatesOf(Use), [&](const NamedDecl *Declared) {
+           return U.inProject(Declared->getLocation());
+         });
 }
 
 void mendCall(Planner &Plan, const Span &Name, const Mask &Lanes) {

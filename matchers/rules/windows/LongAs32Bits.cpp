@@ -1,7 +1,5 @@
-#include "matchers/ast/Syntax.h"
+#include "matchers/ast/Matching.h"
 #include "matchers/plan/Planner.h"
-
-#include "llvm/Support/SaveAndRestore.h"
 
 using namespace clang;
 
@@ -19,37 +17,17 @@ struct View {
   QualType viewed() const { return bare(Cast->getSubExpr())->getType(); }
 };
 
-std::optional<View> viewIn(const Unit &U, const Expr *Node) {
-  const Expr *Pointer = nullptr, *Offset = nullptr;
-  if (const auto *Element = dyn_cast<ArraySubscriptExpr>(Node)) {
-    Pointer = Element->getBase(), Offset = Element->getIdx();
-  } else if (const auto *Read = dyn_cast<UnaryOperator>(Node);
-             Read && Read->getOpcode() == UO_Deref) {
-    Pointer = Read->getSubExpr();
-    if (const auto *Sum = dyn_cast<BinaryOperator>(Pointer->IgnoreParens());
-        Sum && Sum->getOpcode() == BO_Add)
-      Pointer = Sum->getLHS(), Offset = Sum->getRHS();
-  }
-  const auto *Cast = Pointer ? dyn_cast<ExplicitCastExpr>(Pointer->IgnoreParenImpCasts()) : nullptr;
-  std::optional<int64_t> Index = Cast && Offset ? constantOf(U, Offset) : 0;
-  if (!Cast || !Index || !Cast->getType()->isPointerType() || Cast->isInstantiationDependent() ||
-      Cast->containsErrors())
-    return std::nullopt;
-  return View{Node, Cast, *Index};
-}
-
 /// Under its own name: `size_t` and `uint64_t` say what width they mean.
 bool isPlainLong(QualType Type) {
   const auto *Builtin = dyn_cast<BuiltinType>(Type.getTypePtr());
   return Builtin && llvm::is_contained({BuiltinType::Long, BuiltinType::ULong}, Builtin->getKind());
 }
 
-class LongFinder : public DynamicRecursiveASTVisitor {
+class LongFinder {
 public:
   explicit LongFinder(Unit &Searched) : U(Searched) {}
 
-  void run() {
-    U.traverse(*this);
+  void finish() {
     for (const View &Long : LongViews)
       if (!holdsWord(Long))
         Words.erase(placeOf(Long));
@@ -62,24 +40,19 @@ public:
                 "both are the same word, from a time when long had 32 bits");
   }
 
-  bool TraverseDecl(Decl *Declared) override {
-    const auto *Function = dyn_cast_if_present<FunctionDecl>(Declared);
-    llvm::SaveAndRestore Restore(InTemplate,
-                                 InTemplate || (Function && (Function->isTemplateInstantiation() ||
-                                                             Function->isTemplated())));
-    return DynamicRecursiveASTVisitor::TraverseDecl(Declared);
-  }
-
-  bool VisitExpr(Expr *Node) override {
-    std::optional<View> Found = viewIn(U, Node);
-    if (!Found)
-      return true;
-    Found->IsInTemplate = InTemplate;
-    if (isPlainLong(Found->element()))
-      LongViews.push_back(*Found);
-    else if (isWord(Found->element()) && isOfBytes(*Found))
-      Words.insert(placeOf(*Found));
-    return true;
+  void add(const Match &M) {
+    const auto *Offset = M.get<Expr>("offset");
+    std::optional<int64_t> Index = Offset ? constantOf(U, Offset) : 0;
+    View Found{M.get<Expr>(), M.get<ExplicitCastExpr>("cast"), Index.value_or(0)};
+    if (Index && isPlainLong(Found.element())) {
+      Found.IsInTemplate = llvm::any_of(M.enclosingDecls(), [](const Decl *Around) {
+        const auto *Function = dyn_cast<FunctionDecl>(Around);
+        return Function && (Function->isTemplateInstantiation() || Function->isTemplated());
+      });
+      LongViews.push_back(Found);
+    } else if (Index && isWord(Found.element()) && isOfBytes(Found)) {
+      Words.insert(placeOf(Found));
+    }
   }
 
 private:
@@ -175,11 +148,21 @@ private:
   }
 
   Unit &U;
-  bool InTemplate = false;
   std::vector<View> LongViews;
   /// The indices at which each file views bytes as 32-bit words.
   std::set<FileAndIndex> Words;
 };
+
+void match(Finder &Find) {
+  auto Cast = ignoringParenImpCasts(
+      explicitCastExpr(hasType(hasCanonicalType(pointerType())), unless(isInstantiationDependent()))
+          .bind("cast"));
+  auto Offset = expr().bind("offset");
+  auto Sum = ignoringParens(binaryOperator(hasOperatorName("+"), hasLHS(Cast), hasRHS(Offset)));
+  auto Add = [&Views = Find.state<LongFinder>()](const Match &M) { Views.add(M); };
+  Find.on(arraySubscriptExpr(hasBase(Cast), hasIndex(Offset)), Add);
+  Find.on(unaryOperator(hasOperatorName("*"), hasUnaryOperand(expr(anyOf(Cast, Sum)))), Add);
+}
 
 const RuleRegistration LongAs32BitsRule({
     .Name = "long-as-32-bits",
@@ -187,7 +170,7 @@ const RuleRegistration LongAs32BitsRule({
     .Needed = from<7000>,
     .ReadsHostUnits = true,
     .FaultCompiles = true,
-    .Collect = [](Unit &U) { LongFinder(U).run(); },
+    .Match = match,
     .Plan = reportProposals,
 });
 

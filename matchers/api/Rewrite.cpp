@@ -1,0 +1,262 @@
+#include "matchers/api/Rewrite.h"
+
+#include "matchers/api/Table.h"
+#include "matchers/model/Failure.h"
+
+#include "llvm/ADT/StringExtras.h"
+
+using namespace llvm;
+namespace tok = clang::tok;
+
+namespace cuda_migrate {
+namespace {
+
+constexpr StringRef PutTogether = "a macro puts this call together";
+/// In a row's text: the parameter `device`, as a memory location.
+constexpr StringRef Location = "location";
+
+/// An argument of the new call.
+struct NewArgument {
+  std::string Text;
+  /// The old argument that it is, if it is nothing else.
+  std::optional<size_t> Position;
+};
+
+class Rewriter {
+public:
+  Rewriter(Planner &Planning, const ApiChange &Applied, const ApiUse &Used, Proposal &Result)
+      : Plan(Planning), P(Planning.program()), Row(Applied), Use(Used), Found(Result),
+        Name(Used.Written.Where), File(P.file(Name.File)), Texts(bindParameters(P, Row, Use)) {}
+
+  Error run() {
+    if (Row.Deletes == ApiChange::CaseLabel)
+      return deleteCaseLabel(File, Name, Found);
+    if (isUsingDeclaration())
+      return deleteStatement(tokenBefore(File, Use.Qualified).Begin, Name);
+    if (Row.Deletes == ApiChange::BaseClass)
+      return deleteBaseClass(P, Row, Use, Found);
+    std::string With = addHelpers();
+    if (Row.HasParameters || Row.Deletes == ApiChange::Call)
+      return rewriteCall(With);
+    std::optional<WrittenCall> List = templateArgumentsAt(File, Name);
+    unsigned End = List && !Row.TemplateParameters.empty() ? List->Close.End : Name.End;
+    return replaceName(substitute(With, [&](StringRef Parameter) { return textOf(Parameter); }),
+                       End);
+  }
+
+private:
+  /// The names that it brought along are qualified by their own fixes.
+  bool isUsingDeclaration() const {
+    return Use.Qualified.valid() && Use.Qualified != Name &&
+           tokenBefore(File, Use.Qualified).Text == "using" && tokenAfter(File, Name).is(tok::semi);
+  }
+
+  Error deleteStatement(unsigned Begin, const Span &Last) {
+    Found.Edits = {removal(File, {Name.File, Begin, tokenAfter(File, Last).end()})};
+    return Error::success();
+  }
+
+  std::string textOf(StringRef Parameter) const { return P.text(Texts.at(Parameter.str())).str(); }
+
+  size_t positionOf(StringRef Parameter) const {
+    return find_if(Row.Parameters, [&](StringRef Next) { return Next.rtrim('?') == Parameter; }) -
+           Row.Parameters.begin();
+  }
+
+  /// Returns the row's text, with a name for its declaration that the project does not use.
+  std::string addHelpers() {
+    auto GivesHeader = [&](const Inclusion &Line) {
+      return Line.Name == Row.Include ||
+             any_of(apiChangesFor(Line.Name),
+                    [&](const ApiChange *Old) { return Old->With == Row.Include; });
+    };
+    if (!Row.Include.empty() && none_of(File.includes(), GivesHeader))
+      Found.Helpers.insert(inclusionFor(File, Name.Begin, "<" + Row.Include + ">"));
+    if (Row.Declaration.empty())
+      return Row.With;
+    StringRef Usual = successorOf(Row);
+    std::string Fresh = Plan.freshName(Row.Name + " in " + File.path(), Usual.str());
+    Helper Declared = inclusionFor(File, Name.Begin, "");
+    Declared.Order = Helper::Declaration;
+    Declared.Code = join(split(Row.Declaration, Usual), Fresh);
+    Found.Helpers.insert(Declared);
+    return Fresh + Row.With.substr(Usual.size());
+  }
+
+  /// Replaces the name with its qualifier, and what follows it up to an offset.
+  Error replaceName(StringRef Text, unsigned End) {
+    StringRef Scope = Row.scope(), Unqualified = Text;
+    bool KeepsScope = !Scope.empty() && Unqualified.consume_front(Scope.str() + "::");
+    Span Old{Name.File, Name.Begin, End};
+    std::string New = Unqualified.str();
+    if (Use.IsMember && !KeepsScope && Text.contains("::") && Use.Qualified == Name)
+      return failure("the new name is no member of {0}", Scope);
+    if (!(Use.IsMember && !Unqualified.contains("::") && (KeepsScope || Use.Qualified == Name)) &&
+        !(KeepsScope && Use.Qualified != Name)) {
+      if (!Use.Qualified.contains(Name) || Use.Qualified.End != Name.End)
+        return failure("a macro gives the name its qualifier");
+      Old.Begin = Use.Qualified.Begin;
+      bool IsGlobal = tokenBefore(File, Old).is(tok::coloncolon);
+      New = (Use.IsSuccessorHidden && !IsGlobal && Text.starts_with(successorOf(Row)) ? "::" : "") +
+            Text.str();
+    }
+    StringRef Part = New;
+    if (!Part.consume_front(Use.Written.Prefix) || !Part.consume_back(Use.Written.Suffix))
+      return failure("a macro pastes the name, and cannot make {0}", New);
+    if (Part != textAt(File, Old))
+      Found.Edits.insert({Old, Part.str()});
+    return Error::success();
+  }
+
+  /// Before: device    After: cudaMemLocation{cudaMemLocationTypeDevice, device}
+  std::string memoryLocation() {
+    bool IsDriver = Row.Library == "driver";
+    std::string Type = IsDriver ? "CUmemLocation" : "cudaMemLocation";
+    std::string Cpu = IsDriver ? "CU_DEVICE_CPU" : "cudaCpuDeviceId";
+    std::string OnHost = IsDriver ? "CU_MEM_LOCATION_TYPE_HOST" : "cudaMemLocationTypeHost";
+    std::string Kind = IsDriver ? "CU_MEM_LOCATION_TYPE_DEVICE" : "cudaMemLocationTypeDevice";
+    const ApiArgument &Device = Use.Arguments[positionOf("device")];
+    std::string Id = Device.IsInt || !Device.Value.empty() ? textOf("device")
+                                                           : "(int)" + asOperand(textOf("device"));
+    ++Evaluations["device"];
+    if (Device.Value == "-1") {
+      Kind = OnHost;
+      Id = "0";
+    } else if (Device.Value.empty() && !P.spellingsOf(Cpu).empty()) {
+      Kind = formatv("{0} == {1} ? {2} : {3}", asOperand(textOf("device")), Cpu, OnHost, Kind);
+      ++Evaluations["device"];
+    }
+    if (!Use.IsCxx)
+      Type = (IsDriver ? "(" : "(struct ") + Type + ")";
+    return Type + "{" + Kind + ", " + Id + "}";
+  }
+
+  std::string fillIn(StringRef Text) {
+    return substitute(Text, [&](StringRef Parameter) {
+      if (Parameter == Location && !Texts.contains(Location.str()))
+        return memoryLocation();
+      ++Evaluations[Parameter];
+      return Text.size() == Parameter.size() + 1 ? textOf(Parameter) : asOperand(textOf(Parameter));
+    });
+  }
+
+  /// Leaves the arguments that keep their order as they are, with their comments and line breaks.
+  void editArguments(ArrayRef<NewArgument> New) {
+    ArrayRef<Span> Old = Use.Call.Arguments;
+    if (Old.size() == New.size()) {
+      for (auto [Slot, Given] : zip(Old, New))
+        if (P.text(Slot) != Given.Text)
+          Found.Edits.insert({Slot, Given.Text});
+      return;
+    }
+    size_t From = 0;
+    std::vector<std::string> Added;
+    auto ReplaceUpTo = [&](size_t To) {
+      std::string Text = join(std::exchange(Added, {}), ", ");
+      if (From < To && (!Text.empty() || To - From == Old.size()))
+        Found.Edits.insert({{Name.File, Old[From].Begin, Old[To - 1].End}, Text});
+      else if (From < To && From > 0)
+        Found.Edits.insert({{Name.File, Old[From - 1].End, Old[To - 1].End}, ""});
+      else if (From < To)
+        Found.Edits.insert({{Name.File, Old[From].Begin, Old[To].Begin}, ""});
+      else if (!Text.empty() && To < Old.size())
+        Found.Edits.insert({Old[To].start(), Text + ", "});
+      else if (!Text.empty())
+        Found.Edits.insert(Old.empty() ? Edit{Use.Call.Close.start(), Text}
+                                       : Edit{Old.back().finish(), ", " + Text});
+      From = To + 1;
+    };
+    for (const NewArgument &Given : New)
+      if (Given.Position && *Given.Position >= From)
+        ReplaceUpTo(*Given.Position);
+      else
+        Added.push_back(Given.Text);
+    ReplaceUpTo(Old.size());
+  }
+
+  Error replaceWholeCall(const std::string &With) {
+    if (!Use.Call.Name.valid() || !Use.Written.Suffix.empty() || Use.IsMember)
+      return failure("{0}",
+                     Use.IsMember ? "a member's call can only become another's" : PutTogether);
+    bool IsStatement =
+        Use.Qualified == Name && !File.macroAround(Name.Begin) &&
+        tokenAfter(File, Use.Call.Close).is(tok::semi) &&
+        is_contained({tok::semi, tok::l_brace, tok::r_brace}, tokenBefore(File, Name).Kind);
+    if (Row.Deletes == ApiChange::Call && IsStatement)
+      return deleteStatement(Name.Begin, Use.Call.Close);
+    return replaceName(asOperand(fillIn(With)), Use.Call.Close.End);
+  }
+
+  Error replaceCallee(const SourceFile &Text, const WrittenCall &NewCall) {
+    std::vector<NewArgument> New;
+    for (const Span &Argument : NewCall.Arguments) {
+      StringRef Written = textAt(Text, Argument);
+      size_t Position = Written.starts_with("$") ? positionOf(Written.drop_front()) : SIZE_MAX;
+      if (Position >= Row.Parameters.size())
+        New.push_back({fillIn(Written)});
+      else if (Position < Use.Arguments.size())
+        New.push_back({fillIn(Written), Position});
+    }
+    editArguments(New);
+    StringRef Callee = textAt(Text, NewCall.Name).rtrim();
+    return Callee == Row.Name ? Error::success() : replaceName(Callee, Name.End);
+  }
+
+  Error rewriteCall(const std::string &With) {
+    if (!Use.Call.Close.valid())
+      return failure("{0}", Use.IsCalled ? PutTogether.str() : adviceFor(Row));
+    SourceFile Text("with", With);
+    std::optional<WrittenCall> NewCall =
+        callAt(Text, {Text.path(), 0, unsigned(successorOf(Row).size())});
+    bool IsCall = NewCall && NewCall->Name.End > 0 && NewCall->Close.End == With.size();
+    if (Error Stuck = IsCall ? replaceCallee(Text, *NewCall) : replaceWholeCall(With))
+      return Stuck;
+    // A macro evaluated its arguments as its successor does.
+    for (size_t Index = 0; Index < Use.Arguments.size() && Row.What != ApiChange::Macro; ++Index) {
+      unsigned Count = Index < Row.Parameters.size()
+                           ? Evaluations[StringRef(Row.Parameters[Index]).rtrim('?')]
+                           : 0;
+      if (Count != 1 && mayHaveSideEffects(P, Use, Index))
+        return failure("the fix would {0} '{1}'; first give that a statement of its own",
+                       Count ? "repeat" : "drop", P.text(Use.Call.Arguments[Index]));
+    }
+    return Error::success();
+  }
+
+  Planner &Plan;
+  const Program &P;
+  const ApiChange &Row;
+  const ApiUse &Use;
+  Proposal &Found;
+  const Span &Name;
+  const SourceFile &File;
+  std::map<std::string, Span> Texts;
+  /// How often the new text has each parameter.
+  StringMap<unsigned> Evaluations;
+};
+
+/// Whether another `#if` branch defines the macro to paste something else, as for HIP.
+bool pastesOtherwise(const Program &P, const Span &Paste) {
+  auto Dense = [&](const Span &Text) {
+    return join(map_range(P.tokens(Text), std::mem_fn(&RawToken::Text)), "");
+  };
+  const MacroDefinition *Used = P.file(Paste.File).macroAround(Paste.Begin);
+  for (const Span &Spelling : P.spellingsOf(Used->Name))
+    for (const MacroDefinition &Other : P.file(Spelling.File).macros())
+      if (Other.Name == Used->Name && Other.Body.valid() && P.text(Other.Body).contains("##") &&
+          !StringRef(Dense(Other.Body)).contains(Dense(Paste)))
+        return true;
+  return false;
+}
+
+} // namespace
+
+Error rewrite(Planner &Plan, const ApiChange &Row, const ApiUse &Use, Proposal &Found) {
+  const WrittenName &Written = Use.Written;
+  if (Written.IsShared || (Written.Paste.valid() && pastesOtherwise(Plan.program(), Written.Paste)))
+    return failure("the macro that pastes this name also makes other names of it; {0}",
+                   adviceFor(Row));
+  return Rewriter(Plan, Row, Use, Found).run();
+}
+
+} // namespace cuda_migrate

@@ -1,0 +1,428 @@
+#include "matchers/api/TablePlan.h"
+
+#include "matchers/api/Rewrite.h"
+#include "matchers/api/Table.h"
+#include "matchers/plan/Spellings.h"
+#include "matchers/plan/Unchecked.h"
+
+#include "llvm/Support/Path.h"
+
+using namespace llvm;
+namespace tok = clang::tok;
+
+namespace cuda_migrate {
+namespace {
+
+using Rows = ArrayRef<const ApiChange *>;
+
+constexpr StringRef Runtime = "cuda_runtime.h";
+
+/// `a::b::name` as the tokens have it, and where that starts.
+std::pair<std::string, Span> qualifiedAt(const SourceFile &File, Span Name) {
+  std::string Text = textAt(File, Name).str();
+  for (Tokens Before = File.tokensIn(0, Name.Begin);
+       Before.size() > 1 && Before.back().is(tok::coloncolon) && Before.end()[-2].isIdentifier() &&
+       !is_contained({"return", "else", "case", "using", "typename"}, Before.end()[-2].Text) &&
+       !File.inDirective(Before.end()[-2].Begin);
+       Before = Before.drop_back(2)) {
+    Text.insert(0, Before.end()[-2].Text.str() + "::");
+    Name.Begin = Before.end()[-2].Begin;
+  }
+  return {Text, Name};
+}
+
+Proposal findingFor(const SourceFile &File, const ApiChange &Row, const Span &Where) {
+  Proposal Found{Where, messageFor(Row), Row.Versions};
+  bool IsDriver = Row.Library == "driver";
+  StringRef Header = IsDriver ? "cuda.h" : "cuda_runtime_api.h";
+  if (IsDriver)
+    Found.VersionMacro = "CUDA_VERSION";
+  // Code that calls the runtime or the driver has the macro; a directive may come before it.
+  bool IsInCode = Row.What != ApiChange::Header && !File.macroAround(Where.Begin);
+  bool HasMacro = (IsInCode && is_contained({"runtime", "driver", "device"}, Row.Library)) ||
+                  (!IsDriver && File.path().ends_with(".cu")) ||
+                  any_of(File.includes(), [&](const Inclusion &Line) {
+                    return Line.Offset < Where.Begin &&
+                           (Line.Name == Header || (!IsDriver && Line.Name == Runtime));
+                  });
+  if (!HasMacro)
+    Found.VersionHeader = ("<" + Header + ">").str();
+  return Found;
+}
+
+class TablePlanner {
+public:
+  TablePlanner(Planner &Planning, Amendment Amending)
+      : Plan(Planning), P(Planning.program()), Amend(Amending), OnDevice(P),
+        Bundled(bundledLibraries(P)) {}
+
+  void run() {
+    ApiIndex Wanted;
+    for (const ApiChange &Row :
+         Plan.rule() == ProjectApiRule ? ArrayRef(P.Replacements) : apiChanges())
+      if (Row.Rule == Plan.rule() && Row.Versions.Ended <= Plan.options().Versions.last() &&
+          !hasOldCopy(Row.Library))
+        Wanted[Row.identifier()].push_back(&Row);
+    if (Wanted.empty())
+      return;
+    for (ParseId Id : P.parseIds())
+      for (ApiUse &Use : P.index(Id).Facts.all<ApiUse>())
+        Readings[Use.Written.Where].emplace_back(Id, std::move(Use));
+    for (const auto &[Identifier, Its] : Wanted)
+      for (const Span &Spelling : Plan.spellingsOf(Identifier))
+        planSpelling(Its, Spelling);
+    for (const auto &File : make_second_range(P.Files))
+      for (const Inclusion &Line : File->includes())
+        if (auto Its = Wanted.find(Line.Name);
+            Its != Wanted.end() && Its->second[0]->What == ApiChange::Header)
+          planInclusion(*Its->second[0], *File, Line);
+    reportUnchecked(Plan);
+  }
+
+private:
+  bool hasOldCopy(StringRef Library) const {
+    return any_of(make_second_range(make_range(Bundled.equal_range(Library))),
+                  [](const SourceFile *Sign) { return isOldCopy(*Sign); });
+  }
+
+  /// The tests that must hold at a point. Nothing where no toolkit without the name compiles it.
+  std::optional<Assumptions> testsAt(const Span &Where, Rows Its) const {
+    const SourceFile &File = P.file(Where.File);
+    Release Ended = (*std::ranges::min_element(Its, {}, [](const ApiChange *Row) {
+                      return Row->Versions.Ended;
+                    }))->Versions.Ended;
+    Assumptions Tests;
+    File.assumeReached(Where.Begin, Tests);
+    auto IsDefined = Tests.find("defined(" + Its[0]->Name + ")");
+    if (!Plan.isOurs(Where) ||
+        (IsDefined != Tests.end() && IsDefined->second && !Its[0]->IsSignature) ||
+        File.isForOtherToolkits(Where.Begin, Plan.options().Versions.since(Ended),
+                                Its[0]->DeviceOnly ? Pass::Device : Pass::Any) ||
+        any_of(make_second_range(Bundled), [&](const SourceFile *Sign) {
+          return isWithin(Where.File, sys::path::parent_path(Sign->path()));
+        }))
+      return std::nullopt;
+    return Tests;
+  }
+
+  /// Under a test of a library's version, only the preprocessor tells what is compiled. Returns the
+  /// parses that it led to the point, with all other tests turned on.
+  std::optional<std::vector<ParseId>> parsesThatDecide(const Span &Where, Assumptions Tests) {
+    if (!std::erase_if(Tests, [](const auto &Test) { return testsLibraryVersion(Test.first); }))
+      return std::nullopt;
+    Plan.needReaders(Where.File);
+    std::vector<ParseId> Deciding;
+    for (ParseId Id : Plan.readersOf(Where.File)) {
+      const Assumptions &Assumed = P.command(Id).Assumed;
+      if (Assumed.empty() && !Tests.empty() && !forcesConstant(Tests) && !P.index(Id).covers(Where))
+        Plan.needVariation(Id, Tests);
+      if (P.index(Id).covers(Where) && !isInGuessedBranch(P.index(Id), Where) &&
+          none_of(make_first_range(Assumed), testsLibraryVersion))
+        Deciding.push_back(Id);
+    }
+    return Deciding;
+  }
+
+  /// Whether the tokens leave room for this spelling to be one of the rows' names.
+  bool mayBeUse(Rows Its, const Span &Where) {
+    const SourceFile &File = P.file(Where.File);
+    if (Its[0]->DeviceOnly)
+      return callAt(File, Where) && !isMember(File, Where) &&
+             !tokenBefore(File, Where).is(tok::coloncolon) &&
+             (File.macroAround(Where.Begin) || OnDevice.contain(Where));
+    std::string Written = qualifiedAt(File, Where).first;
+    StringRef Outermost = StringRef(Written).split("::").first;
+    return any_of(Its, [&](const ApiChange *Row) {
+      if (Row->scope().empty() || Row->Rule == ProjectApiRule ||
+          StringRef(Row->Name).ends_with(Written))
+        return Row->scope().empty() || Row->Rule == ProjectApiRule || Outermost != Written;
+      return Outermost != Written && any_of(File.spellingsOf(Outermost), [&](const Span &Alias) {
+               return tokenBefore(File, Alias).Text == "namespace" &&
+                      tokenAfter(File, Alias).is(tok::equal);
+             });
+    });
+  }
+
+  /// A plain call of a function that only CUDA has is not worth turning its branch on.
+  void requestParses(Rows Its, const Span &Where) {
+    const SourceFile &File = P.file(Where.File);
+    const ApiChange &Row = *Its[0];
+    RawToken Before = tokenBefore(File, Where);
+    bool MayDeclare =
+        Before.is(tok::star) ||
+        (Before.isIdentifier() && !File.macroAround(Before.Begin) &&
+         !File.inDirective(Before.Begin) && !is_contained({"return", "else"}, Before.Text));
+    if (Row.DeviceOnly || OnDevice.contain(Where))
+      Plan.needParsedAsCuda(Where);
+    else if (Row.What == ApiChange::Function && !Row.IsSignature && Row.Rule != ProjectApiRule &&
+             Row.scope().empty() && textAt(File, Where) == Row.Name && callAt(File, Where) &&
+             !MayDeclare)
+      Plan.needReaders(Where.File);
+    else
+      Plan.needParsed(Where);
+  }
+
+  /// For text that reached no parser: in a branch that is off, or in a macro that is not used.
+  std::optional<ApiUse> readTokens(Rows Its, const Span &Where) {
+    const SourceFile &File = P.file(Where.File);
+    const std::vector<ParseId> &Readers = Plan.readersOf(Where.File);
+    auto [Name, Qualified] = qualifiedAt(File, Where);
+    ApiUse Use{{Where}, Name, Qualified};
+    Use.IsCxx = !File.path().ends_with(".c");
+    if (isMember(File, Where) || isDeclaredInAny(Readers, Name))
+      return std::nullopt;
+    if (Its[0]->DeviceOnly) {
+      if (File.macroAround(Where.Begin) && none_of(Readers, [&](ParseId Id) {
+            return P.command(Id).Lang == Language::Cuda && !P.command(Id).Standalone;
+          }))
+        return std::nullopt;
+      if (std::string Header = absentHeaderBefore(Plan, Where); !Header.empty())
+        Use.Assumption = isNotDeclaredIn(Header, Name);
+    }
+    for (ParseId Id : Readers)
+      for (const std::set<Span> &Parts : make_second_range(P.index(Id).PastedNames))
+        if (Parts.contains(Where))
+          return std::nullopt;
+    bool IsMacroArgument = is_contained({"(", ","}, tokenBefore(File, Qualified).Text) &&
+                           is_contained({")", ","}, tokenAfter(File, Where).Text) &&
+                           !File.macroAround(Where.Begin) &&
+                           any_of(Readers, [&](ParseId Id) { return P.index(Id).covers(Where); });
+    if (Plan.rule() == ProjectApiRule || (IsMacroArgument && Its[0]->What != ApiChange::Macro))
+      Use.Assumption = formatv("this text, which reaches no compiler here, means {0}", Name);
+    return Use;
+  }
+
+  bool isDeclaredInAny(ArrayRef<ParseId> Parses, StringRef Name) const {
+    for (const auto &AtOnePlace : make_second_range(Readings))
+      for (const auto &[Id, Use] : AtOnePlace)
+        if (Use.IsDeclaration && !Use.IsOnlyPrototyped && Use.Name == Name &&
+            is_contained(Parses, Id))
+          return Plan.rule() != ProjectApiRule;
+    return false;
+  }
+
+  /// Where the project defines a function or a macro of this name that only some builds have.
+  std::optional<Span> ownInSomeBuilds(ArrayRef<Span> Definitions, const Span &Use) {
+    for (ParseId Id : Plan.readersOf(Use.File)) {
+      const UnitIndex &Index = P.index(Id);
+      if (Index.covers(Use) &&
+          none_of(Definitions, [&](const Span &Own) { return Index.covers(Own); }))
+        for (const Span &Definition : Definitions)
+          if (Index.Files.contains(Definition.File))
+            return Definition;
+    }
+    return std::nullopt;
+  }
+
+  /// A proposal without a message dismisses the use. Nothing if this reading cannot tell.
+  std::optional<Proposal> judge(Rows Its, ApiUse Use, bool IsDefinedByProject) {
+    const Span &Where = Use.Written.Where;
+    const SourceFile &File = P.file(Where.File);
+    if (std::optional<WrittenCall> Call = callAt(File, Where); Call && !Use.IsCalled) {
+      Use.IsCalled = true;
+      Use.Call = *Call;
+      Use.Arguments.resize(Call->Arguments.size());
+    }
+    std::vector<const ApiChange *> Named = Its;
+    std::erase_if(Named, [&](const ApiChange *Row) { return Row->Name != Use.Name; });
+    bool IsOwnRow = Plan.rule() == ProjectApiRule;
+    if (Named.empty() || Use.ImplementsRow)
+      return Proposal{Where};
+    // A prototype of the toolkit's function gets the new name with its calls.
+    bool IsRename =
+        Named[0]->hasFix() && !Named[0]->HasParameters && Named[0]->Deletes == ApiChange::Nothing;
+    bool IsToolkits =
+        !Use.IsOwn || (Use.IsOnlyPrototyped && !IsDefinedByProject && !Named[0]->IsSignature &&
+                       Named[0]->scope().empty() && !Named[0]->DeviceOnly);
+    if (IsOwnRow ? Use.IsDeclaration : !IsToolkits || (Use.IsDeclaration && !IsRename))
+      return Proposal{Where};
+
+    for (const ApiChange *Row : Named) {
+      Fit Fits = fitOf(P, *Row, Use);
+      if (Fits == Fit::No)
+        continue;
+      if (Fits == Fit::Unknown)
+        return std::nullopt;
+      Proposal Found = findingFor(File, *Row, Where);
+      Found.Assumption = Use.Assumption;
+      if (Fits == Fit::Rejected || !Row->hasFix() || (Row->HostOnly && Use.OnDeviceOnly))
+        Found.Reason = adviceFor(*Row);
+      else
+        Found.Reason = toString(rewrite(Plan, *Row, Use, Found));
+      if (Amend)
+        Amend(*Row, Use, Found);
+      return Found;
+    }
+    // Other arguments mean the new form of a function that changed, or another overload.
+    if (Named[0]->IsSignature || (IsOwnRow && Use.IsCalled))
+      return Proposal{Where};
+    Proposal Found = findingFor(File, *Named.back(), Where);
+    Found.Reason = adviceFor(*Named.back());
+    return Found;
+  }
+
+  /// `#if` takes a macro that is gone for 0.
+  void planDirective(const ApiChange &Row, const Span &Where) {
+    const SourceFile &File = P.file(Where.File);
+    Tokens Line = File.tokensIn(0, Where.Begin);
+    Line = Line.take_back(
+        find_if(reverse(Line), [](const RawToken &Token) { return Token.StartsLine; }) -
+        Line.rbegin() + 1);
+    if (Row.What != ApiChange::Macro || Line.size() < 2 ||
+        !is_contained({"if", "elif"}, Line[1].Text) || !Plan.definitionsOf(Row.Name).empty() ||
+        Line.back().Text == "defined" || Line.end()[-2].Text == "defined")
+      return;
+    // A test that the macro is defined keeps its value from being used, unless it still is.
+    if (!Row.hasFix() &&
+        any_of(Line, [&](const RawToken &Token) { return Token.Text == Row.Name; }))
+      return;
+    Plan.report(
+        judge(&Row, {{Where}, Row.Name, Where}, /*IsDefinedByProject=*/false).value_or(Proposal()));
+  }
+
+  void planSpelling(Rows Its, const Span &Where) {
+    const ApiChange &First = *Its[0];
+    const SourceFile &File = P.file(Where.File);
+    bool IsPasted = textAt(File, Where) != First.identifier(),
+         IsPlausible = IsPasted || mayBeUse(Its, Where);
+    std::optional<Assumptions> Tests =
+        IsPlausible || Readings.contains(Where) ? testsAt(Where, Its) : std::nullopt;
+    if (!Tests)
+      return;
+    if (File.inDirective(Where.Begin))
+      return planDirective(First, Where);
+    std::optional<std::vector<ParseId>> Deciding = parsesThatDecide(Where, *Tests);
+    if (!Deciding && IsPlausible)
+      requestParses(Its, Where);
+    std::vector<ApiUse> Uses;
+    for (const auto &[Id, Use] : Readings[Where])
+      if (Use.Written.Prefix + textAt(File, Where).str() + Use.Written.Suffix ==
+              First.identifier() &&
+          (!Deciding || is_contained(*Deciding, Id)))
+        Uses.push_back(Use);
+    bool IsParsed = !Uses.empty();
+    if (!IsParsed && (!IsPlausible || (Deciding && Deciding->empty())))
+      return;
+
+    std::vector<Span> Definitions;
+    if (First.scope().empty() && First.Rule != ProjectApiRule)
+      Definitions = Plan.definitionsOf(First.Name);
+    if (is_contained(Definitions, Where))
+      return;
+    if (!Definitions.empty() && !First.DeviceOnly)
+      Plan.needWholeProject();
+    std::optional<Span> Rival =
+        First.DeviceOnly ? std::nullopt : ownInSomeBuilds(Definitions, Where);
+    auto IsVisible = [&](const Span &Definition) {
+      return First.DeviceOnly || any_of(Plan.readersOf(Where.File), [&](ParseId Id) {
+               return P.index(Id).Files.contains(Definition.File);
+             });
+    };
+    if (!IsParsed && !Rival && any_of(Definitions, IsVisible))
+      return;
+    if (!IsParsed && IsPasted)
+      return Plan.leave(Where, formatv("a macro may make {0} of this", First.Name),
+                        "no parse reached it; " + adviceFor(First));
+    if (!IsParsed)
+      if (std::optional<ApiUse> Use = readTokens(Its, Where))
+        Uses.push_back(*Use);
+    report(Its, Uses, !Definitions.empty(), Rival);
+  }
+
+  void report(Rows Its, MutableArrayRef<ApiUse> Uses, bool IsDefinedByProject,
+              const std::optional<Span> &Rival) {
+    bool IsHidden = any_of(Uses, [](const ApiUse &Use) { return Use.IsSuccessorHidden; });
+    std::vector<Proposal> Judged;
+    for (ApiUse &Use : Uses) {
+      Use.IsSuccessorHidden = IsHidden;
+      if (std::optional<Proposal> Found = judge(Its, Use, IsDefinedByProject))
+        Judged.push_back(std::move(*Found));
+    }
+    if (Judged.empty() && !Uses.empty())
+      return Plan.leave(Uses[0].Written.Where,
+                        Its[0]->IsSignature
+                            ? formatv("this use of '{0}' could not be analysed", Its[0]->Name)
+                            : messageFor(*Its[0]),
+                        "no parse showed the types of its arguments; " + adviceFor(*Its[0]));
+    if (Judged.empty())
+      return;
+    Proposal Agreed = agree(Judged);
+    if (Rival)
+      Agreed.Reason = "in some builds the name means the project's own, at " +
+                      P.displayPlace(*Rival) + "; rename both";
+    Plan.report(Agreed);
+  }
+
+  /// Whether the file has the header's declarations without this line.
+  bool hasAlready(const SourceFile &File, const Inclusion &Line, StringRef Header) {
+    const std::vector<ParseId> &Readers = Plan.readersOf(File.path());
+    // NVRTC has the runtime's device functions built in, and lacks its header.
+    bool IsOnlyForNvrtc =
+        !Readers.empty() && all_of(Readers, [&](ParseId Id) { return P.command(Id).ForNvrtc; });
+    if (Header == Runtime && (File.path().ends_with(".cu") || IsOnlyForNvrtc))
+      return true;
+    return any_of(File.includes(), [&](const Inclusion &Earlier) {
+      return Earlier.Offset < Line.Offset && File.conditionsAt(Earlier.Offset).empty() &&
+             (Earlier.Name == Header ||
+              any_of(
+                  apiChangesFor(Earlier.Name),
+                  [&](const ApiChange *Row) { return Row->With == Header; }));
+    });
+  }
+
+  bool isReadAsHostCode(const Span &Where) {
+    Plan.needReaders(Where.File);
+    return any_of(Plan.readersOf(Where.File), [&](ParseId Id) {
+      const UnitCommand &Command = P.command(Id);
+      return Command.Lang != Language::Cuda && Command.Assumed.empty() && !Command.Standalone &&
+             P.index(Id).covers(Where);
+    });
+  }
+
+  void planInclusion(const ApiChange &Row, const SourceFile &File, const Inclusion &Line) {
+    Span Name = nameIn(File, Line);
+    std::optional<Assumptions> Tests = testsAt(Name, &Row);
+    if (!Tests || any_of(make_first_range(P.Files),
+                         [&](StringRef Own) { return Own.ends_with("/" + Line.Name); }))
+      return;
+    if (auto Deciding = parsesThatDecide(Name, *Tests); Deciding && Deciding->empty())
+      return;
+    if (Row.HostOnly && !isReadAsHostCode(Name))
+      return;
+    Proposal Found = findingFor(File, Row, Name);
+    if (Row.With.empty())
+      Found.Reason = adviceFor(Row);
+    else
+      Found.Edits = {hasAlready(File, Line, Row.With) ? removal(File, lineOf(File, Line))
+                                                      : Edit{Name, Row.With}};
+    Plan.report(Found);
+  }
+
+  Planner &Plan;
+  const Program &P;
+  Amendment Amend;
+  DeviceBodies OnDevice;
+  std::multimap<StringRef, const SourceFile *> Bundled;
+  std::map<Span, std::vector<std::pair<ParseId, ApiUse>>> Readings;
+};
+
+} // namespace
+
+std::multimap<StringRef, const SourceFile *> bundledLibraries(const Program &P) {
+  constexpr std::pair<StringRef, StringRef> Signs[] = {{"cub", "/cub/util_arch.cuh"},
+                                                       {"thrust", "/thrust/version.h"}};
+  std::multimap<StringRef, const SourceFile *> Found;
+  for (const auto &[Path, File] : P.Files)
+    for (auto [Library, Sign] : Signs)
+      if (StringRef(Path).ends_with(Sign))
+        Found.emplace(Library, File.get());
+  return Found;
+}
+
+bool isOldCopy(const SourceFile &Bundled) {
+  return !Bundled.text().contains("cuda/std/") && !Bundled.text().contains("cccl");
+}
+
+void planTableWith(Planner &Plan, Amendment Amend) { TablePlanner(Plan, Amend).run(); }
+
+} // namespace cuda_migrate

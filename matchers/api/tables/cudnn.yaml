@@ -1,0 +1,3 @@
+- {name: "cudnn_{adv,cnn,ops}_{infer,train}.h", kind: header, removed: cudnn 9, with: cudnn.h}
+- {name: "cudnnGetConvolution*Algorithm", removed: cudnn 8, advice: "use its _v7 form, which ranks several algorithms"}
+- {name: "*RNN*", removed: cudnn 9, advice: "use cudnnSetRNNDescriptor_v8, cudnnRNNForward and the other _v8 calls"}

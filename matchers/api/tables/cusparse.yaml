@@ -1,0 +1,30 @@
+# Old cusparse_v2.h declared the routines with a suffix.
+- {name: "cusparse{S,D,C,Z}{csrmv,csrmv_mp}{,_v2}", removed: 11.0, advice: "use cusparseSpMV"}
+- {name: "cusparse{S,D,C,Z}{csrmm,csrmm2}{,_v2}", removed: 11.0, advice: "use cusparseSpMM"}
+- {name: "cusparse{S,D,C,Z}csrgemm{,_v2}", removed: 11.0, advice: "use cusparseSpGEMM"}
+- {name: cusparseXcsrgemmNnz, removed: 11.0, advice: "use cusparseSpGEMM"}
+- {name: "cusparse{Scsrgeam,Dcsrgeam,Ccsrgeam,Zcsrgeam,XcsrgeamNnz}", removed: 11.0, advice: "use its csrgeam2 form"}
+- {name: "cusparse{S,D,C,Z}csrsv_{analysis,solve}{,_v2}", removed: 11.0, advice: "use cusparseSpSV"}
+- {name: "cusparse{S,D,C,Z}csrsm_{analysis,solve}", removed: 11.0, advice: "use cusparseSpSM"}
+- {name: "cusparse{S,D,C,Z}hybmv", removed: 11.0, advice: "use cusparseSpMV, on CSR"}
+- {name: "cusparse{S,D,C,Z}hybsv_{analysis,solve}", removed: 11.0, advice: "use cusparseSpSV, on CSR"}
+- {name: "cusparse{S,D,C,Z}csr2hyb", removed: 11.0, advice: "use the CSR matrix itself"}
+- {name: "cusparse{S,D,C,Z}dense2hyb", removed: 11.0, advice: "use cusparseDenseToSparse_convert"}
+- {name: "cusparse{S,D,C,Z}csrilu0", removed: 11.0, advice: "use its csrilu02 form"}
+- {name: "cusparse{S,D,C,Z}csric0", removed: 11.0, advice: "use its csric02 form"}
+- {name: "cusparse{S,D,C,Z}csr2csc{,_v2}", removed: 11.0, advice: "use cusparseCsr2cscEx2"}
+- {name: "cusparse{S,D,C,Z}gtsv{,_nopivot,StridedBatch}", removed: 11.0, advice: "use its gtsv2 form"}
+- {name: "cusparse{S,D,C,Z}doti", removed: 11.0, advice: "use cusparseSpVV"}
+- {name: "cusparse{S,D,C,Z}axpyi_v2", removed: 11.0, advice: "use cusparseAxpby"}
+- {name: "cusparse{S,D}roti_v2", removed: 11.0, advice: "use cusparseRot"}
+
+- {name: "*gemmi", removed: 12.0, advice: "use cusparseSpMM"}
+- {name: "*[cC]srgemm2*", removed: 12.0, advice: "use cusparseSpGEMM"}
+- {name: "*[cC]srsv2*", removed: 12.0, advice: "use cusparseSpSV"}
+- {name: "*[cC]srsm2*", removed: 12.0, advice: "use cusparseSpSM"}
+- {name: "cusparse*2dense", removed: 12.0, advice: "use cusparseSparseToDense"}
+- {name: "cusparse?dense2*", removed: 12.0, advice: "use cusparseDenseToSparse_convert"}
+- {name: "cusparse*axpyi", removed: 12.0, advice: "use cusparseAxpby"}
+- {name: "cusparse?gthr*", removed: 12.0, advice: "use cusparseGather"}
+- {name: "cusparse*sctr", removed: 12.0, advice: "use cusparseScatter"}
+- {name: "cusparse*roti", removed: 12.0, advice: "use cusparseRot"}

@@ -1,0 +1,20 @@
+- {name: cuCtxCreate, changed: 13.0, parameters: [context, flags, device], with: "${name}($context, NULL, $flags, $device)"}
+- {name: cuCtxCreate_v2, removed: 13.0, parameters: [context, flags, device], with: "cuCtxCreate($context, NULL, $flags, $device)", since: 13.0}
+- {name: cuMemAdvise, changed: 13.0, parameters: [address, size, advice, device], with: "${name}($address, $size, $advice, $location)"}
+- {name: cuMemPrefetchAsync, changed: 13.0, parameters: [address, size, device, stream], with: "${name}($address, $size, $location, 0, $stream)"}
+- {name: "cuGraph{AddDependencies,RemoveDependencies,GetEdges}", changed: 13.0, parameters: [graph, from, to, count], with: "${name}($graph, $from, $to, NULL, $count)"}
+- {name: "cuGraphNodeGet{Dependencies,DependentNodes}", changed: 13.0, parameters: [node, nodes, count], with: "${name}($node, $nodes, NULL, $count)"}
+- {name: cuGraphAddNode, changed: 13.0, parameters: [node, graph, dependencies, count, settings], with: "${name}($node, $graph, $dependencies, NULL, $count, $settings)"}
+- {name: cuStreamUpdateCaptureDependencies, changed: 13.0, parameters: [stream, nodes, count, flags], with: "${name}($stream, $nodes, NULL, $count, $flags)"}
+- {name: cuStreamGetCaptureInfo, changed: 12.0, parameters: [stream, status, id], with: "${name}($stream, $status, $id, NULL, NULL, NULL)"}
+- {name: cuStreamGetCaptureInfo, changed: 13.0, parameters: [stream, status, id, graph, nodes, count], with: "${name}($stream, $status, $id, $graph, $nodes, NULL, $count)"}
+- {name: cuStreamGetCaptureInfo_v2, removed: 13.0, with: cuStreamGetCaptureInfo, since: 12.0}
+- {name: cuGetProcAddress, changed: 12.0, parameters: [symbol, address, version, flags], with: "${name}($symbol, $address, $version, $flags, NULL)"}
+- {name: cuStreamBeginCapture, changed: 10.1, parameters: [stream], with: "${name}($stream, CU_STREAM_CAPTURE_MODE_GLOBAL)"}
+- {name: cuGraphInstantiate, changed: 12.0, parameters: [exec, graph, node, log, size], requires: {node: ["0"], size: ["0"]}, with: "${name}($exec, $graph, 0)"}
+- {name: cuGraphInstantiate, changed: 12.0, advice: "the error node and the log are gone; pass flags of 0, or use cuGraphInstantiateWithParams"}
+- {name: cuGraphExecUpdate, changed: 12.0, advice: "pass one CUgraphExecUpdateResultInfo in place of the last two arguments, and read its fields"}
+- {name: "cuMemcpy{,3D}BatchAsync", changed: 13.0, advice: "take out the argument for the index of the copy that failed"}
+- {name: CU_DEVICE_ATTRIBUTE_CAN_USE_64_BIT_STREAM_MEM_OPS_V2, removed: 12.0, with: CU_DEVICE_ATTRIBUTE_CAN_USE_64_BIT_STREAM_MEM_OPS, since: 12.0}
+- {name: CU_DEVICE_ATTRIBUTE_CAN_USE_STREAM_WAIT_VALUE_NOR_V2, removed: 12.0, with: CU_DEVICE_ATTRIBUTE_CAN_USE_STREAM_WAIT_VALUE_NOR, since: 12.0}
+- {name: "PFN_*", removed: 13.0, advice: "use the type with the suffix of the version that the code asks the driver for; cudaTypedefs.h lists them"}

@@ -1,0 +1,2 @@
+- {name: nvrtcGetNVVM, removed: 13.0, with: nvrtcGetLTOIR, since: 12.0}
+- {name: nvrtcGetNVVMSize, removed: 13.0, with: nvrtcGetLTOIRSize, since: 12.0}

@@ -1,0 +1,1 @@
+- {name: "nvToolsExt{,Cuda,CudaRt,OpenCL,Sync}.h", kind: header, removed: 12.9, with: "nvtx3/${name}", since: 10.0}
