@@ -22,6 +22,9 @@ get_property(layers GLOBAL PROPERTY layers)
 add_test(NAME layers COMMAND Python3::Interpreter tests/layers.py ${layers}
          WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 
+add_test(NAME compare-headers COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/api-tables/test.py)
+set_tests_properties(compare-headers PROPERTIES SKIP_RETURN_CODE 77)
+
 add_test(NAME install COMMAND ${PROJECT_SOURCE_DIR}/packaging/try ${PROJECT_BINARY_DIR})
 
 set(bundle ${PROJECT_BINARY_DIR}/round-trip)

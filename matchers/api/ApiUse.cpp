@@ -67,7 +67,8 @@ void describeCall(const Unit &U, const NameUse &Use, ApiUse &Found) {
   bool IsResolved = Callee && !Use.Call->isInstantiationDependent();
   Found.IsCalled = true;
   Found.IsCxxOverload = IsResolved && !Callee->isExternC();
-  Found.IsRejected = isa<RecoveryExpr>(Use.Call) || llvm::any_of(Use.Arguments, changesPointee);
+  Found.IsRejected = (isa<RecoveryExpr>(Use.Call) && !candidatesOf(Use).empty()) ||
+                     llvm::any_of(Use.Arguments, changesPointee);
   std::optional<WrittenCall> Call = argumentListOf(U, Use);
   if (Call && Call->Arguments.size() > Use.Arguments.size()) {
     // The parser drops an argument that it cannot read, and the others move up.
@@ -150,7 +151,7 @@ private:
     }
   }
 
-  /// For a name that is not declared, though `using` may have been meant to bring it along.
+  /// For a name that is not declared, though a using-directive once brought it along.
   Meaning throughUsing(const Identifier &Id) const {
     Span Where = U.expansion(Id.Where).start();
     bool HasError = llvm::any_of(U.index().Errors,
@@ -159,7 +160,7 @@ private:
       return {Id.Name.str()};
     for (const DeclContext *Scope : scopesAt(U, Id.Where))
       for (const ApiChange *Row : rowsFor(Id.Name))
-        if (Row->Name == qualify(Scope, Id.Name) || UsingDeclared.contains(Row->Name))
+        if (Row->Name == qualify(Scope, Id.Name))
           return {Row->Name};
     return {Id.Name.str()};
   }
@@ -240,13 +241,16 @@ private:
 
   void read(size_t At, const NameUse *Use) {
     const Identifier &Id = Ids[At];
-    auto [Name, Declared] = resolve(At, Use);
+    Meaning Meant = resolve(At, Use);
+    if (isa_and_present<UsingDecl>(Meant.Declared))
+      Meant = Brought.lookup_or(Meant.Declared->getLocation(), Meant);
+    const auto &[Name, Declared] = Meant;
     ApiUse Found{U.writtenName(Id.Where), Name, U.nameSpan(Id.Where)};
     if (size_t First = startOfQualifier(At); First != At)
       Found.Qualified = writtenSpan(U, SourceRange(Ids[First].Where, Id.Where));
     if (Found.Qualified.valid() &&
         tokenBefore(U.file(Found.Qualified.File), Found.Qualified).Text == "using")
-      UsingDeclared.insert(Name);
+      Brought[Id.Where] = Meant;
     const auto *Function = dyn_cast_if_present<FunctionDecl>(Declared);
     Found.IsOwn = Declared && U.inProject(Declared->getCanonicalDecl()->getLocation());
     Found.IsOnlyPrototyped = Function && !Function->isDefined() && !Function->isCXXClassMember();
@@ -273,7 +277,8 @@ private:
   Unit &U;
   ArrayRef<Identifier> Ids;
   ApiIndex OwnRows;
-  std::set<std::string> UsingDeclared;
+  /// What each using-declaration names. Clang keeps no trace of a name that is gone.
+  llvm::DenseMap<SourceLocation, Meaning> Brought;
 };
 
 } // namespace

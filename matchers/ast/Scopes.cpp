@@ -108,6 +108,9 @@ const NamedDecl *lookUpAt(const Unit &U, SourceLocation Where, StringRef Name) {
     std::vector<const NamedDecl *> Found = lookUp(U, Scope, Name);
     if (const auto *Class = dyn_cast<CXXRecordDecl>(Scope))
       llvm::append_range(Found, inheritedMembers(U, Class, Name));
+    // C declares a function that it does not know.
+    std::erase_if(
+        Found, [](const NamedDecl *Next) { return Next->isImplicit() && isa<FunctionDecl>(Next); });
     for (const NamedDecl *Declared : llvm::reverse(Found))
       if (Scope->isRecord() || !comesBefore(U, Where, Declared->getCanonicalDecl()->getLocation()))
         return Declared;

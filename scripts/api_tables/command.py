@@ -37,19 +37,36 @@ def write_tables(rows: list[Row], folder: Path) -> None:
             path.unlink(missing_ok=True)
 
 
+def expand_braces(name: str) -> list[str]:
+    match = re.search(r"{(.*?)}", name)
+    if not match:
+        return [name]
+    return [whole for choice in match[1].split(",")
+            for whole in expand_braces(name[:match.start()] + choice + name[match.end():])]
+
+
+def written_rows(path: Path) -> list[dict[str, str]]:
+    """One row a name. Those of other rules, and those that declare their successor, have none."""
+    # The base loader keeps 12.10 from becoming the number 12.1.
+    rows = yaml.load(path.read_text(), yaml.BaseLoader) or []
+    return [{"since": row.get("changed", ""), **row, "name": name,
+             "with": row["with"].replace("${name}", name)}
+            for row in rows if "with" in row and not {"rule", "declare"} & set(row)
+            for name in expand_braces(row["name"])]
+
+
 def successor_of(row: dict[str, str]) -> str | None:
-    if row.get("kind") == "header":
-        return row.get("with", "").strip('<>"') or None
+    if row["name"].endswith((".h", ".hpp", ".cuh")):
+        return row["with"]
     # A name that goes on with a placeholder is no whole name.
-    match = re.match(r"(?:::)?([A-Za-z_]\w*+(?:::\w++)*+)(?!\$)", row.get("with", ""))
+    match = re.match(r"(?:::)?([A-Za-z_]\w*+(?:::\w++)*+)(?!\$)", row["with"])
     return match[1] if match else None
 
 
 def missing_successors(cuda: list[Snapshot], cudnn: list[Snapshot], tables: Path) -> list[str]:
     wanted: dict[Snapshot, list[tuple[str, str]]] = {snapshot: [] for snapshot in cuda + cudnn}
     for path in sorted(tables.glob("*.yaml")):
-        # The base loader keeps 12.10 from becoming the number 12.1.
-        for row in yaml.load(path.read_text(), yaml.BaseLoader) or []:
+        for row in written_rows(path):
             name = successor_of(row)
             if not name:
                 continue
@@ -57,10 +74,11 @@ def missing_successors(cuda: list[Snapshot], cudnn: list[Snapshot], tables: Path
             series = cudnn if version.startswith("cudnn") else cuda
             library = next((each.public[name] for each in series if name in each.public), None)
             for snapshot in series:
-                if version_key(snapshot.version) < version_key(row.get("since", "")):
+                if version_key(snapshot.version) < version_key(row["since"]):
                     continue
                 if not library or library in snapshot.toolkit.libraries:
-                    wanted[snapshot].append((name, f"{path.name}: {row['name']}"))
+                    wanted[snapshot] += [(each, f"{path.name}: {row['name']}")
+                                         for each in (name, row.get("include")) if each]
     problems = []
     for snapshot, uses in wanted.items():
         lacking = snapshot.lacks({name for name, _ in uses})

@@ -100,7 +100,7 @@ class CompareHeaders(unittest.TestCase):
         good = """
 - {name: a, with: "cuOpen_v3($thing, 0)", since: 13.0}
 - {name: b, with: "thrust::moved<>"}
-- {name: c, kind: header, with: thrust/a.h}
+- {name: c.h, with: thrust/a.h}
 - {name: d, with: $thing}
 - {name: e, advice: none}
 """
@@ -109,12 +109,12 @@ class CompareHeaders(unittest.TestCase):
         self.assertEqual((result.returncode, result.stdout), (0, ""), result.stderr)
         table.write_text(good + """
 - {name: f, with: cuOpen_v3}
-- {name: g, kind: header, with: cudaGone.h, since: 12.0}
+- {name: g.h, with: cudaGone.h, since: 12.0}
 """)
         result = self.run_script("--check-successors")
         self.assertEqual(result.returncode, 1, result.stderr)
         self.assertEqual(result.stdout.splitlines(), [
-            "mine.yaml: f: 12.0 has no cuOpen_v3", "mine.yaml: g: 13.0 has no cudaGone.h"])
+            "mine.yaml: f: 12.0 has no cuOpen_v3", "mine.yaml: g.h: 13.0 has no cudaGone.h"])
 
 
 if __name__ == "__main__":

@@ -26,6 +26,7 @@ public:
 
   /// Runs a program in the folder.
   Outcome run(llvm::ArrayRef<std::string> Command) const;
+  const std::string &folder() const { return Folder; }
   std::string read(const std::string &Name) const;
 
 private:

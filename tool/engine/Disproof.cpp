@@ -63,6 +63,16 @@ public:
   }
 
 private:
+  /// Where some old text may be now. An edit around it may have copied it to any place in its own.
+  Span whereabouts(const Span &Old) const {
+    if (auto Replaced = Made.find(Old.File); Replaced != Made.end())
+      for (const clang::tooling::Replacement &Next : Replaced->second)
+        if (Span Whole{Old.File, Next.getOffset(), Next.getOffset() + Next.getLength()};
+            Whole.Begin < Old.Begin && Old.Begin < Whole.End)
+          return shifted(Made, Whole);
+    return shifted(Made, Old).start();
+  }
+
   /// Whether it belongs to the CUDA runtime or the standard library, and not to Thrust or Boost.
   bool isBasicHeader(StringRef Path) const {
     StringRef Folder = sys::path::parent_path(Path);
@@ -90,13 +100,17 @@ private:
         New.Explained.contains(Error.Where))
       return true;
     // Mending a declaration lets the parser reach names that were always missing.
-    Tokens Rest = File.tokensIn(Error.Where.Begin, Error.Where.Begin + 1);
-    if (Error.Id == clang::diag::err_undeclared_var_use && !Rest.empty())
-      if (auto Lost = Old.LostNames.find(Rest[0].Text.str());
-          Lost != Old.LostNames.end() && any_of(Lost->second, [&](const Span &Use) {
-            return shifted(Made, Use).start() == Error.Where;
-          }))
-        return true;
+    using namespace clang::diag;
+    if (auto Lost = Old.LostNames.find(Error.Name);
+        is_contained({err_undeclared_var_use, err_no_member, err_no_member_template}, Error.Id) &&
+        Lost != Old.LostNames.end() && any_of(Lost->second, [&](const Span &Use) {
+          return whereabouts(Use).contains(Error.Where);
+        }))
+      return true;
+    if (any_of(Old.Errors, [&](const ParseError &Other) {
+          return Other.Message == Error.Message && whereabouts(Other.Where).contains(Error.Where);
+        }))
+      return true;
     // Device code that is forced on in a host unit never compiled, and fails in new ways.
     const UnitCommand &Command = Before.command(Id);
     return Command.Lang != Language::Cuda && !Command.Assumed.empty() &&

@@ -27,12 +27,27 @@ bool collides(const Edit &Change, const std::set<Edit> &Others) {
   return Next != Others.end() && collide(Change, *Next);
 }
 
+/// A fix that moves text waits for the one inside that text, which would else be moved unfixed.
+bool waitsFor(const Finding &Outer, const Finding &Inner) {
+  if (Inner.Rule != Outer.Rule || !Inner.Remedy || !Inner.Remedy->safe() ||
+      Inner.Remedy == Outer.Remedy)
+    return false;
+  return any_of(Outer.Remedy->Edits, [&](const Edit &Around) {
+    return Around.Where.contains(Inner.Where) &&
+           all_of(Inner.Remedy->Edits, [&](const Edit &Change) {
+             return Around.Where.contains(Change.Where) && Around.Where != Change.Where;
+           });
+  });
+}
+
 /// Picks fixes that can be applied together. The others are planned again in the next round.
 SetVector<const Fix *> chooseFixes(std::vector<Finding> &Findings, bool AllowUnsafe, Fix &Whole) {
   SetVector<const Fix *> Chosen;
   for (Finding &Found : Findings) {
     const Fix *Next = Found.Remedy.get();
     if (!Next || Chosen.contains(Next) || !(Next->safe() || AllowUnsafe))
+      continue;
+    if (&Found != &Findings.back() && waitsFor(Found, *std::next(&Found)))
       continue;
     // A fix may insert several things at one point, where their order does not matter.
     if (any_of(Next->Edits, [&](const Edit &Change) {

@@ -64,7 +64,8 @@ std::vector<const ApiChange *> rowsFor(StringRef Line) {
     // The header makes cuCtxCreate_v4 of cuCtxCreate.
     for (const ApiChange *Row :
          apiChangesFor(IsSignature ? Name.rsplit("_v").first : Name.substr(Name.rfind(':') + 1)))
-      if (Row->IsSignature == IsSignature && Line.contains(Row->scope().split("::").first))
+      if (Row->IsSignature == IsSignature &&
+          all_of(split(Row->scope(), "::"), [&](StringRef Part) { return Line.contains(Part); }))
         Rows.push_back(Row);
   return Rows;
 }

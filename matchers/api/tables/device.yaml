@@ -16,7 +16,7 @@
    advice: "launch on each device with cudaLaunchCooperativeKernel, and join the devices with events"}
 
 - {name: "{texture_fetch_functions,surface_functions}.h", kind: header, removed: 13.0, with: cuda_runtime.h}
-- {name: device_functions.h, kind: header, host: true, removed: 13.0, with: cuda_runtime.h}
+- {name: "{device,math,common}_functions.h", kind: header, host: true, removed: 13.0, with: cuda_runtime.h}
 - {name: "{sm_11_atomic_functions,sm_12_atomic_functions,sm_13_double_functions,math_functions_dbl_ptx1}.h", kind: header, removed: 7.0, with: cuda_runtime.h}
 - {name: "{texture_fetch_functions.hpp,math_functions_dbl_ptx3.h}", kind: header, removed: 9.0, with: cuda_runtime.h}
 - {name: "{math_functions.hpp,device_functions.hpp,device_functions_decls.h}", kind: header, removed: 9.1, with: cuda_runtime.h}

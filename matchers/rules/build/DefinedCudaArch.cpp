@@ -89,7 +89,9 @@ const RuleRegistration DefinedCudaArchRule({
     .Summary = "the build defines __CUDA_ARCH__, which is nvcc's to set",
     .Needed = from<7000>,
     .Plan = plan,
-    .Symptoms = {{.Pattern = "#error.*(__CUDA_ARCH__|[Cc]ompute [Cc]apability)",
+    .Symptoms = {{.Pattern = "crt/device_functions\\.hpp.*calling a __device__ function",
+                  .Cause = "The build defines __CUDA_ARCH__, which only nvcc may do."},
+                 {.Pattern = "#error.*(__CUDA_ARCH__|[Cc]ompute [Cc]apability)",
                   .Cause = "The sources test __CUDA_ARCH__, which nvcc sets only while it compiles "
                            "for the device.",
                   .Command = Symptom::Manual}},

@@ -188,9 +188,17 @@ const RuleRegistration RemovedFlagRule({
     .Summary = "the build gives nvcc an option that it no longer takes",
     .Needed = from<3010>,
     .Plan = plan,
-    .Symptoms = {{.Pattern = "nvcc fatal.*(Unknown option|expected a number)",
+    .Symptoms = {{.Pattern = "nvcc fatal.*Unknown option '([^' ]+)",
+                  .Cause = "nvcc no longer takes this option.",
+                  .IsFixed =
+                      [](StringRef Option) {
+                        return Option == "-po" ||
+                               is_contained(map_range(Flags, std::mem_fn(&Flag::Name)), Option);
+                      }},
+                 {.Pattern = "nvcc fatal.*(Unknown option|expected a number)",
                   .Cause = "nvcc no longer takes this option, or it is the host compiler's and "
                            "needs -Xcompiler.",
+                  .Command = Symptom::Manual,
                   .IsFallback = true}},
 });
 

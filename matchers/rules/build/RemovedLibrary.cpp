@@ -187,10 +187,13 @@ const RuleRegistration RemovedLibraryRule({
     .Summary = "the build links a library that is gone, such as the SDK's cutil",
     .Needed = from<5000>,
     .Plan = [](Planner &Plan) { LibraryPlanner(Plan).run(); },
-    .Symptoms = {{.Pattern = "cannot find "
-                             "-l(cutil|shrutil|GLEW_|paramgl|rendercheck|nvToolsExt|npp[i:]|cublas_"
-                             "device|cudpp|tlshook)",
-                  .Cause = "This library came with an old toolkit or its SDK."}},
+    .Symptoms =
+        {{.Pattern = "cannot find "
+                     "-l(cutil|shrutil|GLEW_|paramgl|rendercheck|nvToolsExt|npp[i:]|cublas_device)",
+          .Cause = "This library came with an old toolkit or its SDK."},
+         {.Pattern = "cannot find -l(cudpp|tlshook)",
+          .Cause = "This library came with an old toolkit or its SDK, and has no successor there.",
+          .Command = Symptom::Manual}},
 });
 
 } // namespace

@@ -239,12 +239,14 @@ const RuleRegistration LibraryNameClashRule({
     .Match = match,
     .Collect = collectRedeclared,
     .Plan = reportRejections,
-    .Symptoms =
-        {{.Pattern =
-              "(error: (reference to )?'[a-z_0-9]+' is ambiguous)|(conflicting declaration|invalid "
-              "redeclaration of type name) '([a-z ]* )?u(int|short|long)",
-          .Cause = "The standard library now has a name that the project declares too.",
-          .IsFallback = true}},
+    .Symptoms = {{.Pattern = "error: (reference to )?'[a-z_0-9]+' is ambiguous",
+                  .Cause = "The standard library now has a name that the project declares too.",
+                  .IsFallback = true},
+                 {.Pattern = "(conflicting declaration|invalid redeclaration of type name) '([a-z "
+                             "]* )?u(int|short|long)",
+                  .Cause =
+                      "The C library declares this type too. Rename the project's, or delete it.",
+                  .Command = Symptom::Manual}},
 });
 
 } // namespace

@@ -123,9 +123,14 @@ const RuleRegistration PreStandardHeaderRule({
     .Needed = hasStrictHostCompiler,
     .ReadsHostUnits = true,
     .Plan = plan,
-    .Symptoms = {{.Pattern = "(iostream|fstream|iomanip|istream|ostream|streambuf|strstream|"
-                             "sstream|typeinfo)\\.h: No such file",
-                  .Cause = "This header is from before standard C++."}},
+    .Symptoms = {{.Pattern = " ([a-z]+\\.h): No such file",
+                  .Cause = "This header is from before standard C++.",
+                  .IsFixed =
+                      [](StringRef Name) {
+                        return llvm::any_of(Headers, [&](const OldHeader &Old) {
+                          return Old.Name == Name && !Old.IsCommonName;
+                        });
+                      }}},
 });
 
 } // namespace

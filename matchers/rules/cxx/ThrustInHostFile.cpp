@@ -118,7 +118,9 @@ const RuleRegistration ThrustInHostFileRule({
     .Match = match,
     .Plan = plan,
     .Symptoms =
-        {{.Pattern = "unimplemented for this system",
+        {{.Pattern =
+              "unimplemented for this "
+              "system|/(cub|thrust|cuda)/.*'(threadIdx|__cvta_generic_to_shared)' was not declared",
           .Cause =
               "Thrust is to run this on the device, and nvcc does not compile the file as CUDA."}},
 });

@@ -94,10 +94,15 @@ const RuleRegistration HalfBitsRule({
     .Match = match,
     .Plan = plan,
     .Symptoms =
-        {{.Pattern = "'?__half'? has no member( named)? 'x'|__half::__x' "
-                     ".*(inaccessible|protected)|from '(const )?__half' to '(unsigned )?short'",
+        {{.Pattern = "'(__float2half_rn|__half2float)' is undefined|from '(const )?__half' to "
+                     "'(unsigned )?short'",
+          .Cause = "These functions took and gave the bits of a half, and now need cuda_fp16.h and "
+                   "a __half."},
+         {.Pattern =
+              "'?__half'? has no member( named)? 'x'|__half::__x' .*(inaccessible|protected)",
           .Cause =
-              "A half is no longer a plain struct around its bits. __half_as_ushort gives them."}},
+              "A half is no longer a plain struct around its bits. __half_as_ushort gives them.",
+          .Command = Symptom::Manual}},
 });
 
 } // namespace

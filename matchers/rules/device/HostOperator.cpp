@@ -153,7 +153,8 @@ const RuleRegistration HostOperatorRule({
     .Needed = from<5000>,
     .Collect = collect,
     .Plan = plan,
-    .Symptoms = {{.Pattern = "calling a __host__ function ?[(]?'operator",
+    .Symptoms = {{.Pattern = "calling a __host__ function ?[(]?'operator|'operator ?[^']*' is "
+                             "undefined in device code",
                   .Cause = "Device code uses an operator that is not marked __device__."}},
 });
 

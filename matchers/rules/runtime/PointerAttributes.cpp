@@ -179,7 +179,8 @@ const RuleRegistration PointerAttributesRule({
     .Mentions = {Query, Fields[0], Fields[1]},
     .Match = match,
     .Plan = plan,
-    .Symptoms = {{.Pattern = "cudaPointerAttributes'.* has no member",
+    .Symptoms = {{.Pattern =
+                      "cudaPointerAttributes'.* has no member( named)? '(memoryType|isManaged)'",
                   .Cause = "CUDA 11 replaced the fields memoryType and isManaged by type."}},
 });
 

@@ -72,7 +72,8 @@ const RuleRegistration StreamAsSizeRule({
     .Needed = from<3020>,
     .Collect = collect,
     .Plan = reportProposals,
-    .Symptoms = {{.Pattern = "type 'cudaStream_t' is incompatible with parameter of type 'size_t'",
+    .Symptoms = {{.Pattern =
+                      "type 'cudaStream_t'.* is incompatible with parameter of type 'size_t'",
                   .Cause = "The third argument of a launch is the size of its shared memory, and "
                            "the stream the fourth."}},
 });

@@ -39,8 +39,11 @@ const RuleRegistration RemovedHeaderRule({
     .Summary = "a header of an old toolkit is included",
     .Needed = from<7000>,
     .Plan = planTable,
-    .Symptoms = {{.Pattern = "'__DEVICE_HOST_FUNCTIONS_STATIC_DECL__' does not name a type",
-                  .Cause = "A host file includes device_functions.h, which is only for nvcc."}},
+    .Symptoms =
+        {{.Pattern = "'__DEVICE_HOST_FUNCTIONS_STATIC_DECL__' does not name a type|incorrect "
+                     "inclusion of a cudart header file",
+          .Cause =
+              "A host file includes a header that is only for nvcc, such as device_functions.h."}},
 });
 
 const RuleRegistration RemovedIntrinsicRule({

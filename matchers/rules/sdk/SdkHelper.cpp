@@ -278,9 +278,13 @@ const RuleRegistration SdkHelperRule({
     .Needed = from<5000>,
     .Match = matchOwnNames,
     .Plan = plan,
-    .Symptoms = {{.Pattern =
-                      "(cutil[a-z_]*|helper_[a-z]+|shrUtils|shrQATest|sdkHelper)\\.h: No such file",
-                  .Cause = "This header came with the SDK's samples, not with the toolkit."}},
+    .Symptoms = {{.Pattern = "([A-Za-z_]+\\.h): No such file",
+                  .Cause = "This header came with the SDK's samples, not with the toolkit.",
+                  .IsFixed =
+                      [](StringRef Name) {
+                        return is_contained({SdkHeader::Helpers, SdkHeader::Math},
+                                            sdkHeaderKind(Name));
+                      }}},
 });
 
 } // namespace
