@@ -24,70 +24,8 @@ Meaning meaningOf(const NamedDecl *Declared, StringRef Written) {
   return {qualify(Declared->getDeclContext(), Written), Declared};
 }
 
-std::string qualifiedNameOf(const FunctionDecl *Function) {
-  return qualify(Function->getDeclContext(), Function->getNameAsString());
-}
-
-StringRef shapeOf(QualType Type) {
-  if (Type->isRecordType())
-    return "record";
-  if (Type->isPointerType() || Type->isArrayType())
-    return Type->getPointeeOrArrayElementType()->isPointerType() ? "pointer-pointer" : "pointer";
-  if (Type->isIntegralOrEnumerationType())
-    return "integer";
-  return Type->isFloatingType() ? "float" : "pointer";
-}
-
-/// A compiler only warns of this in C.
-bool changesPointee(const Expr *Argument) {
-  const auto *Cast = dyn_cast<ImplicitCastExpr>(Argument);
-  return Cast && Cast->getCastKind() == CK_BitCast && !Cast->getType()->isVoidPointerType() &&
-         !Cast->getSubExpr()->getType()->isVoidPointerType();
-}
-
-ApiArgument describeArgument(const Unit &U, const Expr *Given, bool IsResolved) {
-  const Expr *Written = Given->IgnoreImpCasts();
-  if (!isKnown(Written->getType()) || !isUnderstood(U, Given))
-    return {};
-  std::optional<int64_t> Value = constantOf(U, Written);
-  bool IsNull = Written->isNullPointerConstant(U.context(), Expr::NPC_ValueDependentIsNotNull);
-  return {.Shape = shapeOf((IsResolved ? Given : Written)->getType()).str(),
-          .IsNull = IsNull && !IsResolved,
-          .IsSigned = Written->getType()->isSignedIntegerOrEnumerationType(),
-          .IsInt = Written->getType()->isSpecificBuiltinType(BuiltinType::Int),
-          .HasSideEffects =
-              !Given->isInstantiationDependent() && Given->HasSideEffects(U.context()),
-          .Value = IsNull  ? "0"
-                   : Value ? llvm::itostr(*Value)
-                           : ""};
-}
-
-void describeCall(const Unit &U, const NameUse &Use, ApiUse &Found) {
-  const auto *Callee = dyn_cast_if_present<FunctionDecl>(Use.Target);
-  bool IsResolved = Callee && !Use.Call->isInstantiationDependent();
-  Found.IsCalled = true;
-  Found.IsCxxOverload = IsResolved && !Callee->isExternC();
-  Found.IsRejected = (isa<RecoveryExpr>(Use.Call) && !candidatesOf(Use).empty()) ||
-                     llvm::any_of(Use.Arguments, changesPointee);
-  std::optional<WrittenCall> Call = argumentListOf(U, Use);
-  if (Call && Call->Arguments.size() > Use.Arguments.size()) {
-    // The parser drops an argument that it cannot read, and the others move up.
-    if (!isUnderstood(U, Span{Call->Close.File, Found.Written.Where.End, Call->Close.End})) {
-      Found.Call = *Call;
-      Found.Arguments.resize(Call->Arguments.size());
-      return;
-    }
-    // The commas of template arguments also part the written ones.
-    Call->Arguments.clear();
-    for (const Expr *Given : Use.Arguments)
-      if (Span Text = writtenSpan(U, Given);
-          Span{Call->Close.File, Found.Written.Where.End, Call->Close.Begin}.contains(Text))
-        Call->Arguments.push_back(Text);
-  }
-  if (Call && Call->Arguments.size() == Use.Arguments.size())
-    Found.Call = *Call;
-  for (const Expr *Given : Use.Arguments)
-    Found.Arguments.push_back(describeArgument(U, Given, IsResolved));
+std::string qualifiedNameOf(const NamedDecl *Declared) {
+  return qualify(Declared->getDeclContext(), Declared->getNameAsString());
 }
 
 class UseRecorder {
@@ -117,6 +55,8 @@ public:
 
   llvm::DenseMap<SourceLocation, std::vector<const NameUse *>> Uses;
   llvm::DenseMap<SourceLocation, const NamedDecl *> Declarations;
+  /// The names of members that are defined outside their class.
+  llvm::DenseSet<SourceLocation> Members;
 
 private:
   size_t startOfQualifier(size_t At) const {
@@ -223,20 +163,80 @@ private:
     return Reached.contains(Function) || qualifiedNameOf(Function) == Row.Name;
   }
 
+  /// Whether a scope inside the file's has something of this name.
+  bool isHidden(ArrayRef<const DeclContext *> Scopes, StringRef Name) const {
+    return llvm::any_of(Scopes, [&](const DeclContext *Scope) {
+      const auto *Class = dyn_cast<CXXRecordDecl>(Scope);
+      return qualify(Scope, Name) != Name && (!lookUp(U, Scope, Name).empty() ||
+                                              (Class && !inheritedMembers(U, Class, Name).empty()));
+    });
+  }
+
+  /// What a member's new name finds first, if that is not in the old member's class.
+  bool isMemberCaptured(const Identifier &Id, const NameUse *Use, const ApiChange &Row) const {
+    StringRef New = successorOf(Row).substr(successorOf(Row).rfind(':') + 1);
+    const NamedDecl *Nearest =
+        Id.Follows == Identifier::None ? lookUpAt(U, Id.Where, New) : nullptr;
+    QualType Type = Use && Use->Object ? Use->Object->IgnoreImpCasts()->getType() : QualType();
+    if (const CXXRecordDecl *Class =
+            isKnown(Type) && !Nearest ? Type->getPointeeOrArrayElementType()->getAsCXXRecordDecl()
+                                      : nullptr) {
+      std::vector<const NamedDecl *> Found = lookUp(U, Class, New);
+      llvm::append_range(Found, inheritedMembers(U, Class, New));
+      Nearest = Found.empty() ? nullptr : Found[0];
+    }
+    return Nearest && qualify(Nearest->getDeclContext(), Id.Name) != Row.Name &&
+           qualify(Nearest->getDeclContext(), New) != successorOf(Row);
+  }
+
   void describeContext(const Identifier &Id, const ApiChange &Row, const NameUse *Use,
                        ApiUse &Found) const {
     std::vector<const DeclContext *> Scopes = scopesAt(U, Id.Where);
     const auto *Function = Use ? Use->In : dyn_cast<FunctionDecl>(Scopes[0]);
     Found.OnDeviceOnly = runsOnlyOnDevice(Function);
-    Found.ImplementsRow |= Function && Row.Rule == ProjectApiRule && implements(Function, Row);
     StringRef Outermost = successorOf(Row).split("::").first;
-    Found.IsSuccessorHidden |=
-        !Outermost.empty() && llvm::any_of(Scopes, [&](const DeclContext *Scope) {
-          const auto *Class = dyn_cast<CXXRecordDecl>(Scope);
-          return !Scope->isTranslationUnit() && qualify(Scope, Outermost) != Outermost &&
-                 (!lookUp(U, Scope, Outermost).empty() ||
-                  (Class && !inheritedMembers(U, Class, Outermost).empty()));
-        });
+    Found.IsSuccessorHidden |= !Outermost.empty() && isHidden(Scopes, Outermost);
+    if (Row.Rule != ProjectApiRule)
+      return;
+    Found.ImplementsRow |= (Function && implements(Function, Row)) ||
+                           llvm::any_of(Scopes, [&](const DeclContext *Scope) {
+                             const auto *Class = dyn_cast<RecordDecl>(Scope);
+                             return Class && (qualifiedNameOf(Class) == Row.Name ||
+                                              qualifiedNameOf(Class) == successorOf(Row));
+                           });
+    if (Found.IsMember && isMemberCaptured(Id, Use, Row))
+      Found.CapturedName = successorOf(Row);
+    std::string Rest = substitute(StringRef(Row.With).drop_front(successorOf(Row).size()),
+                                  [](StringRef) { return "0"; });
+    std::vector<RawToken> Words = lex(Rest);
+    for (auto [Index, Word] : llvm::enumerate(Words))
+      if (Word.isIdentifier() &&
+          (Index == 0 || !llvm::is_contained({"::", ".", "->"}, Words[Index - 1].Text)) &&
+          isHidden(Scopes, Word.Text))
+        Found.CapturedName = Word.Text;
+    if (const auto *Method = Use ? dyn_cast_if_present<CXXMethodDecl>(Use->Target) : nullptr;
+        Method && Method->isVirtual())
+      Found.Assumption = "each class that overrides " + Row.Name + " overrides " +
+                         successorOf(Row).str() + " in the same way";
+  }
+
+  /// The name with its qualifier, where those are written together or a macro gives the qualifier.
+  Span qualifiedSpan(size_t At) const {
+    size_t First = startOfQualifier(At);
+    if (First == At)
+      return U.nameSpan(Ids[At].Where);
+    SourceRange Whole(Ids[First].Where, Ids[At].Where);
+    Span Text = U.spelling(Whole);
+    bool IsTogether = Text.valid() && U.file(Text.File).tokensIn(Text.Begin, Text.End).size() ==
+                                          2 * (At - First) + 1;
+    return IsTogether ? Text : writtenSpan(U, Whole);
+  }
+
+  /// Also as the `A` in the definition `int A::count = 0`.
+  bool isInDeclarator(size_t At) const {
+    while (At + 1 < Ids.size() && Ids[At + 1].Follows == Identifier::Scope)
+      ++At;
+    return Declarations.contains(Ids[At].Where) || Members.contains(Ids[At].Where);
   }
 
   void read(size_t At, const NameUse *Use) {
@@ -245,16 +245,14 @@ private:
     if (isa_and_present<UsingDecl>(Meant.Declared))
       Meant = Brought.lookup_or(Meant.Declared->getLocation(), Meant);
     const auto &[Name, Declared] = Meant;
-    ApiUse Found{U.writtenName(Id.Where), Name, U.nameSpan(Id.Where)};
-    if (size_t First = startOfQualifier(At); First != At)
-      Found.Qualified = writtenSpan(U, SourceRange(Ids[First].Where, Id.Where));
+    ApiUse Found{U.writtenName(Id.Where), Name, qualifiedSpan(At)};
     if (Found.Qualified.valid() &&
         tokenBefore(U.file(Found.Qualified.File), Found.Qualified).Text == "using")
       Brought[Id.Where] = Meant;
     const auto *Function = dyn_cast_if_present<FunctionDecl>(Declared);
     Found.IsOwn = Declared && U.inProject(Declared->getCanonicalDecl()->getLocation());
     Found.IsOnlyPrototyped = Function && !Function->isDefined() && !Function->isCXXClassMember();
-    Found.IsDeclaration = Declarations.contains(Id.Where);
+    Found.IsDeclaration = isInDeclarator(At);
     Found.IsMember = Declared && Declared->isCXXClassMember();
     Found.IsCxx = U.context().getLangOpts().CPlusPlus;
     if (Use && Use->Call)
@@ -303,6 +301,10 @@ void matchApiUses(Finder &Find) {
   Find.on(Declaration, [&Recorder](const Match &M) {
     Recorder.Declarations[M.get<NamedDecl>()->getLocation()] = M.get<NamedDecl>();
   });
+  auto IsOutOfLine = satisfies<Decl>([](const Decl &Declared) { return Declared.isOutOfLine(); });
+  if (!Find.unit().program().Replacements.empty())
+    Find.on(decl(IsOutOfLine),
+            [&Recorder](const Match &M) { Recorder.Members.insert(M.get<Decl>()->getLocation()); });
 }
 
 } // namespace cuda_migrate

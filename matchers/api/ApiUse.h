@@ -6,12 +6,22 @@
 namespace cuda_migrate {
 
 class Finder;
+class Unit;
+struct NameUse;
 
 struct ApiArgument {
   /// As the tables name it: `integer`, `pointer` and so on. Empty if the type is not known.
   std::string Shape;
-  bool IsNull = false, IsSigned = false, IsInt = false, HasSideEffects = false;
-  /// Empty unless it is an integer constant.
+  bool IsNull = false, IsInt = false, HasSideEffects = false;
+  /// After the integer promotions.
+  bool IsSigned = false;
+  /// A literal 0 is a count as well as a null pointer.
+  bool IsZero = false;
+  /// An `#if` or a flag chooses its value or its type, so that another build may have another.
+  bool IsConditional = false;
+  /// Code near by gives it -1, which as a device is the CPU.
+  bool MayBeMinusOne = false;
+  /// Empty unless it is the same integer constant in every build.
   std::string Value;
 };
 
@@ -30,6 +40,8 @@ struct ApiUse {
   bool ImplementsRow = false;
   /// Something nearer has the name that the replacement starts with.
   bool IsSuccessorHidden = false;
+  /// A name of the replacement that no `::` can save would mean something else here.
+  std::string CapturedName;
   bool IsCxx = true, OnDeviceOnly = false;
 
   /// Whether the AST has the call. `Call` has no `Close` if no file spells its arguments.
@@ -40,6 +52,9 @@ struct ApiUse {
   /// As in `Fix`.
   std::string Assumption;
 };
+
+/// Fills in the call and its arguments.
+void describeCall(const Unit &U, const NameUse &Use, ApiUse &Found);
 
 /// Records an `ApiUse` for each such identifier of a unit. All the rules with rows share it.
 void matchApiUses(Finder &Find);

@@ -62,10 +62,14 @@ Error deleteBaseClass(const Program &P, const ApiChange &Row, const ApiUse &Use,
       !is_contained({tok::colon, tok::comma}, Before.back().Kind) || Body.empty() ||
       !is_contained({tok::comma, tok::l_brace}, After[0].Kind) || !Body[0].is(tok::l_brace))
     return failure("{0}", adviceFor(Row));
+  // A comment before the colon or the comma stays.
+  unsigned Previous = Before.drop_back().back().end();
   if (Before.back().is(tok::colon) && After[0].is(tok::comma))
     Found.Edits = {{{File.path(), Before.back().end(), After[0].end()}, ""}};
+  else if (File.text().slice(Previous, Before.back().Begin).trim().empty())
+    Found.Edits = {{{File.path(), Previous, List->Close.End}, ""}};
   else
-    Found.Edits = {{{File.path(), Before.drop_back().back().end(), List->Close.End}, ""}};
+    Found.Edits = {removal(File, {File.path(), Before.back().Begin, List->Close.End})};
 
   // The base gave a typedef for each parameter, and those that the project uses move into the
   // class.

@@ -19,6 +19,13 @@ bool hasShape(const ApiArgument &Given, StringRef Wanted) {
   return Given.Shape == Wanted || (Wanted == "float" && Given.Shape == "integer");
 }
 
+bool looksImpure(const Program &P, const Span &Text) {
+  return any_of(P.tokens(Text), [](const RawToken &Token) {
+    return is_contained({tok::l_paren, tok::plusplus, tok::minusminus}, Token.Kind) ||
+           (Token.Text.ends_with("=") && !is_contained({"==", "!=", "<=", ">="}, Token.Text));
+  });
+}
+
 /// A call with as many arguments as an old one may be a new one.
 Fit fitOfShapes(const ApiChange &Row, const ApiUse &Use) {
   if (Row.After.empty() || !takes(Row.After, Use.Arguments.size(), Use.IsCxx))
@@ -28,7 +35,8 @@ Fit fitOfShapes(const ApiChange &Row, const ApiUse &Use) {
   for (auto [Given, Before, After] : zip(Use.Arguments, Row.Before, Row.After)) {
     StringRef Old = StringRef(Before).rtrim('?'), New = StringRef(After).rtrim('?');
     AllKnown &= !Given.Shape.empty();
-    if (Old != New && Given.Shape.empty())
+    if (Old != New &&
+        (Given.Shape.empty() || (Given.IsZero && Old == "integer" && New == "pointer")))
       Result = Fit::Unknown;
     else if (Old != New && !hasShape(Given, New) && hasShape(Given, Old))
       return Fit::Yes;
@@ -44,6 +52,8 @@ Fit fitOfRequirements(const Program &P, const ApiChange &Row, const ApiUse &Use)
   for (const auto &[Parameter, Values] : Row.Requires) {
     size_t Position = find(Row.Parameters, Parameter) - Row.Parameters.begin();
     ApiArgument Given = Position < Row.Parameters.size() ? Use.Arguments[Position] : ApiArgument();
+    if (Values[0] == "signed" && Given.IsConditional)
+      return Fit::Unknown;
     if (!Texts.contains(Parameter) || is_contained(Values, P.text(Texts[Parameter])) ||
         is_contained(Values, Given.Value) || (Values[0] == "signed" && Given.IsSigned))
       continue;
@@ -68,12 +78,19 @@ std::map<std::string, Span> bindParameters(const Program &P, const ApiChange &Ro
 }
 
 bool mayHaveSideEffects(const Program &P, const ApiUse &Use, size_t Argument) {
-  if (!Use.Arguments[Argument].Shape.empty())
-    return Use.Arguments[Argument].HasSideEffects;
-  return any_of(P.tokens(Use.Call.Arguments[Argument]), [](const RawToken &Token) {
-    return is_contained({tok::l_paren, tok::plusplus, tok::minusminus}, Token.Kind) ||
-           (Token.Text.ends_with("=") && !is_contained({"==", "!=", "<=", ">="}, Token.Text));
-  });
+  const ApiArgument &Given = Use.Arguments[Argument];
+  const Span &Text = Use.Call.Arguments[Argument];
+  if (Given.Shape.empty() ? looksImpure(P, Text) : Given.HasSideEffects)
+    return true;
+  // The macro may have uses that no parse reached.
+  if (const MacroDefinition *Macro = P.file(Text.File).macroAround(Text.Begin))
+    for (const Span &Expansion : P.spellingsOf(Macro->Name))
+      if (std::optional<WrittenCall> Call = callAt(P.file(Expansion.File), Expansion))
+        for (auto [Parameter, Value] : zip(Macro->Parameters, Call->Arguments))
+          if (is_contained(map_range(P.tokens(Text), std::mem_fn(&RawToken::Text)), Parameter) &&
+              looksImpure(P, Value))
+            return true;
+  return false;
 }
 
 Fit fitOf(const Program &P, const ApiChange &Row, const ApiUse &Use) {

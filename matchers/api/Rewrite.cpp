@@ -22,6 +22,26 @@ struct NewArgument {
   std::optional<size_t> Position;
 };
 
+/// The innermost `(` of the statement that is open at a point.
+const RawToken *openParenthesisAt(const SourceFile &File, unsigned Offset) {
+  int Depth = 0;
+  for (const RawToken &Token : reverse(File.tokensIn(0, Offset))) {
+    Depth += Token.is(tok::r_paren) - Token.is(tok::l_paren);
+    if (Depth < 0 || Token.is(tok::l_brace) || Token.is(tok::r_brace))
+      return Depth < 0 ? &Token : nullptr;
+  }
+  return nullptr;
+}
+
+std::vector<const MacroDefinition *> macrosNamed(const Program &P, StringRef Name) {
+  std::vector<const MacroDefinition *> Found;
+  for (const Span &Spelling : P.spellingsOf(Name))
+    for (const MacroDefinition &Macro : P.file(Spelling.File).macros())
+      if (Macro.Name == Name && Macro.Whole.contains(Spelling) && !is_contained(Found, &Macro))
+        Found.push_back(&Macro);
+  return Found;
+}
+
 class Rewriter {
 public:
   Rewriter(Planner &Planning, const ApiChange &Applied, const ApiUse &Used, Proposal &Result)
@@ -29,6 +49,8 @@ public:
         Name(Used.Written.Where), File(P.file(Name.File)), Texts(bindParameters(P, Row, Use)) {}
 
   Error run() {
+    if (!Use.CapturedName.empty())
+      return failure("'{0}' would mean something else here", Use.CapturedName);
     if (Row.Deletes == ApiChange::CaseLabel)
       return deleteCaseLabel(File, Name, Found);
     if (isUsingDeclaration())
@@ -57,6 +79,22 @@ private:
   }
 
   std::string textOf(StringRef Parameter) const { return P.text(Texts.at(Parameter.str())).str(); }
+
+  bool hasMacroParameter(StringRef Parameter) const {
+    const MacroDefinition *Macro = File.macroAround(Name.Begin);
+    return Macro && any_of(P.tokens(Texts.at(Parameter.str())), [&](const RawToken &Token) {
+             return is_contained(Macro->Parameters, Token.Text);
+           });
+  }
+
+  /// A macro, or a macro's parameter, may stand for any expression.
+  std::string operandFor(StringRef Parameter) const {
+    Tokens Text = P.tokens(Texts.at(Parameter.str()));
+    bool IsParenthesised = Text[0].is(tok::l_paren) && closingBracket(Text) == Text.size() - 1;
+    if (!IsParenthesised && (hasMacroParameter(Parameter) || !macrosNamed(P, Text[0].Text).empty()))
+      return "(" + textOf(Parameter) + ")";
+    return asOperand(textOf(Parameter));
+  }
 
   size_t positionOf(StringRef Parameter) const {
     return find_if(Row.Parameters, [&](StringRef Next) { return Next.rtrim('?') == Parameter; }) -
@@ -116,14 +154,15 @@ private:
     std::string OnHost = IsDriver ? "CU_MEM_LOCATION_TYPE_HOST" : "cudaMemLocationTypeHost";
     std::string Kind = IsDriver ? "CU_MEM_LOCATION_TYPE_DEVICE" : "cudaMemLocationTypeDevice";
     const ApiArgument &Device = Use.Arguments[positionOf("device")];
-    std::string Id = Device.IsInt || !Device.Value.empty() ? textOf("device")
-                                                           : "(int)" + asOperand(textOf("device"));
+    bool IsConstant = !Device.Value.empty() && !hasMacroParameter("device");
+    bool MayBeCpu = Device.MayBeMinusOne || !P.spellingsOf(Cpu).empty();
+    std::string Id = Device.IsInt || IsConstant ? textOf("device") : "(int)" + operandFor("device");
     ++Evaluations["device"];
-    if (Device.Value == "-1") {
+    if (IsConstant && Device.Value == "-1") {
       Kind = OnHost;
       Id = "0";
-    } else if (Device.Value.empty() && !P.spellingsOf(Cpu).empty()) {
-      Kind = formatv("{0} == {1} ? {2} : {3}", asOperand(textOf("device")), Cpu, OnHost, Kind);
+    } else if (!IsConstant && MayBeCpu) {
+      Kind = formatv("{0} == {1} ? {2} : {3}", operandFor("device"), Cpu, OnHost, Kind);
       ++Evaluations["device"];
     }
     if (!Use.IsCxx)
@@ -136,7 +175,7 @@ private:
       if (Parameter == Location && !Texts.contains(Location.str()))
         return memoryLocation();
       ++Evaluations[Parameter];
-      return Text.size() == Parameter.size() + 1 ? textOf(Parameter) : asOperand(textOf(Parameter));
+      return Text.size() == Parameter.size() + 1 ? textOf(Parameter) : operandFor(Parameter);
     });
   }
 
@@ -156,9 +195,10 @@ private:
       if (From < To && (!Text.empty() || To - From == Old.size()))
         Found.Edits.insert({{Name.File, Old[From].Begin, Old[To - 1].End}, Text});
       else if (From < To && From > 0)
-        Found.Edits.insert({{Name.File, Old[From - 1].End, Old[To - 1].End}, ""});
+        Found.Edits.insert({{Name.File, tokenBefore(File, Old[From]).Begin, Old[To - 1].End}, ""});
       else if (From < To)
-        Found.Edits.insert({{Name.File, Old[From].Begin, Old[To].Begin}, ""});
+        Found.Edits.insert(
+            removal(File, {Name.File, Old[From].Begin, tokenBefore(File, Old[To]).end()}));
       else if (!Text.empty() && To < Old.size())
         Found.Edits.insert({Old[To].start(), Text + ", "});
       else if (!Text.empty())
@@ -180,7 +220,7 @@ private:
                      Use.IsMember ? "a member's call can only become another's" : PutTogether);
     bool IsStatement =
         Use.Qualified == Name && !File.macroAround(Name.Begin) &&
-        tokenAfter(File, Use.Call.Close).is(tok::semi) &&
+        !openParenthesisAt(File, Name.Begin) && tokenAfter(File, Use.Call.Close).is(tok::semi) &&
         is_contained({tok::semi, tok::l_brace, tok::r_brace}, tokenBefore(File, Name).Kind);
     if (Row.Deletes == ApiChange::Call && IsStatement)
       return deleteStatement(Name.Begin, Use.Call.Close);
@@ -211,14 +251,17 @@ private:
     bool IsCall = NewCall && NewCall->Name.End > 0 && NewCall->Close.End == With.size();
     if (Error Stuck = IsCall ? replaceCallee(Text, *NewCall) : replaceWholeCall(With))
       return Stuck;
+    bool MaySkip = any_of(Text.tokens(), [](const RawToken &Token) {
+      return is_contained({"?", "&&", "||", "sizeof"}, Token.Text);
+    });
     // A macro evaluated its arguments as its successor does.
     for (size_t Index = 0; Index < Use.Arguments.size() && Row.What != ApiChange::Macro; ++Index) {
       unsigned Count = Index < Row.Parameters.size()
                            ? Evaluations[StringRef(Row.Parameters[Index]).rtrim('?')]
                            : 0;
-      if (Count != 1 && mayHaveSideEffects(P, Use, Index))
+      if ((Count != 1 || MaySkip) && mayHaveSideEffects(P, Use, Index))
         return failure("the fix would {0} '{1}'; first give that a statement of its own",
-                       Count ? "repeat" : "drop", P.text(Use.Call.Arguments[Index]));
+                       Count > 1 ? "repeat" : "drop", P.text(Use.Call.Arguments[Index]));
     }
     return Error::success();
   }
@@ -235,25 +278,30 @@ private:
   StringMap<unsigned> Evaluations;
 };
 
-/// Whether another `#if` branch defines the macro to paste something else, as for HIP.
-bool pastesOtherwise(const Program &P, const Span &Paste) {
+/// Whether another `#if` branch makes something else of the written part, as for HIP.
+bool pastesOtherwise(const Program &P, const WrittenName &Name) {
   auto Dense = [&](const Span &Text) {
     return join(map_range(P.tokens(Text), std::mem_fn(&RawToken::Text)), "");
   };
-  const MacroDefinition *Used = P.file(Paste.File).macroAround(Paste.Begin);
-  for (const Span &Spelling : P.spellingsOf(Used->Name))
-    for (const MacroDefinition &Other : P.file(Spelling.File).macros())
-      if (Other.Name == Used->Name && Other.Body.valid() && P.text(Other.Body).contains("##") &&
-          !StringRef(Dense(Other.Body)).contains(Dense(Paste)))
-        return true;
-  return false;
+  StringRef Pasting = P.file(Name.Paste.File).macroAround(Name.Paste.Begin)->Name;
+  const SourceFile &File = P.file(Name.Where.File);
+  if (const RawToken *Open = openParenthesisAt(File, Name.Where.Begin))
+    if (StringRef Outer = tokenBefore(File, spanOf(File, *Open)).Text;
+        Outer != Pasting && macrosNamed(P, Outer).size() > 1)
+      return true;
+  return any_of(macrosNamed(P, Pasting), [&](const MacroDefinition *Other) {
+    return Other->Body.valid() && !StringRef(Dense(Other->Body)).contains(Dense(Name.Paste)) &&
+           any_of(P.tokens(Other->Body), [&](const RawToken &Token) {
+             return is_contained(Other->Parameters, Token.Text);
+           });
+  });
 }
 
 } // namespace
 
 Error rewrite(Planner &Plan, const ApiChange &Row, const ApiUse &Use, Proposal &Found) {
   const WrittenName &Written = Use.Written;
-  if (Written.IsShared || (Written.Paste.valid() && pastesOtherwise(Plan.program(), Written.Paste)))
+  if (Written.IsShared || (Written.Paste.valid() && pastesOtherwise(Plan.program(), Written)))
     return failure("the macro that pastes this name also makes other names of it; {0}",
                    adviceFor(Row));
   return Rewriter(Plan, Row, Use, Found).run();

@@ -309,8 +309,11 @@ private:
       Definitions = Plan.definitionsOf(First.Name);
     if (is_contained(Definitions, Where))
       return;
-    if (!Definitions.empty() && !First.DeviceOnly)
+    if (!Definitions.empty() && !First.DeviceOnly) {
       Plan.needWholeProject();
+      if (!Deciding)
+        Plan.needParsed(Where);
+    }
     std::optional<Span> Rival =
         First.DeviceOnly ? std::nullopt : ownInSomeBuilds(Definitions, Where);
     auto IsVisible = [&](const Span &Definition) {

@@ -175,6 +175,11 @@ WrittenName Unit::writtenName(SourceLocation Token) const {
     Name.Suffix += After.Text;
   SourceLocation Spelled = sources().getSpellingLoc(Chosen->Where);
   Name.IsShared |= HandedOn.contains(Spelled) || Pasted->resultsOf(Spelled).size() > 1;
+  // Under an #if, a macro may give another part in another build.
+  for (const Pastes::Operand &Other : Made->Operands)
+    if (Span Part = spelling(Other.Where); Other.IsArgument && &Other != &*Chosen && Part.valid())
+      Name.IsShared |= file(Part.File).macroAround(Part.Begin) &&
+                       !file(Part.File).conditionsAt(Part.Begin).empty();
   Name.Paste = spelling(Made->InBody);
   return Name;
 }

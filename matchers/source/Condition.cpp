@@ -139,7 +139,8 @@ bool fitsToolkits(const Assumptions &Assumed, const VersionRange &Versions) {
 
 bool testsLibraryVersion(StringRef Test) {
   VersionRange One{Version(13, 0), Version(13, 0)};
-  if (!testCanBe(Test, true, One) || !testCanBe(Test, false, One))
+  if (!testCanBe(Test, true, One) || !testCanBe(Test, false, One) ||
+      Test.contains("__CUDACC_VER__"))
     return false;
   std::string Words = Test.upper();
   auto Has = [&](StringRef Part) { return StringRef(Words).contains(Part); };

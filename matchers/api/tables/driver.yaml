@@ -8,6 +8,8 @@
 - {name: cuStreamUpdateCaptureDependencies, changed: 13.0, parameters: [stream, nodes, count, flags], with: "${name}($stream, $nodes, NULL, $count, $flags)"}
 - {name: cuStreamGetCaptureInfo, changed: 12.0, parameters: [stream, status, id], with: "${name}($stream, $status, $id, NULL, NULL, NULL)"}
 - {name: cuStreamGetCaptureInfo, changed: 13.0, parameters: [stream, status, id, graph, nodes, count], with: "${name}($stream, $status, $id, $graph, $nodes, NULL, $count)"}
+- {name: cuStreamGetCaptureInfo_v2, removed: 13.0, parameters: [stream, status, id, graph, nodes, count],
+   with: "cuStreamGetCaptureInfo($stream, $status, $id, $graph, $nodes, NULL, $count)", since: 13.0}
 - {name: cuStreamGetCaptureInfo_v2, removed: 13.0, with: cuStreamGetCaptureInfo, since: 12.0}
 - {name: cuGetProcAddress, changed: 12.0, parameters: [symbol, address, version, flags], with: "${name}($symbol, $address, $version, $flags, NULL)"}
 - {name: cuStreamBeginCapture, changed: 10.1, parameters: [stream], with: "${name}($stream, CU_STREAM_CAPTURE_MODE_GLOBAL)"}

@@ -7,7 +7,8 @@
 - {name: cudaThreadGetCacheConfig, removed: 13.0, with: cudaDeviceGetCacheConfig, since: 4.0}
 - {name: cudaGetDeviceProperties_v2, removed: 13.0, with: cudaGetDeviceProperties}
 - {name: cudaEventElapsedTime_v2, removed: 13.0, with: cudaEventElapsedTime, since: 13.0}
-# changed-signature then adds the argument of CUDA 13.
+- {name: cudaStreamGetCaptureInfo_v2, removed: 13.0, parameters: [stream, status, id, graph, nodes, count],
+   with: "cudaStreamGetCaptureInfo($stream, $status, $id, $graph, $nodes, NULL, $count)", since: 13.0}
 - {name: cudaStreamGetCaptureInfo_v2, removed: 13.0, with: cudaStreamGetCaptureInfo, since: 12.0}
 - {name: __CUDACC_VER__, kind: macro, removed: 9.0, with: "(__CUDACC_VER_MAJOR__ * 10000 + __CUDACC_VER_MINOR__ * 100)"}
 

@@ -16,10 +16,9 @@ Proposal findingAt(const Span &Name) {
 }
 
 void match(Finder &Find) {
-  Find.on(nameUse({Wait}), [](const Match &M) {
-    if (runsOnDevice(M.use().In))
-      M.propose(findingAt({}));
-  });
+  auto IsOnDevice = satisfies<clang::Stmt>(
+      [&U = Find.unit()](const clang::Stmt &Name) { return runsOnDevice(U.useAt(&Name)->In); });
+  Find.rewrite(stmt(nameUse({Wait}), IsOnDevice), findingAt({}));
 }
 
 /// A call in a statement that the parser dropped is a call all the same.

@@ -60,6 +60,8 @@ void onResult(const Match &M) {
   else if (isa<UnresolvedLookupExpr>(Use.Node) ? isUndeclared(Use) : isTakenAsBits(M.U, Use.Call))
     propose(M, "__float2half_rn gave the bits of a half, and now gives a __half",
             wrap(written("call"), "__half_as_ushort(", ")"));
+  else if (Use.In && !Use.In->isDependentContext())
+    M.U.dismiss(Use.Name);
 }
 
 /// Before: __half2float(bits)    After: __half2float(__ushort_as_half(bits))
@@ -70,6 +72,8 @@ void onArgument(const Match &M) {
   else if (isKnown(Given->getType()) && Given->getType()->isIntegerType())
     propose(M, "__half2float took the bits of a half, and now converts the integer's value",
             wrap(operand("bits"), "__ushort_as_half(", ")"));
+  else if (isKnown(Given->getType()))
+    M.U.dismiss(M.use().Name);
 }
 
 void match(Finder &Find) {

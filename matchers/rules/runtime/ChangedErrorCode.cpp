@@ -81,10 +81,16 @@ void onNumber(const Match &M) {
   const auto *Old =
       std::ranges::find(OldCodes, int64_t(Number->getValue().getLimitedValue(INT_MAX)),
                         &std::pair<int64_t, StringRef>::first);
-  if (Old == std::end(OldCodes) || !M.function() ||
-      !holdsStatus(U, M.get<Expr>("status"), M.function()))
+  if (Old == std::end(OldCodes) || !M.function())
     return;
   Span Where = writtenSpan(U, Number);
+  if (const auto *Status = M.get<Expr>("status"); !holdsStatus(U, Status, M.function())) {
+    // Another instance or another use of the macro may compare a status with the same text.
+    if (isKnown(Status->getType()) &&
+        (M.function()->isTemplateInstantiation() || Number->getLocation().isMacroID()))
+      U.propose({Where});
+    return;
+  }
   std::string Name = ("cudaError" + Old->second).str();
   Proposal Found{Where,
                  llvm::formatv("error code {0} was {1} until CUDA 10.1 renumbered the codes",
@@ -93,6 +99,8 @@ void onNumber(const Match &M) {
   if (llvm::is_contained(NumbersInUseToday, Old->first))
     Found.Assumption =
         "the number was written for a toolkit before 10.1; it has another meaning today";
+  if (isa_and_present<SubstNonTypeTemplateParmExpr>(parentOf(U, Number)))
+    Found.Reason = "it is a template's argument; give the template " + Name;
   M.propose(Found, changeTo(written("number"), cat(Name)));
 }
 

@@ -174,6 +174,7 @@ void widen(const Unit &U, const VarDecl *Variable, StringRef Type,
         return Other.File != U.spelling(Variable->getLocation()).File;
       });
   if (isa<ParmVarDecl>(Variable) || IsShared || Variable->getType()->isReferenceType() ||
+      Variable->getType()->getAs<SubstTemplateTypeParmType>() ||
       !redeclare(U, Variable, Type, IsWidened, Found))
     return Stuck(", with all that shares its type");
   std::vector<const VarDecl *> Group = declaredTogether(U, Variable);
@@ -189,6 +190,9 @@ void widen(const Unit &U, const VarDecl *Variable, StringRef Type,
         return Stuck("; its address or size is also taken at " +
                      U.program().displayPlace(U.expansion(Use.Name)));
       const Expr *Value = widenedWith(U, Use.Node);
+      if (const ValueDecl *Copy = receiverOf(U, Value);
+          Copy && Copy->getType()->getContainedAutoType())
+        return Stuck("; '" + Copy->getName() + "' takes its type too");
       if (!MayPointTo(Use.Node) && goesToUnknownCall(U, Value))
         return Stuck("; it is also passed to a call that could not be parsed, at " +
                      U.program().displayPlace(U.expansion(Use.Name)));
