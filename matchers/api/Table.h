@@ -8,7 +8,8 @@
 
 namespace cuda_migrate {
 
-inline constexpr llvm::StringLiteral ProjectApiRule = "project-api";
+inline constexpr llvm::StringLiteral ProjectApiRule = "project-api",
+                                     RuntimeHeader = "cuda_runtime.h";
 
 /// The rows of tables/, with those of tables/generated that they do not replace.
 llvm::ArrayRef<ApiChange> apiChanges();

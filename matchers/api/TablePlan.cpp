@@ -5,17 +5,11 @@
 #include "matchers/plan/Spellings.h"
 #include "matchers/plan/Unchecked.h"
 
-#include "llvm/Support/Path.h"
-
 using namespace llvm;
 namespace tok = clang::tok;
 
 namespace cuda_migrate {
 namespace {
-
-using Rows = ArrayRef<const ApiChange *>;
-
-constexpr StringRef Runtime = "cuda_runtime.h";
 
 /// `a::b::name` as the tokens have it, and where that starts.
 std::pair<std::string, Span> qualifiedAt(const SourceFile &File, Span Name) {
@@ -29,25 +23,6 @@ std::pair<std::string, Span> qualifiedAt(const SourceFile &File, Span Name) {
     Name.Begin = Before.end()[-2].Begin;
   }
   return {Text, Name};
-}
-
-Proposal findingFor(const SourceFile &File, const ApiChange &Row, const Span &Where) {
-  Proposal Found{Where, messageFor(Row), Row.Versions};
-  bool IsDriver = Row.Library == "driver";
-  StringRef Header = IsDriver ? "cuda.h" : "cuda_runtime_api.h";
-  if (IsDriver)
-    Found.VersionMacro = "CUDA_VERSION";
-  // Code that calls the runtime or the driver has the macro; a directive may come before it.
-  bool IsInCode = Row.What != ApiChange::Header && !File.macroAround(Where.Begin);
-  bool HasMacro = (IsInCode && is_contained({"runtime", "driver", "device"}, Row.Library)) ||
-                  (!IsDriver && File.path().ends_with(".cu")) ||
-                  any_of(File.includes(), [&](const Inclusion &Line) {
-                    return Line.Offset < Where.Begin &&
-                           (Line.Name == Header || (!IsDriver && Line.Name == Runtime));
-                  });
-  if (!HasMacro)
-    Found.VersionHeader = ("<" + Header + ">").str();
-  return Found;
 }
 
 class TablePlanner {
@@ -71,11 +46,7 @@ public:
     for (const auto &[Identifier, Its] : Wanted)
       for (const Span &Spelling : Plan.spellingsOf(Identifier))
         planSpelling(Its, Spelling);
-    for (const auto &File : make_second_range(P.Files))
-      for (const Inclusion &Line : File->includes())
-        if (auto Its = Wanted.find(Line.Name);
-            Its != Wanted.end() && Its->second[0]->What == ApiChange::Header)
-          planInclusion(*Its->second[0], *File, Line);
+    planHeaders(Plan, Wanted, Bundled);
     reportUnchecked(Plan);
   }
 
@@ -83,44 +54,6 @@ private:
   bool hasOldCopy(StringRef Library) const {
     return any_of(make_second_range(make_range(Bundled.equal_range(Library))),
                   [](const SourceFile *Sign) { return isOldCopy(*Sign); });
-  }
-
-  /// The tests that must hold at a point. Nothing where no toolkit without the name compiles it.
-  std::optional<Assumptions> testsAt(const Span &Where, Rows Its) const {
-    const SourceFile &File = P.file(Where.File);
-    Release Ended = (*std::ranges::min_element(Its, {}, [](const ApiChange *Row) {
-                      return Row->Versions.Ended;
-                    }))->Versions.Ended;
-    Assumptions Tests;
-    File.assumeReached(Where.Begin, Tests);
-    auto IsDefined = Tests.find("defined(" + Its[0]->Name + ")");
-    if (!Plan.isOurs(Where) ||
-        (IsDefined != Tests.end() && IsDefined->second && !Its[0]->IsSignature) ||
-        File.isForOtherToolkits(Where.Begin, Plan.options().Versions.since(Ended),
-                                Its[0]->DeviceOnly ? Pass::Device : Pass::Any) ||
-        any_of(make_second_range(Bundled), [&](const SourceFile *Sign) {
-          return isWithin(Where.File, sys::path::parent_path(Sign->path()));
-        }))
-      return std::nullopt;
-    return Tests;
-  }
-
-  /// Under a test of a library's version, only the preprocessor tells what is compiled. Returns the
-  /// parses that it led to the point, with all other tests turned on.
-  std::optional<std::vector<ParseId>> parsesThatDecide(const Span &Where, Assumptions Tests) {
-    if (!std::erase_if(Tests, [](const auto &Test) { return testsLibraryVersion(Test.first); }))
-      return std::nullopt;
-    Plan.needReaders(Where.File);
-    std::vector<ParseId> Deciding;
-    for (ParseId Id : Plan.readersOf(Where.File)) {
-      const Assumptions &Assumed = P.command(Id).Assumed;
-      if (Assumed.empty() && !Tests.empty() && !forcesConstant(Tests) && !P.index(Id).covers(Where))
-        Plan.needVariation(Id, Tests);
-      if (P.index(Id).covers(Where) && !isInGuessedBranch(P.index(Id), Where) &&
-          none_of(make_first_range(Assumed), testsLibraryVersion))
-        Deciding.push_back(Id);
-    }
-    return Deciding;
   }
 
   /// Whether the tokens leave room for this spelling to be one of the rows' names.
@@ -286,12 +219,12 @@ private:
     bool IsPasted = textAt(File, Where) != First.identifier(),
          IsPlausible = IsPasted || mayBeUse(Its, Where);
     std::optional<Assumptions> Tests =
-        IsPlausible || Readings.contains(Where) ? testsAt(Where, Its) : std::nullopt;
+        IsPlausible || Readings.contains(Where) ? testsAt(Plan, Where, Its, Bundled) : std::nullopt;
     if (!Tests)
       return;
     if (File.inDirective(Where.Begin))
       return planDirective(First, Where);
-    std::optional<std::vector<ParseId>> Deciding = parsesThatDecide(Where, *Tests);
+    std::optional<std::vector<ParseId>> Deciding = parsesThatDecide(Plan, Where, *Tests);
     if (!Deciding && IsPlausible)
       requestParses(Its, Where);
     std::vector<ApiUse> Uses;
@@ -356,75 +289,15 @@ private:
     Plan.report(Agreed);
   }
 
-  /// Whether the file has the header's declarations without this line.
-  bool hasAlready(const SourceFile &File, const Inclusion &Line, StringRef Header) {
-    const std::vector<ParseId> &Readers = Plan.readersOf(File.path());
-    // NVRTC has the runtime's device functions built in, and lacks its header.
-    bool IsOnlyForNvrtc =
-        !Readers.empty() && all_of(Readers, [&](ParseId Id) { return P.command(Id).ForNvrtc; });
-    if (Header == Runtime && (File.path().ends_with(".cu") || IsOnlyForNvrtc))
-      return true;
-    return any_of(File.includes(), [&](const Inclusion &Earlier) {
-      return Earlier.Offset < Line.Offset && File.conditionsAt(Earlier.Offset).empty() &&
-             (Earlier.Name == Header ||
-              any_of(
-                  apiChangesFor(Earlier.Name),
-                  [&](const ApiChange *Row) { return Row->With == Header; }));
-    });
-  }
-
-  bool isReadAsHostCode(const Span &Where) {
-    Plan.needReaders(Where.File);
-    return any_of(Plan.readersOf(Where.File), [&](ParseId Id) {
-      const UnitCommand &Command = P.command(Id);
-      return Command.Lang != Language::Cuda && Command.Assumed.empty() && !Command.Standalone &&
-             P.index(Id).covers(Where);
-    });
-  }
-
-  void planInclusion(const ApiChange &Row, const SourceFile &File, const Inclusion &Line) {
-    Span Name = nameIn(File, Line);
-    std::optional<Assumptions> Tests = testsAt(Name, &Row);
-    if (!Tests || any_of(make_first_range(P.Files),
-                         [&](StringRef Own) { return Own.ends_with("/" + Line.Name); }))
-      return;
-    if (auto Deciding = parsesThatDecide(Name, *Tests); Deciding && Deciding->empty())
-      return;
-    if (Row.HostOnly && !isReadAsHostCode(Name))
-      return;
-    Proposal Found = findingFor(File, Row, Name);
-    if (Row.With.empty())
-      Found.Reason = adviceFor(Row);
-    else
-      Found.Edits = {hasAlready(File, Line, Row.With) ? removal(File, lineOf(File, Line))
-                                                      : Edit{Name, Row.With}};
-    Plan.report(Found);
-  }
-
   Planner &Plan;
   const Program &P;
   Amendment Amend;
   DeviceBodies OnDevice;
-  std::multimap<StringRef, const SourceFile *> Bundled;
+  BundledLibraries Bundled;
   std::map<Span, std::vector<std::pair<ParseId, ApiUse>>> Readings;
 };
 
 } // namespace
-
-std::multimap<StringRef, const SourceFile *> bundledLibraries(const Program &P) {
-  constexpr std::pair<StringRef, StringRef> Signs[] = {{"cub", "/cub/util_arch.cuh"},
-                                                       {"thrust", "/thrust/version.h"}};
-  std::multimap<StringRef, const SourceFile *> Found;
-  for (const auto &[Path, File] : P.Files)
-    for (auto [Library, Sign] : Signs)
-      if (StringRef(Path).ends_with(Sign))
-        Found.emplace(Library, File.get());
-  return Found;
-}
-
-bool isOldCopy(const SourceFile &Bundled) {
-  return !Bundled.text().contains("cuda/std/") && !Bundled.text().contains("cccl");
-}
 
 void planTableWith(Planner &Plan, Amendment Amend) { TablePlanner(Plan, Amend).run(); }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "matchers/api/ApiUse.h"
-#include "matchers/plan/Planner.h"
+#include "matchers/api/Reach.h"
 
 namespace cuda_migrate {
 
@@ -13,9 +13,7 @@ using Amendment = llvm::function_ref<void(const ApiChange &, const ApiUse &, Pro
 void planTableWith(Planner &Plan, Amendment Amend);
 inline void planTable(Planner &Plan) { planTableWith(Plan, nullptr); }
 
-/// The project's own copies of Thrust and CUB: a file of each, by the table's name.
-std::multimap<llvm::StringRef, const SourceFile *> bundledLibraries(const Program &P);
-/// Whether such a copy is from before those became one library.
-bool isOldCopy(const SourceFile &Bundled);
+/// The part of that for `#include` lines.
+void planHeaders(Planner &Plan, const ApiIndex &Wanted, const BundledLibraries &Bundled);
 
 } // namespace cuda_migrate

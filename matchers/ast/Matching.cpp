@@ -178,6 +178,22 @@ void Finder::add(ast_matchers::internal::DynTypedMatcher Sought, Callback Found)
   Matchers.addDynamicMatcher(*Sought.tryBind(transformer::RootID), Callbacks.back().get());
 }
 
+void Finder::rewrite(const Matcher<Stmt> &Sought, const Proposal &Found,
+                     const std::vector<ASTEdit> &Changes) {
+  on(Sought, [=, &Matched = Rewritten[U.rule()]](const Match &M) {
+    Matched.insert(M.U.useAt(M.get<Stmt>()));
+    M.propose(Found, Changes);
+  });
+}
+
+void Finder::dismissUnmatched(const Rule &Rewriting) {
+  // A template's pattern says nothing; its instances do.
+  for (StringRef Name : Rewriting.Mentions)
+    for (const NameUse &Use : U.usesOf(Name))
+      if (!Rewritten[Rewriting.Name].contains(&Use) && !(Use.In && Use.In->isDependentContext()))
+        U.dismiss(Use.Name);
+}
+
 /// What the project declares, and a member of anything, is not the toolkit's name.
 void Finder::dismissDeclared(ArrayRef<StringRef> Watched) {
   on(namedDecl(hasAnyName(Watched)),
@@ -199,11 +215,13 @@ void Finder::run(ArrayRef<const Rule *> Rules) {
     U.startRule(Rule);
     Finish();
   }
-  for (const Rule *Next : Rules)
-    if (Next->Collect && isFirstTo(Next->Collect)) {
-      U.startRule(Next->Name);
+  for (const Rule *Next : Rules) {
+    U.startRule(Next->Name);
+    if (Rewritten.contains(Next->Name))
+      dismissUnmatched(*Next);
+    if (Next->Collect && isFirstTo(Next->Collect))
       Next->Collect(U);
-    }
+  }
 }
 
 } // namespace cuda_migrate

@@ -90,11 +90,10 @@ public:
   template <class Node> void on(const Matcher<Node> &Sought, Callback Found) {
     add(Sought, std::move(Found));
   }
-  /// For a rule that only says what to match and what to write.
+  /// For a rule that only says which uses of its `Mentions` to match, and what to write. Text
+  /// that also serves a use which does not match, as in a macro or a template, is not edited.
   void rewrite(const Matcher<clang::Stmt> &Sought, const Proposal &Found,
-               const std::vector<ASTEdit> &Changes = {}) {
-    on(Sought, [=](const Match &M) { M.propose(Found, Changes); });
-  }
+               const std::vector<ASTEdit> &Changes = {});
 
   /// Something that a rule's callbacks share. Any `finish` of its own runs after the last match.
   template <class State> State &state() {
@@ -108,11 +107,14 @@ public:
 
 private:
   void add(internal::DynTypedMatcher Sought, Callback Found);
+  void dismissUnmatched(const Rule &Rewriting);
   void dismissDeclared(llvm::ArrayRef<llvm::StringRef> Watched);
 
   Unit &U;
   MatchFinder Matchers;
   llvm::SmallPtrSet<void *, 8> Done;
+  /// By rule: the uses that `rewrite` matched.
+  std::map<llvm::StringRef, std::set<const NameUse *>> Rewritten;
   std::vector<std::unique_ptr<MatchFinder::MatchCallback>> Callbacks;
   std::vector<std::pair<llvm::StringRef, std::function<void()>>> Endings;
 };
