@@ -3,9 +3,10 @@
 #include "matchers/api/Table.h"
 
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/ADT/StringSet.h"
 #include "llvm/Support/GlobPattern.h"
 #include "llvm/Support/YAMLTraits.h"
+
+#include <set>
 
 using namespace llvm;
 using cuda_migrate::ApiChange;
@@ -99,24 +100,15 @@ std::vector<std::string> expandBraces(StringRef Name) {
   return Names;
 }
 
-std::vector<ApiChange> readTables(bool Generated) {
-  std::vector<ApiChange> All;
-  for (const TableText &Table : Tables) {
-    if (Table.IsGenerated != Generated)
-      continue;
-    std::vector<ApiChange> Rows;
-    yaml::Input Reader(MemoryBufferRef(Table.Text, Table.Library));
-    if ((Reader >> Rows).error())
-      reportFatalInternalError("the table of " + Table.Library + " is malformed");
-    for (const ApiChange &Written : Rows)
-      for (const std::string &Name : expandBraces(Written.Name)) {
-        ApiChange &Row = All.emplace_back(Written);
-        Row.Name = Name;
-        Row.Library = Table.Library;
-        Row.With = join(split(Row.With, "${name}"), Name);
-      }
-  }
-  return All;
+std::vector<ApiChange> readTable(const TableText &Table) {
+  std::vector<ApiChange> Rows;
+  Rows.reserve(StringRef(Table.Text).count('\n'));
+  yaml::Input Reader(MemoryBufferRef(Table.Text, Table.Library));
+  if ((Reader >> Rows).error())
+    reportFatalInternalError("the table of " + Table.Library + " is malformed");
+  for (ApiChange &Row : Rows)
+    Row.Library = Table.Library;
+  return Rows;
 }
 
 StringRef usualRuleOf(const ApiChange &Row) {
@@ -129,18 +121,26 @@ StringRef usualRuleOf(const ApiChange &Row) {
   return Row.DeviceOnly ? "removed-intrinsic" : "removed-api";
 }
 
-std::vector<ApiChange> mergeTables() {
-  std::vector<ApiChange> Rows, Generated = readTables(/*Generated=*/true);
-  std::vector<std::pair<GlobPattern, ApiChange>> Families;
+/// Puts the written rows first, each with the facts of the generated one that it replaces.
+void addLibrary(StringRef Library, std::vector<ApiChange> &Rows) {
+  std::vector<ApiChange> Written, Generated;
+  for (const TableText &Table : Tables)
+    if (Table.Library == Library)
+      (Table.IsGenerated ? Generated : Written) = readTable(Table);
+  std::vector<std::pair<GlobPattern, const ApiChange *>> Families;
   StringMap<std::vector<size_t>> ByName;
-  std::vector<ApiChange> Written = readTables(/*Generated=*/false);
-  for (const ApiChange &Row : Written)
-    if (Row.Name.find('*') != std::string::npos) {
-      Families.emplace_back(cantFail(GlobPattern::create(Row.Name)), Row);
-    } else {
-      ByName[Row.Name].push_back(Rows.size());
-      Rows.push_back(Row);
+  for (const ApiChange &Next : Written) {
+    if (StringRef(Next.Name).contains('*')) {
+      Families.emplace_back(cantFail(GlobPattern::create(Next.Name)), &Next);
+      continue;
     }
+    for (const std::string &Name : expandBraces(Next.Name)) {
+      ByName[Name].push_back(Rows.size());
+      ApiChange &Row = Rows.emplace_back(Next);
+      Row.Name = Name;
+      Row.With = join(split(Next.With, "${name}"), Name);
+    }
+  }
   for (ApiChange &Fact : Generated) {
     bool IsReplaced = false;
     for (size_t Index : ByName.lookup(Fact.Name))
@@ -150,11 +150,25 @@ std::vector<ApiChange> mergeTables() {
         IsReplaced = true;
       }
     for (const auto &[Pattern, Family] : Families)
-      if (Fact.Advice.empty() && Family.IsSignature == Fact.IsSignature && Pattern.match(Fact.Name))
-        Fact.Advice = Family.Advice;
+      if (Fact.Advice.empty() && Family->IsSignature == Fact.IsSignature &&
+          Pattern.match(Fact.Name))
+        Fact.Advice = Family->Advice;
     if (!IsReplaced)
       Rows.push_back(std::move(Fact));
   }
+}
+
+std::vector<ApiChange> mergeTables() {
+  std::set<StringRef> Libraries;
+  size_t Lines = 0;
+  for (const TableText &Table : Tables) {
+    Libraries.insert(Table.Library);
+    Lines += StringRef(Table.Text).count('\n');
+  }
+  std::vector<ApiChange> Rows;
+  Rows.reserve(2 * Lines);
+  for (StringRef Library : Libraries)
+    addLibrary(Library, Rows);
   for (ApiChange &Row : Rows)
     if (Row.Rule.empty())
       Row.Rule = usualRuleOf(Row);
