@@ -64,16 +64,19 @@ private:
              !tokenBefore(File, Where).is(tok::coloncolon) &&
              (File.macroAround(Where.Begin) || OnDevice.contain(Where));
     std::string Written = qualifiedAt(File, Where).first;
-    StringRef Outermost = StringRef(Written).split("::").first;
-    return any_of(Its, [&](const ApiChange *Row) {
-      if (Row->scope().empty() || Row->Rule == ProjectApiRule ||
-          StringRef(Row->Name).ends_with(Written))
-        return Row->scope().empty() || Row->Rule == ProjectApiRule || Outermost != Written;
-      return Outermost != Written && any_of(File.spellingsOf(Outermost), [&](const Span &Alias) {
-               return tokenBefore(File, Alias).Text == "namespace" &&
-                      tokenAfter(File, Alias).is(tok::equal);
-             });
-    });
+    auto [Outermost, Rest] = StringRef(Written).split("::");
+    if (any_of(Its, [](const ApiChange *Row) {
+          return Row->scope().empty() || Row->Rule == ProjectApiRule;
+        }))
+      return true;
+    // Without its qualifier, a library's name is an everyday word.
+    if (Rest.empty())
+      return false;
+    return any_of(Its, [&](const ApiChange *Row) { return Row->Name.ends_with(Written); }) ||
+           any_of(File.spellingsOf(Outermost), [&](const Span &Alias) {
+             return tokenBefore(File, Alias).Text == "namespace" &&
+                    tokenAfter(File, Alias).is(tok::equal);
+           });
   }
 
   /// A plain call of a function that only CUDA has is not worth turning its branch on.
