@@ -41,8 +41,11 @@ public:
     if (Wanted.empty())
       return;
     for (ParseId Id : P.parseIds())
-      for (ApiUse &Use : P.index(Id).Facts.all<ApiUse>())
+      for (ApiUse &Use : P.index(Id).Facts.all<ApiUse>()) {
+        if (Use.IsOwn)
+          OwnIdentifiers.insert(Use.Name.substr(Use.Name.rfind(':') + 1));
         Readings[Use.Written.Where].emplace_back(Id, std::move(Use));
+      }
     for (const auto &[Identifier, Its] : Wanted)
       for (const Span &Spelling : Plan.spellingsOf(Identifier))
         planSpelling(Its, Spelling);
@@ -92,7 +95,7 @@ private:
       Plan.needParsedAsCuda(Where);
     else if (Row.What == ApiChange::Function && !Row.IsSignature && Row.Rule != ProjectApiRule &&
              Row.scope().empty() && textAt(File, Where) == Row.Name && callAt(File, Where) &&
-             !MayDeclare)
+             !MayDeclare && !OwnIdentifiers.contains(Row.Name))
       Plan.needReaders(Where.File);
     else
       Plan.needParsed(Where);
@@ -297,6 +300,8 @@ private:
   Amendment Amend;
   DeviceBodies OnDevice;
   BundledLibraries Bundled;
+  /// Those that the project declares too, in any scope.
+  StringSet<> OwnIdentifiers;
   std::map<Span, std::vector<std::pair<ParseId, ApiUse>>> Readings;
 };
 
