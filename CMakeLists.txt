@@ -33,17 +33,25 @@ target_compile_options(settings INTERFACE -Wall -Wextra -Werror -Wno-c++26-exten
 target_compile_definitions(settings INTERFACE PROJECT_VERSION="${PROJECT_VERSION}")
 target_link_libraries(settings INTERFACE clang-cpp LLVM)
 
-# ASTMatchers.h alone would cost 20 s a file.
-file(CONFIGURE OUTPUT Precompiled.cpp CONTENT "")
-add_library(precompiled OBJECT ${PROJECT_BINARY_DIR}/Precompiled.cpp)
-target_link_libraries(precompiled PRIVATE settings)
-target_precompile_headers(precompiled PRIVATE
+function(add_precompiled target)
+  file(CONFIGURE OUTPUT ${target}.cpp CONTENT "")
+  add_library(${target} OBJECT ${PROJECT_BINARY_DIR}/${target}.cpp)
+  target_link_libraries(${target} PRIVATE settings)
+  target_precompile_headers(${target} PRIVATE ${ARGN}
+    <llvm/ADT/SetVector.h> <llvm/ADT/StringExtras.h> <llvm/Support/FileSystem.h>
+    <llvm/Support/FormatVariadic.h> <llvm/Support/JSON.h> <deque> <filesystem> <ranges> <set>
+    matchers/model/Failure.h matchers/model/Rule.h matchers/source/Program.h)
+endfunction()
+
+# ASTMatchers.h would cost the compiler 20 s a file. Precompiled, it still costs clang-tidy 6 s, so
+# the layers that see no AST go without it.
+add_precompiled(precompiled-text)
+add_precompiled(precompiled-ast
   <clang/ASTMatchers/ASTMatchFinder.h> <clang/Tooling/Transformer/RewriteRule.h>
   <clang/Tooling/Transformer/Stencil.h> <clang/AST/DynamicRecursiveASTVisitor.h>
-  <clang/Lex/Preprocessor.h> <llvm/ADT/SetVector.h> <llvm/ADT/StringExtras.h>
-  <llvm/Support/FileSystem.h> <llvm/Support/FormatVariadic.h> <llvm/Support/JSON.h>
-  <deque> <filesystem> <ranges> <set>
-  matchers/model/Failure.h matchers/model/Rule.h matchers/source/Program.h)
+  <clang/Lex/Preprocessor.h>)
+set(text_layers matchers/model matchers/source matchers/project matchers/rules/build tool/project
+  tool/options tool/explain tool/write tool/engine tool/report tool/verify tool/server tool/cli)
 
 # A layer is a folder. It may include the layers that it names and those below them, which the
 # test `layers` checks.
@@ -54,7 +62,11 @@ function(add_layer folder type)
   list(FILTER sources EXCLUDE REGEX "/(Main|Module)\\.cpp$")
   add_library(${target} ${type} ${sources})
   target_link_libraries(${target} PUBLIC settings ${below})
-  target_precompile_headers(${target} REUSE_FROM precompiled)
+  if(folder IN_LIST text_layers)
+    target_precompile_headers(${target} REUSE_FROM precompiled-text)
+  else()
+    target_precompile_headers(${target} REUSE_FROM precompiled-ast)
+  endif()
   list(JOIN ARGN , folders)
   set_property(GLOBAL APPEND PROPERTY layers ${folder}:${folders})
 endfunction()

@@ -21,8 +21,9 @@ struct RuleOptions {
   /// The longest name of a kernel parameter that CUDA 1.1's ptxas is trusted with.
   unsigned SignatureLimit = 128;
   bool HasToolkit = true;
-  /// What builds are to target, as after `sm_`: `86`, `90a`. Empty for the target's oldest.
-  std::string Architecture;
+  /// What builds are to target, as after `sm_` and oldest first: `86`, `90a`. Empty for the
+  /// target's oldest.
+  std::vector<std::string> Architectures;
   /// The rows under `replace` in the configuration.
   std::vector<ApiChange> Replacements;
   /// The rules that are off, and only give their hint.

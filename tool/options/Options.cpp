@@ -211,7 +211,8 @@ public:
     StringRef Rest = Text;
     if (!Rest.consume_front("sm_"))
       Rest.consume_front("compute_");
-    Into.Architecture = Rest;
+    if (!Rest.empty())
+      Into.Architectures = {Rest.str()};
     unsigned Number = 0, Oldest = oldestArchitecture(Into.Versions.Target) / 10;
     if (has("--arch") &&
         (Rest.consumeInteger(10, Number) || Number < Oldest || !is_contained({"", "a", "f"}, Rest)))

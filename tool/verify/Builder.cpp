@@ -77,9 +77,9 @@ Error Builder::runAll(ArrayRef<Job> Jobs) {
 }
 
 std::vector<std::string> Builder::nvcc() const {
-  if (Given.ForRules.Architecture.empty())
+  if (Given.ForRules.Architectures.empty())
     return {"nvcc"};
-  return {"nvcc", "-arch=sm_" + Given.ForRules.Architecture};
+  return {"nvcc", "-arch=sm_" + Given.ForRules.Architectures.front()};
 }
 
 Job Builder::compilation(const UnitCommand &Unit, const std::string &Object) const {

@@ -70,8 +70,8 @@ bool namesArchitecture(StringRef Name) {
 }
 
 std::string targetArchitecture(const RuleOptions &Options) {
-  return Options.Architecture.empty() ? utostr(oldestArchitecture(Options.Versions.Target) / 10)
-                                      : Options.Architecture;
+  return Options.Architectures.empty() ? utostr(oldestArchitecture(Options.Versions.Target) / 10)
+                                       : Options.Architectures.front();
 }
 
 Retargeting::Retargeting(Planner &Plan)

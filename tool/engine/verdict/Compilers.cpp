@@ -267,8 +267,8 @@ std::string Compilers::architectureFor(const BuiltUnit &Unit) const {
   for (const std::string &Next : Unit.Options.Architectures)
     if (architectureNumber(Next) >= Oldest)
       return Next;
-  if (!Options.Architecture.empty())
-    return Options.Architecture;
+  if (!Options.Architectures.empty())
+    return Options.Architectures.front();
   // The default of nvcc 11 and 12 is later than their oldest.
   return utostr(Toolkit.getMajor() == 11 || Toolkit.getMajor() == 12 ? 52 : Oldest);
 }
