@@ -12,16 +12,31 @@ enum Jump : unsigned { Break = 1, Continue = 2, Return = 4, Goto = 8 };
 
 /// The `x` of `threadIdx.x`; empty for anything else.
 StringRef threadAxis(const Expr *Value) {
-  Value = bare(Value);
-  if (const auto *Property = dyn_cast<PseudoObjectExpr>(Value))
-    Value = Property->getSyntacticForm();
-  if (const auto *Property = dyn_cast<MSPropertyRefExpr>(Value))
-    return isNamed(Property->getBaseExpr()->getType(), "__cuda_builtin_threadIdx_t")
-               ? Property->getPropertyDecl()->getName()
-               : "";
+  auto [Variable, Axis] = builtinAxis(Value);
+  return Variable == "threadIdx" ? Axis : "";
+}
+
+/// The `p` of `p[i].x`, `*(p + 1)` and `p->x`. Null if the memory is reached in another way.
+const VarDecl *memoryOf(const Expr *Place) {
+  for (;;) {
+    Place = Place->IgnoreParenCasts();
+    const auto *Unary = dyn_cast<UnaryOperator>(Place);
+    const auto *Binary = dyn_cast<BinaryOperator>(Place);
+    if (!isa<ArraySubscriptExpr, MemberExpr>(Place) && !(Unary && Unary->getOpcode() == UO_Deref) &&
+        !(Binary && Binary->isAdditiveOp()))
+      return variableOf(Place);
+    Place = cast<Expr>(*Place->child_begin());
+  }
+}
+
+bool readsMemory(const Expr *Value) {
+  const auto *Unary = dyn_cast<UnaryOperator>(Value);
   const auto *Member = dyn_cast<MemberExpr>(Value);
-  const VarDecl *Object = Member ? variableOf(Member->getBase()) : nullptr;
-  return Object && Object->getName() == "threadIdx" ? Member->getMemberDecl()->getName() : "";
+  const VarDecl *Variable = isa<DeclRefExpr>(Value) ? variableOf(Value) : nullptr;
+  return !Value->getType()->isArrayType() &&
+         (isa<ArraySubscriptExpr>(Value) || (Unary && Unary->getOpcode() == UO_Deref) ||
+          (Member && Member->isArrow()) ||
+          (Variable && (!Variable->hasLocalStorage() || Variable->getType()->isReferenceType())));
 }
 
 /// The `a` of `a.b.c`.
@@ -30,12 +45,6 @@ const DeclRefExpr *rootOf(const Expr *Place) {
        (Member = dyn_cast<MemberExpr>(bare(Place))) && !Member->isArrow();)
     Place = Member->getBase();
   return dyn_cast<DeclRefExpr>(bare(Place));
-}
-
-bool alwaysJumps(const Stmt *Arm) {
-  if (const auto *Block = dyn_cast_if_present<CompoundStmt>(Arm))
-    return !Block->body_empty() && alwaysJumps(Block->body_back());
-  return isa_and_present<ReturnStmt, BreakStmt, ContinueStmt>(Arm);
 }
 
 /// For `if (c) break;` and its kin: the value of `c` for the lanes that go on.
@@ -57,6 +66,37 @@ bool hasLostAxis(const Unit &U) {
 
 } // namespace
 
+bool alwaysJumps(const Stmt *Arm) {
+  if (const auto *Block = dyn_cast_if_present<CompoundStmt>(Arm))
+    return !Block->body_empty() && alwaysJumps(Block->body_back());
+  return isa_and_present<ReturnStmt, BreakStmt, ContinueStmt>(Arm);
+}
+
+bool isBuiltinVariable(StringRef Name) {
+  return llvm::is_contained({"threadIdx", "blockIdx", "blockDim", "gridDim"}, Name);
+}
+
+std::pair<StringRef, StringRef> builtinAxis(const Expr *Value) {
+  Value = bare(Value);
+  if (const auto *Property = dyn_cast<PseudoObjectExpr>(Value))
+    Value = Property->getSyntacticForm();
+  const Expr *Object = nullptr;
+  const NamedDecl *Axis = nullptr;
+  if (const auto *Property = dyn_cast<MSPropertyRefExpr>(Value)) {
+    const auto *Opaque = dyn_cast<OpaqueValueExpr>(Property->getBaseExpr());
+    Object = Opaque ? Opaque->getSourceExpr() : Property->getBaseExpr();
+    Axis = Property->getPropertyDecl();
+  } else if (const auto *Member = dyn_cast<MemberExpr>(Value)) {
+    Object = Member->getBase();
+    Axis = dyn_cast<FieldDecl>(Member->getMemberDecl());
+  }
+  const VarDecl *Variable = Axis ? variableOf(Object) : nullptr;
+  if (!Variable || !Variable->getIdentifier() || !isBuiltinVariable(Variable->getName()) ||
+      !llvm::is_contained({"x", "y", "z"}, Axis->getName()))
+    return {};
+  return {Variable->getName(), Axis->getName()};
+}
+
 bool hasLostCall(const Unit &U, const FunctionDecl *Function) {
   if (U.index().AbsentHeaders.empty() || !Function->getIdentifier() ||
       Function->hasAttr<CUDAGlobalAttr>())
@@ -71,6 +111,17 @@ bool hasLostCall(const Unit &U, const FunctionDecl *Function) {
            return hasLostUse(U, Caller, Function->getName()) &&
                   !isUnderstood(U, U.expansion(Caller->getSourceRange()));
          });
+}
+
+std::vector<Tokens> skippedIn(const Unit &U, const FunctionDecl *Function) {
+  Span Body = U.expansion(Function->getBody()->getSourceRange());
+  std::vector<Tokens> Skipped;
+  if (auto Read = U.index().Files.find(Body.File); Read != U.index().Files.end())
+    for (const UnitIndex::SkippedRanges &Ranges : Read->second)
+      for (auto [Begin, End] : Ranges)
+        if (Body.Begin < Begin && Begin < Body.End)
+          Skipped.push_back(U.file(Body.File).tokensIn(Begin, End));
+  return Skipped;
 }
 
 const FunctionDecl *calledBy(const Stmt *Node) {
@@ -109,6 +160,8 @@ Divergence::Divergence(const Unit &Parsed) : U(Parsed) {
       Varying.insert_range(Function->parameters());
     if (!U.index().Errors.empty())
       distrustDroppedCode(Function);
+    distrustSkippedCode(Function);
+    findChangedMemory(Function);
   }
   BlocksAreLinear &= !hasLostAxis(U);
   do {
@@ -138,6 +191,65 @@ void Divergence::distrustDroppedCode(const FunctionDecl *Function) {
     }
 }
 
+/// So may the branch of an `#if` that is off.
+void Divergence::distrustSkippedCode(const FunctionDecl *Function) {
+  for (Tokens Rest : skippedIn(U, Function))
+    for (; Rest.size() > 1; Rest = Rest.drop_front()) {
+      auto GivesConstant = [&](size_t Skipped) {
+        return Rest.size() > Skipped + 1 && Rest[Skipped].is(tok::numeric_constant) &&
+               Rest[Skipped + 1].is(tok::semi);
+      };
+      if (Rest[0].Text == "return" && !GivesConstant(1))
+        Varying.insert(Function);
+      if (!Rest[0].isIdentifier() || !Rest[1].Text.ends_with("=") || GivesConstant(2) ||
+          llvm::is_contained({"==", "!=", "<=", ">="}, Rest[1].Text))
+        continue;
+      for (const Decl *Declared : Function->decls())
+        if (const auto *Local = dyn_cast<VarDecl>(Declared);
+            Local && Local->getIdentifier() && Local->getName() == Rest[0].Text) {
+          Varying.insert(Local);
+          Reassigned.insert(Local);
+        }
+    }
+}
+
+void Divergence::findChangedMemory(const FunctionDecl *Function) {
+  for (const Stmt *Node : descendants(Function->getBody())) {
+    const auto *Binary = dyn_cast<BinaryOperator>(Node);
+    const auto *Unary = dyn_cast<UnaryOperator>(Node);
+    if (Binary && Binary->isAssignmentOp() && !variableOf(Binary->getLHS()))
+      WrittenThrough.insert(memoryOf(Binary->getLHS()));
+    else if (Unary && (Unary->isIncrementDecrementOp() || Unary->getOpcode() == UO_AddrOf) &&
+             !variableOf(Unary->getSubExpr()))
+      WrittenThrough.insert(memoryOf(Unary->getSubExpr()));
+    if (!isa<CallExpr, CXXConstructExpr, DeclStmt>(Node) && !(Binary && Binary->isAssignmentOp()))
+      continue;
+    // A pointer or a reference that is handed on may be written through under another name.
+    for (const Stmt *Part : Node->children())
+      if (const auto *Given = dyn_cast_if_present<Expr>(Part); Given && !Given->getType().isNull())
+        if (QualType Type =
+                Given->isGLValue() ? Given->getType() : Given->getType()->getPointeeType();
+            !Type.isNull() && !Type.isConstQualified() && !(Binary && Given == Binary->getLHS()))
+          WrittenThrough.insert(memoryOf(Given));
+  }
+}
+
+/// Lanes that read at different times, or their own write, may see different values.
+bool Divergence::mayChange(const Expr *Place) const {
+  if (Place->getType().isConstQualified())
+    return false;
+  const VarDecl *Memory = memoryOf(Place);
+  if (!Memory || Memory->hasAttr<CUDASharedAttr>())
+    return true;
+  if (Memory->hasLocalStorage() && !isa<ParmVarDecl>(Memory))
+    return Memory->getType()->isPointerOrReferenceType() || WrittenThrough.contains(Memory);
+  const auto *Owner = dyn_cast<FunctionDecl>(Memory->getDeclContext());
+  return WrittenThrough.contains(Memory) ||
+         (!Memory->hasLocalStorage() && Reassigned.contains(Memory) &&
+          !Memory->hasAttr<CUDAConstantAttr>()) ||
+         (isa<ParmVarDecl>(Memory) && !(Owner && Owner->hasAttr<CUDAGlobalAttr>()));
+}
+
 bool Divergence::isThreadNumber(const Expr *Value) const {
   Value = Value->IgnoreParenCasts();
   const VarDecl *Copy = variableOf(Value);
@@ -151,8 +263,11 @@ bool Divergence::isThreadNumber(const Expr *Value) const {
 bool Divergence::picksWholeWarps(const BinaryOperator *Operation) const {
   const VarDecl *Named = variableOf(Operation->getRHS());
   std::optional<int64_t> Number =
-      Named && Named->getName() == "warpSize" ? WarpSize : constantOf(U, Operation->getRHS());
-  if (!Number || !isThreadNumber(Operation->getLHS()))
+      Named && Named->getName() == "warpSize" && !U.inProject(Named->getLocation())
+          ? WarpSize
+          : constantOf(U, Operation->getRHS());
+  if (!Number || Operation->getLHS()->getType()->isFloatingType() ||
+      !isThreadNumber(Operation->getLHS()))
     return false;
   switch (Operation->getOpcode()) {
   case BO_Div:
@@ -172,6 +287,7 @@ bool Divergence::callVaries(const Stmt *Call) const {
   const FunctionDecl *Callee = calledBy(Call);
   if (Callee && U.inProject(Callee->getLocation()) && !Callee->isImplicit())
     return isa<CXXConstructExpr>(Call) || !Callee->hasBody() || !runsOnDevice(Callee) ||
+           (isa<CXXMethodDecl>(Callee) && cast<CXXMethodDecl>(Callee)->isVirtual()) ||
            Varying.contains(Callee);
   StringRef Name = calleeName(Call);
   if (llvm::is_contained({"__any", "__all", "__ballot", "__activemask"}, Name))
@@ -183,6 +299,7 @@ bool Divergence::callVaries(const Stmt *Call) const {
   if (Callee && Name == "__shfl" && Arguments.size() == 2)
     return varies(Arguments[0]) && varies(Arguments[1]);
   return !Callee || Arguments.empty() || isa<CXXMemberCallExpr>(Call) || Name.ends_with("_sync") ||
+         cast<Expr>(Call)->getType()->isPointerType() ||
          llvm::any_of(Arguments, [&](const Expr *Given) {
            return Given->getType()->isPointerType() || varies(Given);
          });
@@ -201,7 +318,11 @@ bool Divergence::varies(const Expr *Value) const {
       isa<CXXThisExpr, RecoveryExpr, StmtExpr, LambdaExpr, OpaqueValueExpr, CXXNewExpr,
           CXXDependentScopeMemberExpr>(Value))
     return true;
+  if (readsMemory(Value) && mayChange(Value))
+    return true;
   if (const auto *Use = dyn_cast<DeclRefExpr>(Value)) {
+    if (isa<BindingDecl>(Use->getDecl()))
+      return true;
     const auto *Variable = dyn_cast<VarDecl>(Use->getDecl());
     return Variable && (Variable->getName() == "threadIdx" || Varying.contains(Variable) ||
                         (Variable->hasLocalStorage() && Variable->getType()->isArrayType()));

@@ -44,6 +44,9 @@ private:
   bool picksWholeWarps(const clang::BinaryOperator *Operation) const;
   void mark(const clang::Decl *Declared) { Changed |= Varying.insert(Declared).second; }
   void distrustDroppedCode(const clang::FunctionDecl *Function);
+  void distrustSkippedCode(const clang::FunctionDecl *Function);
+  void findChangedMemory(const clang::FunctionDecl *Function);
+  bool mayChange(const clang::Expr *Place) const;
   void learn(const clang::Stmt *Node);
   void learnCall(const clang::FunctionDecl *Callee, llvm::ArrayRef<const clang::Expr *> Arguments);
   Jumps visit(const clang::Stmt *Node);
@@ -58,6 +61,8 @@ private:
   llvm::DenseSet<const clang::FunctionDecl *> Called;
   /// Variables, and functions by their results.
   llvm::DenseSet<const clang::Decl *> Varying, Reassigned;
+  /// Variables through which device code may write memory.
+  llvm::DenseSet<const clang::Decl *> WrittenThrough;
   /// How many forks were around each declaration.
   llvm::DenseMap<const clang::Decl *, size_t> DepthOf;
   llvm::DenseMap<const clang::Stmt *, Jumps> JumpsOf;
@@ -69,8 +74,15 @@ private:
   Visitor Visiting;
 };
 
+/// Whether a statement ends in `return`, `break` or `continue`.
+bool alwaysJumps(const clang::Stmt *Arm);
+bool isBuiltinVariable(llvm::StringRef Name);
+/// The two names of `threadIdx.x` or `blockDim.y`; empty for anything else.
+std::pair<llvm::StringRef, llvm::StringRef> builtinAxis(const clang::Expr *Value);
 /// Whether the unit may call the function where its AST does not show that.
 bool hasLostCall(const Unit &U, const clang::FunctionDecl *Function);
+/// The stretches of the body that an `#if` left out.
+std::vector<Tokens> skippedIn(const Unit &U, const clang::FunctionDecl *Function);
 /// The definition that a call or a construction runs, or else its declaration.
 const clang::FunctionDecl *calledBy(const clang::Stmt *Node);
 

@@ -23,6 +23,11 @@ struct Instruction {
   bool IsPredicated = false;
 };
 
+/// One that some reading completes with `.sync`.
+struct SyncedInstruction {
+  Span Name;
+};
+
 /// `__ballot(1) == 0xffffffff` asks whether the warp is together, which is no vote.
 struct ConvergenceTest {
   Span Name, Call;
@@ -32,6 +37,22 @@ struct ConvergenceTest {
 struct OwnOverload {
   Span Name;
 };
+
+/// Whether PTX that starts with an opcode is a shuffle or a vote with no `.sync` among its
+/// qualifiers.
+bool lacksSync(StringRef Text) {
+  StringRef Opcode =
+      Text.take_while([](char Next) { return llvm::isAlnum(Next) || Next == '.' || Next == '_'; });
+  return (Opcode.starts_with("shfl.") || Opcode.starts_with("vote.")) && !Opcode.contains(".sync");
+}
+
+/// The rest of a string, joined with the strings that follow it.
+std::string continued(StringRef Rest, const RawToken *Next, const RawToken *End) {
+  std::string Text = Rest.drop_back().str();
+  for (; Next != End && Next->isString(); ++Next)
+    Text += Next->unquoted();
+  return Text;
+}
 
 /// The instructions without `.sync` in the strings of one statement.
 std::vector<Instruction> instructionsIn(const SourceFile &File, Tokens Statement) {
@@ -43,8 +64,7 @@ std::vector<Instruction> instructionsIn(const SourceFile &File, Tokens Statement
       Span Here{File.path(), Token.Begin + Offset, Token.Begin + Offset + 1};
       if (Rest[0] == ';' && !Found.empty() && !Found.back().End.valid())
         Found.back().End = Here;
-      if (AtStart && (Rest.starts_with("shfl.") || Rest.starts_with("vote.")) &&
-          !Rest.substr(4).starts_with(".sync"))
+      if (AtStart && lacksSync(Rest) && lacksSync(continued(Rest, &Token + 1, Statement.end())))
         Found.push_back(
             {.Name = {Here.File, Here.Begin, Here.Begin + 4}, .IsPredicated = Predicated});
       Predicated = Rest[0] == '@' || (Predicated && Rest[0] != ';');
@@ -73,9 +93,18 @@ void collectAssembly(Unit &U, const GCCAsmStmt *Assembly, const FunctionDecl *Fu
     Colons += More;
   }
   Inside = Inside.take_front(Length);
+  // A macro may give the `.sync`.
+  std::string Expanded = Assembly->getAsmString();
+  bool IsRight = llvm::none_of(llvm::seq(Expanded.size()), [&](size_t Offset) {
+    return lacksSync(StringRef(Expanded).drop_front(Offset));
+  });
   for (Instruction &Next : instructionsIn(File, Inside.take_while([](const RawToken &Token) {
          return !Token.Text.starts_with(":");
        }))) {
+    if (IsRight) {
+      U.record(SyncedInstruction{Next.Name});
+      continue;
+    }
     Next.AfterInputs = spanOf(File, Inside.back()).finish();
     Next.Separator = Assembly->getNumInputs() ? ", " : Colons == 2 ? " " : Colons == 1 ? " : " : "";
     Next.Operands = Assembly->getNumInputs() + Assembly->getNumOutputs();
@@ -158,7 +187,7 @@ public:
   void run() {
     if (Calls.empty() && Instructions.empty())
       return;
-    Masks = planMasks(Plan, {WarpSite::Intrinsic, WarpSite::Assembly});
+    Masks = planMasks(Plan, [](const WarpSite &Next) { return Next.What != WarpSite::Barrier; });
     for (const Parse &Done : P.Parses) {
       for (const OwnOverload &Use : Done.Index->Facts.all<OwnOverload>())
         Own.insert(Use.Name);
@@ -166,6 +195,8 @@ public:
         Convergence.emplace(Test.Name, Test.Call);
       for (const Instruction &Next : Done.Index->Facts.all<Instruction>())
         Parsed.emplace(Next.Name, Next);
+      for (const SyncedInstruction &Next : Done.Index->Facts.all<SyncedInstruction>())
+        Synced.insert(Next.Name);
     }
     for (const Span &Name : Calls)
       planCall(Name);
@@ -197,7 +228,7 @@ private:
         return;
       // Nothing runs a macro that is never used.
       if (Macro && P.spellingsOf(Macro->Name).size() == 1)
-        Masks[Name] = {AllLanes.str(), std::make_shared<Fix>()};
+        Masks[Name] = {ActiveLanes.str(), std::make_shared<Fix>()};
     }
     if (auto Test = Convergence.find(Name);
         Test != Convergence.end() && Plan.options().Versions.first() >= Deprecated)
@@ -215,8 +246,10 @@ private:
     std::string Message = "the PTX instruction " + P.text(Name).str() +
                           " has no mask, and does not exist on sm_70 or later";
     auto Old = Parsed.find(Name);
-    bool IsOdd = Old != Parsed.end() && (Old->second.IsPredicated || !Old->second.End.valid() ||
-                                         Old->second.Separator.empty());
+    if (Old == Parsed.end() && Synced.contains(Name))
+      return;
+    bool IsOdd = Old != Parsed.end() && (Synced.contains(Name) || Old->second.IsPredicated ||
+                                         !Old->second.End.valid() || Old->second.Separator.empty());
     if (isLeft(Name, Message,
                IsOdd ? "add .sync, and as a last operand the lanes that run it" : ""))
       return;
@@ -228,7 +261,7 @@ private:
   const Program &P;
   std::vector<Span> Calls, Instructions;
   std::map<Span, Mask> Masks;
-  std::set<Span> Own;
+  std::set<Span> Own, Synced;
   std::map<Span, Span> Convergence;
   std::map<Span, Instruction> Parsed;
 };

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "matchers/rules/warp/Sites.h"
 #include "matchers/rules/warp/Votes.h"
 
 namespace cuda_migrate {
@@ -12,8 +13,14 @@ struct Mask {
   std::shared_ptr<Fix> Change;
 };
 
-/// The mask of each site of these kinds, by its spelling. Where no vote can tell it, it is
-/// `__activemask()` and the fix is unsafe.
-std::map<Span, Mask> planMasks(Planner &Plan, llvm::ArrayRef<WarpSite::Kind> Kinds);
+inline constexpr llvm::StringLiteral ActiveLanes = "__activemask()";
+
+/// Adds a site's own statements among the votes of its function or its macro.
+using SiteWriter = llvm::function_ref<void(const Span &Site, llvm::StringRef Lanes, Votes &)>;
+
+/// The mask of each site, by its spelling. Where no vote can tell it, it is
+/// `ActiveLanes`, and the fix is unsafe if the project runs the code.
+std::map<Span, Mask> planMasks(Planner &Plan, llvm::function_ref<bool(const WarpSite &)> IsWanted,
+                               SiteWriter Write = nullptr);
 
 } // namespace cuda_migrate

@@ -1,105 +1,12 @@
 #include "matchers/rules/warp/Sites.h"
 
 #include "matchers/ast/Indexer.h"
+#include "matchers/rules/warp/lockstep/Exchanges.h"
 
 using namespace clang;
 
 namespace cuda_migrate {
 namespace {
-
-bool isPlain(const Unit &U, const Stmt *Node) {
-  if (isa<PseudoObjectExpr>(Node))
-    return true;
-  const auto *Binary = dyn_cast<BinaryOperator>(Node);
-  const auto *Unary = dyn_cast<UnaryOperator>(Node);
-  const auto *Member = dyn_cast<MemberExpr>(Node);
-  const VarDecl *Variable = isa<DeclRefExpr>(Node) ? variableOf(cast<Expr>(Node)) : nullptr;
-  // Another lane may write memory between two reads.
-  bool Unsteady =
-      isa<CallExpr, ArraySubscriptExpr, RecoveryExpr, StmtExpr>(Node) ||
-      (Member && Member->isArrow()) ||
-      (Variable && !Variable->hasLocalStorage() && !Variable->getType().isConstQualified()) ||
-      (Binary && (Binary->isAssignmentOp() || Binary->isCommaOp())) ||
-      (Unary && (Unary->isIncrementDecrementOp() || Unary->getOpcode() == UO_Deref));
-  return !Unsteady && llvm::all_of(Node->children(),
-                                   [&](const Stmt *Part) { return !Part || isPlain(U, Part); });
-}
-
-/// After a syntax error, the parser's condition may end before the written one does.
-bool isWhollySpelled(const Unit &U, const Expr *Condition) {
-  Span Text = U.expansion(Condition->getSourceRange());
-  if (!Text.valid() || !Condition->containsErrors())
-    return true;
-  const SourceFile &File = U.file(Text.File);
-  return llvm::count(U.text(Text), '(') == llvm::count(U.text(Text), ')') &&
-         llvm::is_contained({tok::r_paren, tok::semi, tok::question, tok::ampamp, tok::pipepipe},
-                            tokenAfter(File, Text).Kind);
-}
-
-/// The condition is left invalid if the file does not spell it, or the statement.
-LaneTest testOf(const Unit &U, const Stmt *Owner, const Expr *Condition, bool Taken) {
-  const Stmt *Statement = Owner;
-  for (const Stmt *Parent;
-       (Parent = parentOf(U, Statement)) &&
-       (isa<AttributedStmt>(Parent) ||
-        (isa<Expr>(Statement) && !isa<CompoundStmt, SwitchCase, LabelStmt>(Parent)));)
-    Statement = Parent;
-  const Stmt *Block = parentOf(U, Statement);
-  const Stmt *Marked =
-      isa<AttributedStmt>(Statement) ? cast<AttributedStmt>(Statement)->getSubStmt() : Statement;
-  LaneTest Test{.Anchor = statementSpan(U, Marked),
-                .Taken = Taken,
-                .NeedsBraces = !isa_and_present<CompoundStmt>(Block) ||
-                               isa_and_present<SwitchStmt>(parentOf(U, Block)) ||
-                               llvm::any_of(Block->children(), llvm::IsaPred<LabelStmt>)};
-  if (!Test.Anchor.valid() || (!isa<Expr>(Owner) && Owner->getBeginLoc().isMacroID()) ||
-      (isa<Expr>(Owner) && cast<Expr>(Owner)->getExprLoc().isMacroID()) ||
-      (Test.NeedsBraces && isa<DeclStmt>(Statement)) ||
-      (Condition && !isWhollySpelled(U, Condition)))
-    return {};
-  const SourceFile &File = U.file(Test.Anchor.File);
-  // `#pragma unroll` must stay next to its loop.
-  if (Tokens Before = File.tokensIn(0, Test.Anchor.Begin);
-      Marked != Statement && !Before.empty() && File.inDirective(Before.back().Begin)) {
-    Test.Anchor.Begin = llvm::find_if(llvm::reverse(Before), [](const RawToken &Token) {
-                          return Token.StartsLine;
-                        })->Begin;
-    if (Test.NeedsBraces)
-      return {};
-  }
-  if (Condition) {
-    QualType Type = Condition->IgnoreImpCasts()->getType();
-    Test.Condition = U.expansion(Condition->getSourceRange());
-    Test.IsPlain = isPlain(U, Condition) && isKnown(Type) && isUnderstood(U, Condition) &&
-                   Type->isIntegralOrUnscopedEnumerationType() &&
-                   U.context().getTypeSize(Type) <= 32;
-  }
-  return Test;
-}
-
-bool declaresVariable(const Stmt *Owner) {
-  const auto *Branch = dyn_cast<IfStmt>(Owner);
-  const auto *While = dyn_cast<WhileStmt>(Owner);
-  const auto *For = dyn_cast<ForStmt>(Owner);
-  return (Branch && (Branch->getInit() || Branch->getConditionVariable())) ||
-         (While && While->getConditionVariable()) || (For && For->getConditionVariable());
-}
-
-Guard guardOf(const Unit &U, const Fork &Parting) {
-  Guard Found{U.expansion(Parting.Owner->getSourceRange())};
-  if (!Parting.Understood || declaresVariable(Parting.Owner))
-    return Found;
-  Found.Test = testOf(U, Parting.Owner, Parting.Condition, Parting.Taken);
-  for (auto [Exit, Stays] : Parting.Exits)
-    Found.Exits.push_back(declaresVariable(Exit) ? LaneTest()
-                                                 : testOf(U, Exit, Exit->getCond(), Stays));
-  if (Found.Test.Anchor.valid() && (!Parting.Condition || Found.Test.Condition.valid()) &&
-      llvm::all_of(Found.Exits, [](const LaneTest &Exit) { return Exit.Condition.valid(); }))
-    Found.What = isa<IfStmt>(Parting.Owner) ? Guard::If
-                 : isa<Expr>(Parting.Owner) ? Guard::Choice
-                                            : Guard::Loop;
-  return Found;
-}
 
 /// Whether no call suits both: one takes a plain struct where the other takes a number.
 bool areApart(const FunctionDecl *Own, const FunctionDecl *Other) {
@@ -159,10 +66,52 @@ bool mayHideBranch(const Unit &U, const FunctionDecl *Function) {
           !returnsOnlyAtEnd(U, Function));
 }
 
-void recordFunction(Unit &U, const FunctionDecl *Function, bool IsCalled) {
+void addClassesIn(QualType Type, llvm::DenseSet<const Decl *> &Classes) {
+  while (!Type.isNull() && !Type->getPointeeType().isNull())
+    Type = Type->getPointeeType();
+  const CXXRecordDecl *Class = Type.isNull() ? nullptr : Type->getAsCXXRecordDecl();
+  if (!Class || !Classes.insert(Class->getCanonicalDecl()).second)
+    return;
+  if (Class->hasDefinition())
+    for (const CXXBaseSpecifier &Base : Class->bases())
+      addClassesIn(Base.getType(), Classes);
+  if (const auto *Instance = dyn_cast<ClassTemplateSpecializationDecl>(Class))
+    for (const TemplateArgument &Given : Instance->getTemplateArgs().asArray())
+      for (const TemplateArgument &Part :
+           Given.getKind() == TemplateArgument::Pack ? Given.pack_elements() : ArrayRef(Given))
+        if (Part.getKind() == TemplateArgument::Type)
+          addClassesIn(Part.getAsType(), Classes);
+}
+
+/// The bodies of Thrust and CUB are not parsed, and may call the operators of these.
+llvm::DenseSet<const Decl *> classesGivenToLibraries(const Unit &U) {
+  llvm::DenseSet<const Decl *> Classes;
+  for (const FunctionDecl *Function : U.code().Definitions)
+    for (const Stmt *Node : descendants(Function->getBody()))
+      if (const FunctionDecl *Callee = calledBy(Node);
+          Callee ? Callee->isTemplateInstantiation() && !U.inProject(Callee->getLocation())
+                 : isa<RecoveryExpr>(Node))
+        for (const Stmt *Given : Node->children())
+          if (isa_and_present<Expr>(Given))
+            addClassesIn(cast<Expr>(Given)->getType(), Classes);
+  return Classes;
+}
+
+bool isOperatorOf(const FunctionDecl *Function, const llvm::DenseSet<const Decl *> &Classes) {
+  if (Function->getIdentifier())
+    return false;
+  if (const auto *Method = dyn_cast<CXXMethodDecl>(Function))
+    return Classes.contains(Method->getParent()->getCanonicalDecl());
+  return llvm::any_of(Function->parameters(), [&](const ParmVarDecl *Parameter) {
+    const CXXRecordDecl *Class = Parameter->getType().getNonReferenceType()->getAsCXXRecordDecl();
+    return Class && Classes.contains(Class->getCanonicalDecl());
+  });
+}
+
+WarpFunction describe(const Unit &U, const FunctionDecl *Function, bool IsCalled) {
   const FunctionDecl *Written = asWritten(Function);
   const auto *Method = dyn_cast<CXXMethodDecl>(Function);
-  WarpFunction Found{linkId(U, Function),
+  WarpFunction Found{functionId(U, Function),
                      Function->getNameAsString(),
                      {},
                      canTakeMask(Written),
@@ -181,7 +130,13 @@ void recordFunction(Unit &U, const FunctionDecl *Function, bool IsCalled) {
                        "' that could not be parsed does not part the threads of a warp";
   else if (hasLostCall(U, Function))
     Found.Assumption = "code that was not parsed calls '" + Found.Name + "' only with whole warps";
-  U.record(Found);
+  if (Written->getBody())
+    Found.Definitions.insert(U.expansion(
+        {Written->getDefinition()->getInnerLocStart(), Written->getBody()->getEndLoc()}));
+  Found.HasNoOutsideCallers =
+      Function->hasAttr<CUDAGlobalAttr>() ||
+      (!Function->isExternallyVisible() && U.sources().isInMainFile(Function->getLocation()));
+  return Found;
 }
 
 /// The project's functions that a call may run.
@@ -204,9 +159,15 @@ std::vector<const FunctionDecl *> calleesOf(const Unit &U, const Stmt *Node) {
 
 void recordCalls(Unit &U, Divergence &Lanes) {
   std::set<WarpSite> Calls;
+  llvm::DenseSet<const Decl *> GivenAway = classesGivenToLibraries(U);
   for (const FunctionDecl *Function : Lanes.functions()) {
-    recordFunction(U, Function, Lanes.isCalled(Function));
+    WarpFunction Described = describe(U, Function, Lanes.isCalled(Function));
+    Described.IsCalledUnseen |= isOperatorOf(Function, GivenAway);
+    llvm::DenseSet<const Stmt *> Seen;
+    bool IsInHeader = !U.sources().isInMainFile(Function->getLocation());
     Lanes.walk(Function, [&](const Stmt *Node, ArrayRef<Fork> Around) {
+      if (IsInHeader && !Around.empty() && Seen.insert(Around.back().Owner).second)
+        Described.Divergent.insert(U.expansion(Around.back().Owner->getSourceRange()));
       std::vector<const FunctionDecl *> Callees = calleesOf(U, Node);
       if (Callees.empty())
         return;
@@ -215,12 +176,13 @@ void recordCalls(Unit &U, Divergence &Lanes) {
           llvm::any_of(Node->children(), llvm::IsaAndPresentPred<CXXDefaultArgExpr>))
         Call.Where = {};
       for (const FunctionDecl *Callee : Callees) {
-        Call.Callees.insert(linkId(U, Callee));
+        Call.Callees.insert(functionId(U, Callee));
         if (!Callee->hasBody())
-          recordFunction(U, Callee, /*IsCalled=*/false);
+          U.record(describe(U, Callee, /*IsCalled=*/false));
       }
       Calls.insert(std::move(Call));
     });
+    U.record(Described);
   }
   for (const WarpSite &Call : Calls)
     U.record(Call);
@@ -228,14 +190,32 @@ void recordCalls(Unit &U, Divergence &Lanes) {
 
 } // namespace
 
+std::string functionId(const Unit &U, const FunctionDecl *Function) {
+  // The programs of one project often give their kernels the same name.
+  std::string Id = linkId(U, Function);
+  return Function->hasAttr<CUDAGlobalAttr>() ? Id + U.expansion(Function->getEndLoc()).File : Id;
+}
+
 WarpSite siteAt(const Unit &U, WarpSite::Kind What, SourceLocation Token,
                 const FunctionDecl *Function, ArrayRef<Fork> Around) {
-  WarpSite Found{What, U.spelling(Token), {}, linkId(U, Function)};
+  WarpSite Found{What, U.spelling(Token), {}, functionId(U, Function)};
+  std::optional<MacroLevel> Level = levelOf(U, Token);
+  SourceLocation Spelled = Token;
   for (const SourceManager &SM = U.sources(); Token.isMacroID();) {
     bool InArgument = SM.isMacroArgExpansion(Token);
     Token = SM.getImmediateMacroCallerLoc(Token);
     if (!InArgument)
       Found.Macros.push_back(U.spelling(Token));
+  }
+  for (; What != WarpSite::Call && !Around.empty() && Level && Level->isValid();
+       Around = Around.drop_back()) {
+    const auto *Branch = dyn_cast<IfStmt>(Around.back().Owner);
+    if (!Branch || !Around.back().Understood || levelOf(U, Branch->getIfLoc()) != Level)
+      break;
+    LaneTest Test = testOf(U, Branch, Around.back().Taken);
+    if (!Test.Condition.valid() || !Test.Anchor.contains(U.spelling(Spelled)))
+      break;
+    Found.GuardsInMacro.push_back({Test.Anchor, Guard::If, Test});
   }
   for (const Fork &Parting : Around) {
     Guard &Branch = Found.Guards.emplace_back(guardOf(U, Parting));
@@ -247,24 +227,23 @@ WarpSite siteAt(const Unit &U, WarpSite::Kind What, SourceLocation Token,
 }
 
 void collectWarpCode(Unit &U) {
-  bool Matters = hasMasklessCalls(U);
-  for (const FunctionDecl *Function : U.code().Definitions)
-    if (!Matters && runsOnDevice(Function))
-      Matters = llvm::any_of(descendants(Function->getBody()), [&](const Stmt *Node) {
-        const VarDecl *Variable = isa<DeclRefExpr>(Node) ? variableOf(cast<Expr>(Node)) : nullptr;
-        const FunctionDecl *Callee = calledBy(Node);
-        return isa<GCCAsmStmt>(Node) || (Variable && Variable->hasAttr<CUDASharedAttr>()) ||
-               (isa<ArraySubscriptExpr>(Node) &&
-                cast<Expr>(Node)->getType().isVolatileQualified()) ||
-               (Callee && !Callee->hasBody() && !Callee->isImplicit() &&
-                U.inProject(Callee->getLocation()));
-      });
-  if (!Matters)
+  lockstep::Traits Code(U);
+  auto MayNeedMask = [&](const Stmt *Node) {
+    const FunctionDecl *Callee = calledBy(Node);
+    return isa<GCCAsmStmt>(Node) || (Callee && !Callee->hasBody() && !Callee->isImplicit() &&
+                                     U.inProject(Callee->getLocation()));
+  };
+  auto Matters = [&](const FunctionDecl *Function) {
+    return runsOnDevice(Function) && (Code.has(Function, lockstep::Traits::Exchanges) ||
+                                      lockstep::mayBeGivenShared(Function) ||
+                                      llvm::any_of(descendants(Function->getBody()), MayNeedMask));
+  };
+  if (!hasMasklessCalls(U) && llvm::none_of(U.code().Definitions, Matters))
     return;
   Divergence Lanes(U);
   recordCalls(U, Lanes);
   collectMasklessCalls(U, Lanes);
-  collectLockstepCode(U, Lanes);
+  lockstep::collectLockstepCode(U, Lanes, Code);
 }
 
 } // namespace cuda_migrate

@@ -1,34 +1,8 @@
 #pragma once
 
-#include "matchers/rules/warp/Divergence.h"
+#include "matchers/rules/warp/Guards.h"
 
 namespace cuda_migrate {
-
-/// A condition, and what it takes to have the lanes vote on it.
-struct LaneTest {
-  Span Condition;
-  /// The statement that declarations go before.
-  Span Anchor;
-  bool Taken = true;
-  /// It can be evaluated twice, and passed as an `int`.
-  bool IsPlain = false;
-  /// The anchor is not a statement of a block.
-  bool NeedsBraces = false;
-
-  auto operator<=>(const LaneTest &) const = default;
-};
-
-/// A `Fork` that has outlived its AST.
-struct Guard {
-  enum Kind { If, Choice, Loop, Unknown };
-
-  Span Where;
-  Kind What = Unknown;
-  LaneTest Test;
-  std::vector<LaneTest> Exits;
-
-  auto operator<=>(const Guard &) const = default;
-};
 
 /// A point of device code that needs to know which lanes reach it.
 struct WarpSite {
@@ -42,6 +16,10 @@ struct WarpSite {
   std::string Function;
   std::vector<Guard> Guards;
   std::set<std::string> Callees;
+  /// Those that the innermost macro spells, which come after the others.
+  std::vector<Guard> GuardsInMacro;
+  /// For a barrier: all statements of the function at which this unit has the lanes part.
+  std::set<Span> Partings;
 
   auto operator<=>(const WarpSite &) const = default;
 };
@@ -51,21 +29,27 @@ struct WarpFunction {
   /// The name in each declaration, and whether that is the first.
   std::set<std::pair<Span, bool>> Declarations;
   bool CanTakeMask = true;
-  /// It may be called through a pointer, from anywhere.
+  /// It may be called through a pointer or by a library, from anywhere.
   bool IsCalledUnseen = false;
   bool IsCalled = false;
   /// What its masks take for granted about code that the parser dropped.
   std::string Assumption;
+  /// There may be one for each program, or for each branch of an `#if`.
+  std::set<Span> Definitions;
+  /// A kernel, or a function that no other file can call.
+  bool HasNoOutsideCallers = false;
+  /// The statements at which the lanes part, if other units may read the function too.
+  std::set<Span> Divergent;
 };
 
+std::string functionId(const Unit &U, const clang::FunctionDecl *Function);
 WarpSite siteAt(const Unit &U, WarpSite::Kind What, clang::SourceLocation Token,
                 const clang::FunctionDecl *Function, llvm::ArrayRef<Fork> Around);
 
 /// The collector of both warp rules.
 void collectWarpCode(Unit &U);
-/// Its parts.
+/// Its part for maskless calls.
 void collectMasklessCalls(Unit &U, Divergence &Lanes);
-void collectLockstepCode(Unit &U, Divergence &Lanes);
 bool hasMasklessCalls(const Unit &U);
 
 } // namespace cuda_migrate

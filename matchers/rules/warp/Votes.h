@@ -1,37 +1,52 @@
 #pragma once
 
-#include "matchers/plan/Planner.h"
-#include "matchers/rules/warp/Sites.h"
+#include "matchers/rules/warp/Guards.h"
+#include "matchers/rules/warp/StatementEdits.h"
 
 namespace cuda_migrate {
 
 inline constexpr llvm::StringLiteral AllLanes = "0xffffffff";
 
-/// Writes the votes that tell which lanes take each branch of one function.
+/// Writes the votes that tell which lanes take each branch of one function or one macro.
 class Votes {
 public:
-  explicit Votes(const Program &Project) : P(Project) {}
+  Votes(const Program &Project, Span Function) : P(Project), Edits(P, std::move(Function)) {}
 
   /// A name that neither the file nor an earlier call has taken.
   std::string freshName(const std::string &File, llvm::StringRef Stem);
-  /// The lanes of `Outer` that get past a guard.
-  std::string past(const Guard &Branch, const std::string &Outer);
-  void writeTo(Fix &Change) const;
+  void reserve(const std::string &Name) { Names.insert(Name); }
+  /// The lanes of `Outer` that get past a guard on their way to a site.
+  std::string past(const Guard &Branch, const std::string &Outer, const Span &Site);
+  /// Puts a statement between the evaluation of an `if`'s condition and its arms.
+  void afterCondition(const LaneTest &Test, const std::string &Statement);
+  StatementEdits &edits() { return Edits; }
+  void writeTo(Fix &Change);
 
 private:
-  /// Text on both sides of a span. Of those that meet at a point, the wider goes outside.
-  void surround(const Span &Where, std::string Before, std::string After);
+  /// A condition that is evaluated into a variable, and the statements that follow that.
+  struct Hoisted {
+    LaneTest Test;
+    std::string Name;
+    std::vector<std::string> Statements;
+  };
+
   void declare(const LaneTest &Test, const std::string &Declaration);
-  void voteBefore(const Span &Branch, const LaneTest &Test, const std::string &Result,
-                  const std::string &Outer, const std::string &Then = "");
-  std::string voteWithin(const LaneTest &Test, const std::string &Result, const std::string &Outer,
-                         bool IsOperand);
+  Hoisted &hoist(const LaneTest &Test);
+  /// `Vote` gets the text of the condition's value.
+  void voteBefore(const LaneTest &Test, llvm::function_ref<std::string(llvm::StringRef)> Vote);
+  void voteWithin(const LaneTest &Test, const std::string &Result, const std::string &Outer,
+                  bool IsOperand);
+  std::string pastOptional(const LaneTest &Test, const std::string &Outer, const Span &Before);
 
   const Program &P;
+  StatementEdits Edits;
   std::set<std::string> Names;
   std::map<Span, std::string> Results;
-  std::map<Span, std::multimap<int64_t, std::string>> Insertions;
-  std::set<Edit> Replacements;
+  std::map<Span, Hoisted> Conditions;
+  std::set<Span> Narrowed;
 };
+
+/// False if no vote can be written whose result the site sees in every configuration.
+bool canVote(const Program &P, const Guard &Branch, const Span &Site);
 
 } // namespace cuda_migrate

@@ -1,0 +1,212 @@
+#include "matchers/rules/warp/Callers.h"
+
+#include "matchers/rules/warp/Votes.h"
+
+using namespace llvm;
+
+namespace cuda_migrate {
+
+const Span &placeInFunction(const WarpSite &Next) {
+  return Next.Macros.empty() ? Next.Where : Next.Macros.back();
+}
+
+Callers::Callers(Planner &Planning, function_ref<bool(const WarpSite &)> IsWanted)
+    : Plan(Planning), P(Planning.program()) {
+  gather(IsWanted);
+  doubtUnrecordedBranches();
+  findReached();
+  findNeeds();
+  passOnAssumptions();
+}
+
+bool Callers::isUnreached(const WarpSite &Next) const {
+  // The lanes that it brings to a function that the project runs must be passed on.
+  return !Reached.contains(Next.Function) &&
+         none_of(Next.Callees, [&](const std::string &Id) { return Reached.contains(Id); });
+}
+
+bool Callers::isKnown(const WarpSite &Next) const {
+  return !(Partial.contains(Next.Function) && Closed.contains(Next.Function)) &&
+         all_of(Next.Guards,
+                [&](const Guard &Branch) { return canVote(P, Branch, placeInFunction(Next)); });
+}
+
+void Callers::gather(function_ref<bool(const WarpSite &)> IsWanted) {
+  std::set<std::string> CalledSomewhere;
+  std::map<std::string, std::set<Span>> CalledDivergent;
+  std::vector<std::set<std::string>> CalledIn(P.Parses.size());
+  for (ParseId Id : P.parseIds())
+    for (const WarpFunction &Next : P.index(Id).Facts.all<WarpFunction>()) {
+      WarpFunction &Known = Functions.try_emplace(Next.Id, Next).first->second;
+      Known.Declarations.insert(Next.Declarations.begin(), Next.Declarations.end());
+      Known.CanTakeMask &= Next.CanTakeMask;
+      Known.IsCalledUnseen |= Next.IsCalledUnseen;
+      Known.Definitions.insert(Next.Definitions.begin(), Next.Definitions.end());
+      if (Next.IsCalled)
+        CalledDivergent[Next.Id].insert(Next.Divergent.begin(), Next.Divergent.end());
+      if (Known.Assumption.empty())
+        Known.Assumption = Next.Assumption;
+      if (Next.IsCalled)
+        CalledIn[Id].insert(Next.Id), CalledSomewhere.insert(Next.Id);
+    }
+  for (auto &[Id, Function] : Functions)
+    Function.Divergent = CalledDivergent[Id];
+  std::map<std::tuple<Span, std::vector<Span>, std::string, std::set<std::string>>, WarpSite>
+      Merged;
+  for (ParseId Id : P.parseIds())
+    for (const WarpSite &Next : P.index(Id).Facts.all<WarpSite>()) {
+      bool IsCall = Next.What == WarpSite::Call;
+      if ((!IsCall && !IsWanted(Next)) ||
+          (Next.Where.valid() && !Plan.isOurs(Next.Where, Pass::Device)))
+        continue;
+      WarpSite &Known =
+          Merged
+              .try_emplace({Next.Where, Next.Macros, Next.Function,
+                            Next.Where.valid() ? std::set<std::string>() : Next.Callees},
+                           WarpSite{Next.What, Next.Where, Next.Macros, Next.Function})
+              .first->second;
+      Known.Callees.insert(Next.Callees.begin(), Next.Callees.end());
+      // A unit that does not call a function knows nothing of its arguments.
+      if (CalledIn[Id].contains(Next.Function) || !CalledSomewhere.contains(Next.Function) ||
+          (!Next.Guards.empty() && Next.Guards[0].Where.File == P.command(Id).File))
+        append_range(Known.Guards, Next.Guards);
+      Known.Partings.insert(Next.Partings.begin(), Next.Partings.end());
+      append_range(Known.GuardsInMacro, Next.GuardsInMacro);
+    }
+  for (WarpSite &Next : make_second_range(Merged)) {
+    std::ranges::sort(Next.Guards, {}, [](const Guard &Branch) {
+      return std::tuple(Branch.Where.Begin, ~Branch.Where.End, Branch);
+    });
+    Next.Guards.erase(llvm::unique(Next.Guards), Next.Guards.end());
+    for (auto [Before, After] : zip(Next.Guards, drop_begin(Next.Guards)))
+      if (Before.Where == After.Where)
+        After.What = Guard::Unknown;
+    Sites.push_back(std::move(Next));
+  }
+}
+
+/// A unit records a barrier only where it sees a race, and another may part the lanes before it.
+void Callers::doubtUnrecordedBranches() {
+  for (WarpSite &Next : Sites) {
+    if (Next.What != WarpSite::Barrier)
+      continue;
+    const Span &Place = placeInFunction(Next);
+    for (const Span &Parting : Functions[Next.Function].Divergent) {
+      bool MayLeave = any_of(P.tokens(Parting), [](const RawToken &Token) {
+        return is_contained({"return", "break", "continue", "goto"}, Token.Text);
+      });
+      bool IsAround = Parting.Begin < Place.Begin && (Place.End <= Parting.End || MayLeave);
+      if (IsAround && !Next.Partings.contains(Parting))
+        Next.Guards.push_back({Parting});
+    }
+  }
+}
+
+void Callers::findReached() {
+  for (const auto &[Id, Function] : Functions)
+    if (Function.HasNoOutsideCallers || Function.IsCalledUnseen || !Function.Assumption.empty())
+      Reached.insert(Id);
+  for (size_t Known = -1; std::exchange(Known, Reached.size()) != Reached.size();)
+    for (const WarpSite &Next : Sites)
+      if (Reached.contains(Next.Function))
+        Reached.insert(Next.Callees.begin(), Next.Callees.end());
+}
+
+/// A branch of an `#if` that is off may part the lanes, in the function or in a macro that it uses.
+void Callers::askForBranches(WarpFunction &Function) {
+  auto Ask = [&](const Span &Text) {
+    const SourceFile &File = P.file(Text.File);
+    for (const RawToken &Token : P.tokens(Text)) {
+      if (!is_contained({"if", "else", "for", "while", "switch", "break", "continue", "goto",
+                         "return", "?", "&&", "||", "threadIdx"},
+                        Token.Text))
+        continue;
+      Span Where = spanOf(File, Token);
+      const std::vector<ParseId> &Readers = Plan.readersOf(Text.File);
+      if (Readers.empty() || File.inDirective(Token.Begin) ||
+          any_of(Readers, [&](ParseId Id) { return P.index(Id).covers(Where); }))
+        continue;
+      if (Assumptions Needed; !Plan.isOurs(Where, Pass::Device) ||
+                              !File.assumeReached(Token.Begin, Needed) || forcesConstant(Needed))
+        continue;
+      Plan.needParsedAsCuda(Where);
+      Function.Assumption = "the code at " + P.displayPlace(Where) +
+                            ", which no parse reached, does not part the threads of a warp";
+    }
+  };
+  SetVector<StringRef> Names;
+  auto AddNamesIn = [&](const Span &Text) {
+    for (const RawToken &Token : P.tokens(Text))
+      if (Token.isIdentifier())
+        Names.insert(Token.Text);
+  };
+  for (const Span &Definition : Function.Definitions)
+    if (Definition.valid()) {
+      Ask(Definition);
+      AddNamesIn(Definition);
+    }
+  if (Macros.empty())
+    for (const auto &File : make_second_range(P.Files))
+      for (const MacroDefinition &Macro : File->macros())
+        if (Macro.Body.valid())
+          Macros[Macro.Name].push_back(Macro.Body);
+  for (size_t Index = 0; Index < Names.size(); ++Index)
+    for (const Span &Body : Macros.lookup(Names[Index])) {
+      Ask(Body);
+      AddNamesIn(Body);
+    }
+}
+
+void Callers::findNeeds() {
+  auto CallsNeedy = [&](const WarpSite &Next) {
+    return any_of(Next.Callees, [&](const std::string &Id) { return Needy.contains(Id); });
+  };
+  for (size_t Known = -1; std::exchange(Known, Needy.size()) != Needy.size();)
+    for (const WarpSite &Next : Sites)
+      if (Next.What != WarpSite::Call || CallsNeedy(Next))
+        Needy.insert(Next.Function);
+  std::erase_if(Sites, [&](const WarpSite &Next) {
+    return Next.What == WarpSite::Call && !CallsNeedy(Next);
+  });
+  bool Retrying = any_of(Sites, [&](const WarpSite &Next) {
+    return Next.What != WarpSite::Call && Plan.wasWithdrawn(Next.Where);
+  });
+  for (const std::string &Id : Needy) {
+    WarpFunction &Function = Functions[Id];
+    askForBranches(Function);
+    for (const Span &Use : Plan.ownSpellings(Function.Name, Pass::Device))
+      if (callAt(P.file(Use.File), Use) || tokenAfter(P.file(Use.File), Use).is(clang::tok::less))
+        Plan.needParsedAsCuda(Use);
+    bool IsSpelled = all_of(Function.Declarations, [&](const auto &Declared) {
+      return Declared.first.valid() && callAt(P.file(Declared.first.File), Declared.first) &&
+             !Function.Declarations.contains({Declared.first, !Declared.second});
+    });
+    if (!Function.CanTakeMask || !IsSpelled || Retrying)
+      Closed.insert(Id);
+    if (Function.IsCalledUnseen)
+      Closed.insert(Id), Partial.insert(Id);
+  }
+  for (size_t Known = -1;
+       std::exchange(Known, Partial.size() + Closed.size()) != Partial.size() + Closed.size();)
+    for (const WarpSite &Next : Sites)
+      if (Next.What == WarpSite::Call && !isFull(Next) && !isUnreached(Next)) {
+        Partial.insert(Next.Callees.begin(), Next.Callees.end());
+        if (!Next.Where.valid() || any_of(Next.Callees, [&](const std::string &Id) {
+              return Closed.contains(Id) || !Needy.contains(Id);
+            }))
+          Closed.insert(Next.Callees.begin(), Next.Callees.end());
+      }
+}
+
+/// The lanes of a function are those that its callers bring.
+void Callers::passOnAssumptions() {
+  for (bool Changed = true; std::exchange(Changed, false);)
+    for (const WarpSite &Call : Sites)
+      for (const std::string &Callee : Call.Callees)
+        if (Functions[Callee].Assumption.empty() && !Functions[Call.Function].Assumption.empty()) {
+          Functions[Callee].Assumption = Functions[Call.Function].Assumption;
+          Changed = true;
+        }
+}
+
+} // namespace cuda_migrate

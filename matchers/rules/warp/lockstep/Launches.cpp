@@ -1,0 +1,86 @@
+#include "matchers/rules/warp/lockstep/Launches.h"
+
+#include "matchers/rules/warp/Divergence.h"
+#include "matchers/rules/warp/lockstep/LaneValue.h"
+
+#include "clang/AST/ExprCXX.h"
+
+using namespace clang;
+
+namespace cuda_migrate::lockstep {
+namespace {
+
+constexpr int64_t MaxThreads = 1024;
+
+/// The initialiser of a local variable that nothing changes.
+const Expr *lastingValue(const Unit &U, const Expr *Use) {
+  const VarDecl *Variable = variableOf(Use);
+  if (!Variable || !Variable->getInit() || isa<ParmVarDecl>(Variable) ||
+      !usesIn(Variable->getInit(), Variable).empty())
+    return nullptr;
+  bool Lasts = Variable->getType().isConstQualified() ||
+               (Variable->isLocalVarDecl() && Variable->getIdentifier() &&
+                llvm::none_of(U.usesOf(Variable->getName()), [&](const NameUse &Other) {
+                  return Other.Target == Variable && mayWrite(U, Other.Node);
+                }));
+  return Lasts ? Variable->getInit() : nullptr;
+}
+
+std::optional<int64_t> numberOf(const Unit &U, const Expr *Value) {
+  if (Value->getType().isNull() || !Value->getType()->isIntegralOrEnumerationType())
+    return std::nullopt;
+  if (std::optional<int64_t> Constant = constantOf(U, Value))
+    return Constant;
+  if (const Expr *Initial = lastingValue(U, Value))
+    return numberOf(U, Initial);
+  const auto *Operation = dyn_cast<BinaryOperator>(bare(Value));
+  if (!Operation ||
+      !(Operation->isAdditiveOp() || Operation->isMultiplicativeOp() || Operation->isShiftOp()))
+    return std::nullopt;
+  std::optional<int64_t> Left = numberOf(U, Operation->getLHS());
+  std::optional<int64_t> Right = numberOf(U, Operation->getRHS());
+  if (!Left || !Right)
+    return std::nullopt;
+  return calculate(Operation->getOpcode(), LaneValue::uniform(*Left),
+                   LaneValue::uniform(*Right))[0];
+}
+
+std::array<int64_t, 3> blockOf(const Unit &U, const Expr *Size) {
+  Size = Size->IgnoreImplicit()->IgnoreParenCasts();
+  if (const Expr *Initial = lastingValue(U, Size))
+    return blockOf(U, Initial);
+  const auto *Construction = dyn_cast<CXXConstructExpr>(Size);
+  if (Construction && Construction->getNumArgs() == 1)
+    return blockOf(U, Construction->getArg(0));
+  std::array<int64_t, 3> Block = {};
+  if (!Construction || Construction->getNumArgs() != Block.size())
+    return {};
+  for (auto [Extent, Given] : llvm::zip(Block, Construction->arguments())) {
+    Extent = numberOf(U, Given).value_or(0);
+    if (Extent < 1 || Extent > MaxThreads)
+      return {};
+  }
+  return Block;
+}
+
+} // namespace
+
+llvm::DenseMap<const FunctionDecl *, std::set<Launch>> launchesIn(const Unit &U) {
+  llvm::DenseMap<const FunctionDecl *, std::set<Launch>> Launches;
+  for (const FunctionDecl *Function : U.code().Definitions)
+    for (const Stmt *Node : descendants(Function->getBody())) {
+      const auto *Call = dyn_cast<CUDAKernelCallExpr>(Node);
+      if (!Call || !calledBy(Call) || !Call->getConfig() || Call->getConfig()->getNumArgs() < 2 ||
+          Function->isDependentContext())
+        continue;
+      Launch Found{blockOf(U, Call->getConfig()->getArg(1))};
+      if (Found.threads() > MaxThreads)
+        Found.Block = {};
+      for (const Expr *Given : Call->arguments())
+        Found.Arguments.push_back(numberOf(U, Given));
+      Launches[calledBy(Call)].insert(std::move(Found));
+    }
+  return Launches;
+}
+
+} // namespace cuda_migrate::lockstep

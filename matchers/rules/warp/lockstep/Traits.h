@@ -1,0 +1,49 @@
+#pragma once
+
+#include "matchers/rules/warp/Divergence.h"
+
+namespace cuda_migrate::lockstep {
+
+/// What a statement holds, with all that it calls.
+class Traits {
+public:
+  enum Trait : unsigned {
+    /// Shared or volatile memory, or an array that is written at one index and read at another.
+    Exchanges = 1,
+    Barrier = 2,
+    /// Any access through a pointer or to shared memory.
+    Memory = 4,
+    AtomicOperation = 8,
+    CompareAndSwap = 16,
+    ThreadIndex = 32,
+    OtherAxes = 64,
+    /// An assignment that multiplies, divides or shifts, as the step of a reduction does.
+    Scaling = 128,
+  };
+
+  explicit Traits(const Unit &Parsed) : U(Parsed) {}
+
+  bool has(const clang::Stmt *Node, unsigned Any) { return Node && (of(Node) & Any); }
+  bool has(const clang::FunctionDecl *Function, unsigned Any) { return of(Function) & Any; }
+  /// Whether the body is the project's, and names nothing of a header that was not found.
+  bool canFollow(const clang::FunctionDecl *Function);
+
+private:
+  unsigned of(const clang::Stmt *Node);
+  unsigned of(const clang::FunctionDecl *Function);
+  unsigned ofOne(const clang::Stmt *Node);
+
+  const Unit &U;
+  llvm::DenseMap<const void *, unsigned> Known;
+  llvm::DenseMap<const clang::FunctionDecl *, bool> Followed;
+};
+
+/// What a call runs. In a template that is the only candidate, if there is just one.
+const clang::FunctionDecl *targetOf(const clang::Stmt *Call);
+/// A barrier of the toolkit, of its libraries or in inline PTX.
+bool isLibraryBarrier(const Unit &U, const clang::Stmt *Node);
+/// `__shfl_sync`, `__ballot_sync` and their kin, which order no memory.
+bool isWarpCollective(llvm::StringRef Name);
+bool isAtomicFunction(llvm::StringRef Name);
+
+} // namespace cuda_migrate::lockstep

@@ -1,0 +1,220 @@
+#include "matchers/rules/warp/lockstep/WarpState.h"
+
+#include "llvm/Support/MathExtras.h"
+
+#include <bit>
+#include <numeric>
+
+namespace cuda_migrate::lockstep {
+namespace {
+
+constexpr size_t MaxPendingAccesses = 256;
+
+/// Whether the bytes of two lanes may overlap.
+bool mayOverlap(const Access &One, unsigned OneLane, const Access &Other, unsigned OtherLane) {
+  const LaneValue &First = One.Address, &Second = Other.Address;
+  bool FirstIsUnsure = hasLane(First.Unsure, OneLane);
+  bool SecondIsUnsure = hasLane(Second.Unsure, OtherLane);
+  int64_t Distance = Second[OtherLane] - First[OneLane];
+  int64_t FirstSpread = FirstIsUnsure ? First.Spread : 0;
+  int64_t SecondSpread = SecondIsUnsure ? Second.Spread : 0;
+  if (std::max(FirstSpread, SecondSpread) < LaneValue::Unbounded &&
+      (Distance >= FirstSpread + One.Size || -Distance >= SecondSpread + Other.Size))
+    return false;
+  int64_t Step = std::gcd(FirstIsUnsure ? First.Step : 0, SecondIsUnsure ? Second.Step : 0);
+  if (Step == 0)
+    return true;
+  int64_t Remainder = llvm::mod(Distance, Step);
+  return Remainder < One.Size || Step - Remainder < Other.Size;
+}
+
+/// Whether the order of the two can change a result, were they to meet.
+bool orderMatters(const Access &Earlier, const Access &Later) {
+  bool IsExact = Earlier.isExact() && Later.isExact();
+  bool IsGuessed = (Earlier.Address.Sources | Later.Address.Sources) & LaneValue::Guess;
+  if (Earlier.What == Later.What)
+    // Lanes that scatter results, or raise one flag, do not care who is last.
+    return Later.What == Access::Write && Later.IsShared && IsExact && !IsGuessed &&
+           Earlier.Node != Later.Node && (!Later.Stored || Earlier.Stored != Later.Stored);
+  if ((Earlier.What == Access::Atomic && Later.IsPeek) ||
+      (Later.What == Access::Atomic && Earlier.IsPeek))
+    return false;
+  if (Later.IsShared)
+    return true;
+  // Blocks talk to each other through global memory too, so only a plain exchange counts there.
+  if (!IsExact || Earlier.What == Access::Atomic || Later.What == Access::Atomic)
+    return false;
+  return Earlier.IsVolatile || Later.IsVolatile ||
+         (!IsGuessed && !Earlier.Address.commonTo(Earlier.Lanes) &&
+          !Later.Address.commonTo(Later.Lanes));
+}
+
+/// Whether the lane comes back to an element that it used itself. Only `volatile` makes the
+/// compiler look whether another lane's value won.
+bool revisitsOwnElement(const Access &Earlier, const Access &Later, unsigned Lane) {
+  const LaneValue &First = Earlier.Address, &Second = Later.Address;
+  bool IsUnsure = hasLane(First.Unsure | Second.Unsure, Lane);
+  if (!hasLane(Earlier.Lanes, Lane) || First[Lane] != Second[Lane] ||
+      (IsUnsure && (First.Id != Second.Id || First.Unsure != Second.Unsure)))
+    return false;
+  if (Earlier.What == Access::Write)
+    return Later.What == Access::Read && (!Later.IsVolatile || Earlier.Stored);
+  return IsUnsure && Earlier.What == Access::Read && Earlier.Lanes == Later.Lanes &&
+         (!Later.IsVolatile || Earlier.Node == Later.Node);
+}
+
+bool meet(const Access &Earlier, llvm::ArrayRef<LaneMask> Unordered, const Access &Later) {
+  if (Earlier.High <= Later.Low || Later.High <= Earlier.Low || !orderMatters(Earlier, Later))
+    return false;
+  for (unsigned Lane = 0; Lane < LaneCount; ++Lane) {
+    if (!hasLane(Later.Lanes, Lane) || revisitsOwnElement(Earlier, Later, Lane))
+      continue;
+    for (LaneMask Others = Unordered[Lane] & ~(LaneMask(1) << Lane); Others; Others &= Others - 1)
+      if (mayOverlap(Earlier, std::countr_zero(Others), Later, Lane))
+        return true;
+  }
+  return false;
+}
+
+} // namespace
+
+void Access::findRange() {
+  keepToSlices(Address, Lanes);
+  Low = INT64_MAX;
+  for (unsigned Lane = 0; Lane < LaneCount; ++Lane) {
+    if (!hasLane(Lanes, Lane))
+      continue;
+    int64_t First = Address[Lane], Spread = hasLane(Address.Unsure, Lane) ? Address.Spread : 0;
+    if (Spread == LaneValue::Unbounded) {
+      First = int64_t(regionOf(First) << OffsetBits);
+      Spread = (int64_t(1) << OffsetBits) - Size;
+    }
+    Low = std::min(Low, First);
+    High = std::max(High, First + Spread + Size);
+  }
+}
+
+const LaneValue *Variable::at(int64_t Address) const {
+  for (const auto &[Where, Value] : Cells)
+    if (Where == Address)
+      return &Value;
+  return nullptr;
+}
+
+const Variable *WarpState::variable(size_t Region) const {
+  return Region < Variables.size() ? Variables[Region].get() : nullptr;
+}
+
+Variable &WarpState::overwrite(int64_t Low, int64_t High) {
+  if (Variables.size() <= regionOf(Low))
+    Variables.resize(regionOf(Low) + 1);
+  llvm::IntrusiveRefCntPtr<Variable> &Held = Variables[regionOf(Low)];
+  if (!Held)
+    Held = llvm::makeIntrusiveRefCnt<Variable>();
+  else if (Held.useCount() > 1)
+    Held = llvm::makeIntrusiveRefCnt<Variable>(*Held);
+  llvm::erase_if(Held->Cells,
+                 [&](const auto &Cell) { return Low <= Cell.first && Cell.first < High; });
+  return *Held;
+}
+
+WarpState WarpState::divide(const LaneValue &Truth) {
+  LaneMask True = Truth.Unsure, False = Truth.Unsure;
+  for (unsigned Lane = 0; Lane < LaneCount; ++Lane)
+    (Truth[Lane] ? True : False) |= LaneMask(1) << Lane;
+  if (!(Active & False))
+    return {};
+  if (!(Active & True))
+    return std::exchange(*this, {});
+  WarpState Other = *this;
+  Active &= True;
+  Other.Active &= False;
+  return Other;
+}
+
+void WarpState::merge(WarpState Other) {
+  if (!Other.Active)
+    return;
+  if (!Active) {
+    *this = std::move(Other);
+    return;
+  }
+  mergeVariables(Other);
+  mergeAccesses(Other);
+  Active |= Other.Active;
+}
+
+void WarpState::mergeVariables(const WarpState &Other) {
+  Variables.resize(std::min(Variables.size(), Other.Variables.size()));
+  for (auto [Mine, Theirs] : llvm::zip(Variables, Other.Variables)) {
+    if (Mine == Theirs)
+      continue;
+    if (!Mine || !Theirs) {
+      Mine = nullptr;
+      continue;
+    }
+    auto Both = llvm::makeIntrusiveRefCnt<Variable>();
+    Both->IsUniform = Mine->IsUniform && Theirs->IsUniform;
+    for (const auto &[Where, Value] : Mine->Cells)
+      if (const LaneValue *Instead = Theirs->at(Where))
+        Both->Cells.emplace_back(Where, lockstep::merge(Value, Active, *Instead, Other.Active));
+    Mine = Both;
+  }
+}
+
+void WarpState::mergeAccesses(const WarpState &Other) {
+  std::vector<PendingAccess> Merged;
+  llvm::ArrayRef<PendingAccess> Mine = Pending, Theirs = Other.Pending;
+  auto NextOf = [](llvm::ArrayRef<PendingAccess> List) {
+    return List.empty() ? UINT_MAX : List[0].Made->Serial;
+  };
+  while (!Mine.empty() || !Theirs.empty()) {
+    unsigned Serial = std::min(NextOf(Mine), NextOf(Theirs));
+    PendingAccess Next{(NextOf(Mine) == Serial ? Mine : Theirs)[0].Made, {}};
+    for (auto [List, Lanes] : {std::pair(&Mine, Active), std::pair(&Theirs, Other.Active)}) {
+      const PendingAccess *Known = NextOf(*List) == Serial ? &List->consume_front() : nullptr;
+      // The lanes of the other path did not wait for what happened on this one.
+      for (unsigned Lane = 0; Lane < LaneCount; ++Lane)
+        if (!hasLane(Active | Other.Active, Lane) || hasLane(Lanes, Lane))
+          Next.Unordered[Lane] |= Known ? Known->Unordered[Lane] : Next.Made->Lanes;
+    }
+    Merged.push_back(Next);
+  }
+  Pending = std::move(Merged);
+}
+
+std::vector<const Access *> WarpState::add(const Access &Later) {
+  std::vector<const Access *> Met;
+  for (const auto &[Earlier, Unordered] : Pending)
+    if (meet(*Earlier, Unordered, Later))
+      Met.push_back(Earlier);
+  // A barrier after this one will also be after its like.
+  std::erase_if(Pending, [&](const PendingAccess &Old) {
+    return Old.Made->Low == Later.Low && Old.Made->High == Later.High &&
+           Old.Made->What == Later.What && Old.Made->Lanes == Later.Lanes &&
+           Old.Made->IsPeek == Later.IsPeek && Old.Made->Address.Base == Later.Address.Base &&
+           Old.Made->Address.Unsure == Later.Address.Unsure &&
+           Old.Made->Address.Step == Later.Address.Step;
+  });
+  if (Pending.size() >= MaxPendingAccesses)
+    Pending.erase(Pending.begin());
+  Pending.push_back({&Later});
+  Pending.back().Unordered.fill(Later.Lanes);
+  return Met;
+}
+
+void WarpState::synchronizeActive(llvm::function_ref<bool(const Access &)> IsOrdered) {
+  for (auto &[Made, Unordered] : Pending) {
+    if (!IsOrdered(*Made))
+      continue;
+    LaneMask Left = ~Active;
+    for (unsigned Lane = 0; Lane < LaneCount; ++Lane)
+      if (hasLane(Active, Lane))
+        Left &= Unordered[Lane];
+    for (unsigned Lane = 0; Lane < LaneCount; ++Lane)
+      if (hasLane(Active, Lane))
+        Unordered[Lane] = Left;
+  }
+}
+
+} // namespace cuda_migrate::lockstep

@@ -1,0 +1,91 @@
+#pragma once
+
+#include "matchers/rules/warp/lockstep/LaneValue.h"
+
+#include "clang/AST/Expr.h"
+#include "llvm/ADT/IntrusiveRefCntPtr.h"
+
+#include <array>
+
+namespace cuda_migrate::lockstep {
+
+/// One execution of a statement or a call, below those that it is a part of.
+struct Point {
+  const Point *Parent = nullptr;
+  const clang::Stmt *Statement = nullptr;
+  const clang::FunctionDecl *Function = nullptr;
+  bool IsCall = false;
+  unsigned Depth = 0;
+  /// The same in each turn of the loops around it.
+  uint64_t Key = 0;
+};
+
+/// What some lanes do to memory that the others can reach.
+struct Access {
+  enum Kind { Read, Write, Atomic };
+
+  Kind What = Read;
+  const clang::Expr *Node = nullptr;
+  const Point *At = nullptr;
+  LaneValue Address;
+  int64_t Size = 0;
+  LaneMask Lanes = 0;
+  bool IsShared = false, IsVolatile = false;
+  /// A read that only prepares an atomic operation, which is right with a stale value too.
+  bool IsPeek = false;
+  /// What all lanes write, if that is known.
+  std::optional<int64_t> Stored;
+  /// The bytes that it may touch lie from `Low` to before `High`.
+  int64_t Low = 0, High = 0;
+  unsigned Serial = 0;
+
+  void findRange();
+  bool isExact() const { return !(Address.Unsure & Lanes); }
+};
+
+/// The values of a local variable, by the offset of each number in it.
+struct Variable : llvm::RefCountedBase<Variable> {
+  llvm::SmallVector<std::pair<int64_t, LaneValue>, 1> Cells;
+  /// What has no cell is the same in all lanes.
+  bool IsUniform = false;
+
+  const LaneValue *at(int64_t Address) const;
+};
+
+/// Where the lanes on one path through a kernel stand. Values of other lanes mean nothing.
+class WarpState {
+public:
+  /// A lane that a branch on data may send either way is on both paths.
+  LaneMask Active = 0;
+
+  const Variable *variable(size_t Region) const;
+  /// A copy that no other path shares, without the cells from `Low` to before `High`.
+  Variable &overwrite(int64_t Low, int64_t High);
+
+  /// Keeps the lanes for which the value may be true, and returns those for which it may be false.
+  WarpState divide(const LaneValue &Truth);
+  void merge(WarpState Other);
+
+  /// Returns the earlier accesses that it meets in another lane, with no barrier between.
+  std::vector<const Access *> add(const Access &Later);
+  /// A barrier for all lanes that have not exited.
+  void synchronizeAll() { Pending.clear(); }
+  /// A barrier among the active lanes, for the accesses that the test picks.
+  void synchronizeActive(llvm::function_ref<bool(const Access &)> IsOrdered);
+
+private:
+  struct PendingAccess {
+    const Access *Made;
+    /// For each lane, those whose part in the access it has not waited for.
+    std::array<LaneMask, LaneCount> Unordered;
+  };
+
+  void mergeVariables(const WarpState &Other);
+  void mergeAccesses(const WarpState &Other);
+
+  std::vector<llvm::IntrusiveRefCntPtr<Variable>> Variables;
+  /// Oldest first.
+  std::vector<PendingAccess> Pending;
+};
+
+} // namespace cuda_migrate::lockstep
