@@ -16,6 +16,10 @@ constexpr char Opening[] = {
 /// Each may use those before it. What precedes a file's first part lets it compile by itself.
 constexpr char Families[] = {
 #embed "helpers/common.h" suffix(, '\n', '\f', )
+#embed "helpers/options.h" suffix(, '\n', '\f', )
+#embed "helpers/devices.h" suffix(, '\n', '\f', )
+#embed "helpers/comparisons.h" suffix(, '\n', '\f', )
+#embed "helpers/files.h" suffix(, '\n', '\f', )
 #embed "helpers/small_macros.h" suffix(, '\f', )
 #embed "helpers/inline_checks.h" suffix(, '\f', )
 #embed "helpers/checks.h" suffix(, '\f', )
@@ -30,6 +34,7 @@ constexpr char Families[] = {
 
 /// For each of those files.
 constexpr SdkGeneration Generations[] = {
+    SdkGeneration::Any,     SdkGeneration::Any,     SdkGeneration::Any,    SdkGeneration::Any,
     SdkGeneration::Any,     SdkGeneration::Any,     SdkGeneration::Cutil,  SdkGeneration::Cutil,
     SdkGeneration::Any,     SdkGeneration::Cutil,   SdkGeneration::Any,    SdkGeneration::Cutil,
     SdkGeneration::Samples, SdkGeneration::Samples, SdkGeneration::Samples};

@@ -48,9 +48,11 @@ public:
     };
     Fix Written;
     cantFail(GeneratedHeader(P, Path).write(withoutMacros(Template, Taken), IsUsed, Written));
-    // Operators have no names to go by.
-    if (Stem == MathStem)
-      IsNeeded = any_of(Users, [&](ParseId Id) { return !P.index(Id).Errors.empty(); });
+    // Operators have no names to go by. Else a name that no helper has shows another's header.
+    SourceFile Helpers("", Template.str());
+    IsNeeded |= Stem == MathStem || !lacks([&](const ParseError &Error) {
+                  return !Error.Name.empty() && Helpers.spellingsOf(Error.Name).empty();
+                });
     if (IsNeeded)
       reportLost(Plan, Lines, Written);
     return IsNeeded;
@@ -67,6 +69,9 @@ public:
     auto IsWanted = [&](StringRef Name) { return wasProvided(Name) && isUsed(Name); };
     std::string Obstacle =
         toString(Header.write(withoutMacros(Template, Taken), IsWanted, Written));
+    if (!Written.Edits.empty() && isOfOtherEdition(Header.path(), Template))
+      Obstacle = P.displayPath(Header.path()) +
+                 " has the helpers of another release; delete it and run again";
     if (!Plan.options().HasToolkit)
       Obstacle = NoToolkit;
     std::map<const SourceFile *, std::shared_ptr<Fix>> ByFile;
@@ -89,6 +94,19 @@ public:
   }
 
 private:
+  bool lacks(function_ref<bool(const ParseError &)> IsSuch) const {
+    return any_of(Users, [&](ParseId Id) { return any_of(P.index(Id).Errors, IsSuch); });
+  }
+
+  /// The parts of one edition do not fit another's. Its number is the include guard's value.
+  bool isOfOtherEdition(const std::string &Path, StringRef Template) const {
+    auto EditionOf = [](const SourceFile &File) {
+      const Span &Value = File.macros()[0].Body;
+      return File.text().slice(Value.Begin, Value.End).str();
+    };
+    return P.has(Path) && EditionOf(P.file(Path)) != EditionOf(SourceFile("", Template.str()));
+  }
+
   /// Whether the file is a copy of a header that the lines name.
   bool isReplaced(StringRef Path) const {
     return any_of(Lines, [&](const IncludeLine &Next) {

@@ -1,59 +1,60 @@
 #pragma once
-#include "common.h"
+#include "devices.h"
 //: CUDA_SAFE_CALL
 #define CUDA_SAFE_CALL(...)                                                                        \
   {                                                                                                \
-    sdk_check(__VA_ARGS__, #__VA_ARGS__, __FILE__, __LINE__);                                      \
+    sdk_check(__VA_ARGS__, #__VA_ARGS__, __FILE__, __LINE__, EXIT_FAILURE);                        \
   }
 //: CUDA_SAFE_CALL_NO_SYNC
 #define CUDA_SAFE_CALL_NO_SYNC(...)                                                                \
   {                                                                                                \
-    sdk_check(__VA_ARGS__, #__VA_ARGS__, __FILE__, __LINE__);                                      \
+    sdk_check(__VA_ARGS__, #__VA_ARGS__, __FILE__, __LINE__, EXIT_FAILURE);                        \
   }
 //: CUDA_SAFE_THREAD_SYNC
+// Alone among the checks, it does not exit.
 #define CUDA_SAFE_THREAD_SYNC()                                                                    \
   {                                                                                                \
-    sdk_check(cudaDeviceSynchronize(), "a kernel", __FILE__, __LINE__);                            \
+    sdk_failed(cudaDeviceSynchronize(), "a kernel", __FILE__, __LINE__);                           \
   }
 //: CU_SAFE_CALL
 #define CU_SAFE_CALL(...)                                                                          \
   {                                                                                                \
-    sdk_check_code(__VA_ARGS__, #__VA_ARGS__, __FILE__, __LINE__);                                 \
+    sdk_check_code(__VA_ARGS__, #__VA_ARGS__, __FILE__, __LINE__, EXIT_FAILURE);                   \
   }
 //: CU_SAFE_CALL_NO_SYNC
 #define CU_SAFE_CALL_NO_SYNC(...)                                                                  \
   {                                                                                                \
-    sdk_check_code(__VA_ARGS__, #__VA_ARGS__, __FILE__, __LINE__);                                 \
+    sdk_check_code(__VA_ARGS__, #__VA_ARGS__, __FILE__, __LINE__, EXIT_FAILURE);                   \
   }
 //: CU_SAFE_CTX_SYNC
 #define CU_SAFE_CTX_SYNC()                                                                         \
   {                                                                                                \
-    sdk_check_code(cuCtxSynchronize(), "a kernel", __FILE__, __LINE__);                            \
+    sdk_check_code(cuCtxSynchronize(), "a kernel", __FILE__, __LINE__, EXIT_FAILURE);              \
   }
 //: CUFFT_SAFE_CALL
 #define CUFFT_SAFE_CALL(...)                                                                       \
   {                                                                                                \
-    sdk_check_code(__VA_ARGS__, #__VA_ARGS__, __FILE__, __LINE__);                                 \
+    sdk_check_code(__VA_ARGS__, #__VA_ARGS__, __FILE__, __LINE__, EXIT_FAILURE);                   \
   }
 //: CUT_SAFE_CALL
 #define CUT_SAFE_CALL(...)                                                                         \
   {                                                                                                \
-    sdk_require((__VA_ARGS__) == CUTTrue, #__VA_ARGS__, __FILE__, __LINE__);                       \
+    sdk_require((__VA_ARGS__) == CUTTrue, #__VA_ARGS__, __FILE__, __LINE__, EXIT_FAILURE);         \
   }
 //: CUT_SAFE_MALLOC
 #define CUT_SAFE_MALLOC(...)                                                                       \
   {                                                                                                \
-    sdk_require(!!(__VA_ARGS__), #__VA_ARGS__, __FILE__, __LINE__);                                \
+    sdk_require(!!(__VA_ARGS__), #__VA_ARGS__, __FILE__, __LINE__, EXIT_FAILURE);                  \
   }
 //: CUT_CONDITION
 #define CUT_CONDITION(...)                                                                         \
   {                                                                                                \
-    sdk_require(!!(__VA_ARGS__), #__VA_ARGS__, __FILE__, __LINE__);                                \
+    sdk_require(!!(__VA_ARGS__), #__VA_ARGS__, __FILE__, __LINE__, EXIT_FAILURE);                  \
   }
 //: CUT_CHECK_ERROR
 #define CUT_CHECK_ERROR(message)                                                                   \
   {                                                                                                \
-    sdk_check_launch(message, __FILE__, __LINE__);                                                 \
+    sdk_check_launch(message, __FILE__, __LINE__, EXIT_FAILURE);                                   \
   }
 //: CUT_BANK_CHECKER cutilBankChecker
 #define CUT_BANK_CHECKER(array, index) array[index]
@@ -61,7 +62,7 @@
 //: CUT_DEVICE_INIT CUT_CHECK_DEVICE
 // The first SDKs gave it no arguments.
 static inline void sdk_init_device(int argc, char **argv, ...) {
-  sdk_select_device(argc, (const char *const *)argv, 0);
+  sdk_select_device(argc, (const char *const *)argv, EXIT_FAILURE);
 }
 #define CUT_DEVICE_INIT(...)                                                                       \
   {                                                                                                \

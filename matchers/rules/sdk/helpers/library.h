@@ -1,5 +1,7 @@
 #pragma once
-#include "common.h"
+#include "comparisons.h"
+#include "files.h"
+#include "options.h"
 //: cutFree
 static inline void cutFree(void *memory) { free(memory); }
 
@@ -44,67 +46,87 @@ static inline float cutGetAverageTimerValue(unsigned handle) {
 
 //: cutCheckCmdLineFlag
 static inline CUTBoolean cutCheckCmdLineFlag(int argc, const char **argv, const char *name) {
-  return sdk_option(argc, argv, name) ? CUTTrue : CUTFalse;
+  return sdk_find_option(argc, argv, name) ? CUTTrue : CUTFalse;
 }
 
 //: cutGetCmdLineArgumenti
 static inline CUTBoolean cutGetCmdLineArgumenti(int argc, const char **argv, const char *name,
                                                 int *value) {
-  const char *given = sdk_option(argc, argv, name);
-  return given && sscanf(given, "=%d", value) == 1 ? CUTTrue : CUTFalse;
+  return sdk_integer_option(argc, argv, name, value) ? CUTTrue : CUTFalse;
 }
 
 //: cutGetCmdLineArgumentf
+// The whole value must be a decimal number.
 static inline CUTBoolean cutGetCmdLineArgumentf(int argc, const char **argv, const char *name,
                                                 float *value) {
-  const char *given = sdk_option(argc, argv, name);
-  return given && sscanf(given, "=%f", value) == 1 ? CUTTrue : CUTFalse;
+  struct sdk_option *option = sdk_find_option(argc, argv, name);
+  char *end = NULL;
+  float number = option ? strtof(option->value, &end) : 0;
+  if (!option || *end || strpbrk(option->value, "nNxX") || !sdk_read_as(option, 'f'))
+    return CUTFalse;
+  *value = number;
+  return CUTTrue;
 }
 
 //: cutGetCmdLineArgumentstr
 static inline CUTBoolean cutGetCmdLineArgumentstr(int argc, const char **argv, const char *name,
                                                   char **value) {
-  const char *given = sdk_option(argc, argv, name);
-  *value = given ? sdk_copy(given + (*given == '=')) : NULL;
-  return given ? CUTTrue : CUTFalse;
+  struct sdk_option *option = sdk_find_option(argc, argv, name);
+  *value = option && sdk_read_as(option, 's') ? sdk_copy(option->value) : NULL;
+  return *value ? CUTTrue : CUTFalse;
 }
 
-//: cutComparef cutComparei cutCompareub
-#define SDK_EQUAL(name, Type)                                                                      \
-  static inline CUTBoolean name(const Type *reference, const Type *data, unsigned count) {         \
-    while (count && reference[count - 1] == data[count - 1])                                       \
-      count--;                                                                                     \
-    return count ? CUTFalse : CUTTrue;                                                             \
-  }
-SDK_EQUAL(cutComparef, float)
-SDK_EQUAL(cutComparei, int)
-SDK_EQUAL(cutCompareub, unsigned char)
+//: cutComparefe
+// By the difference, so that an infinity matches nothing.
+static inline CUTBoolean cutComparefe(const float *reference, const float *data, unsigned count,
+                                      float epsilon) {
+  while (count && fabs(reference[count - 1] - data[count - 1]) <= epsilon)
+    count--;
+  return count ? CUTFalse : CUTTrue;
+}
 
-//: cutComparefe cutCompareube
-#define SDK_WITHIN(name, Type)                                                                     \
-  static inline CUTBoolean name(const Type *reference, const Type *data, unsigned count,           \
-                                float epsilon) {                                                   \
-    while (count && fabs((float)reference[count - 1] - data[count - 1]) <= epsilon)                \
-      count--;                                                                                     \
-    return count ? CUTFalse : CUTTrue;                                                             \
-  }
-SDK_WITHIN(cutComparefe, float)
-SDK_WITHIN(cutCompareube, unsigned char)
+//: cutComparef
+static inline CUTBoolean cutComparef(const float *reference, const float *data, unsigned count) {
+  return cutComparefe(reference, data, count, 0);
+}
 
-//: cutComparefet cutCompareubt cutCompareuit
-#define SDK_MOSTLY_WITHIN(name, Type)                                                              \
+//: cutComparei
+static inline CUTBoolean cutComparei(const int *reference, const int *data, unsigned count) {
+  return count && memcmp(reference, data, count * sizeof *data) ? CUTFalse : CUTTrue;
+}
+
+//: cutCompareub
+static inline CUTBoolean cutCompareub(const unsigned char *reference, const unsigned char *data,
+                                      unsigned count) {
+  return count && memcmp(reference, data, count) ? CUTFalse : CUTTrue;
+}
+
+//: cutCompareuit
+// The difference is unsigned, so that a value above its reference is far from it.
+static inline CUTBoolean cutCompareuit(const unsigned *reference, const unsigned *data,
+                                       unsigned count, float epsilon, float threshold) {
+  unsigned wrong = 0, i;
+  for (i = 0; i < count; i++)
+    wrong += (float)(reference[i] - data[i]) > epsilon;
+  return (threshold == 0 ? !wrong : sdk_few_enough(wrong, count, threshold)) ? CUTTrue : CUTFalse;
+}
+
+//: SDK_MOSTLY_NEAR
+#define SDK_MOSTLY_NEAR(name, Type, judge)                                                         \
   static inline CUTBoolean name(const Type *reference, const Type *data, unsigned count,           \
                                 float epsilon, float threshold) {                                  \
     unsigned wrong = 0, i;                                                                         \
     for (i = 0; i < count; i++)                                                                    \
-      wrong +=                                                                                     \
-          !(fabs((float)reference[i] - (float)data[i]) < (epsilon > 1e-3f ? epsilon : 1e-3f));     \
-    return sdk_few_enough(wrong, count, threshold) ? CUTTrue : CUTFalse;                           \
+      wrong += !sdk_is_near(reference[i], data[i], epsilon);                                       \
+    return judge(wrong, count, threshold) ? CUTTrue : CUTFalse;                                    \
   }
-SDK_MOSTLY_WITHIN(cutComparefet, float)
-SDK_MOSTLY_WITHIN(cutCompareubt, unsigned char)
-SDK_MOSTLY_WITHIN(cutCompareuit, unsigned)
 
+//: cutComparefet
+SDK_MOSTLY_NEAR(cutComparefet, float, sdk_few_enough)
+//: cutCompareubt
+SDK_MOSTLY_NEAR(cutCompareubt, unsigned char, sdk_few_enough)
+//: cutCompareube
+#define cutCompareube(...) cutCompareubt(__VA_ARGS__, 0)
 //: cutCompareL2fe
 static inline CUTBoolean cutCompareL2fe(const float *reference, const float *data, unsigned count,
                                         float epsilon) {
@@ -112,7 +134,7 @@ static inline CUTBoolean cutCompareL2fe(const float *reference, const float *dat
 }
 
 //: cutFindFilePath
-#define cutFindFilePath sdk_find_file
+#define cutFindFilePath(...) sdk_find_file("data/;@../../../src/*/data/;@data/;", __VA_ARGS__)
 //: cutReadFilef
 SDK_READER(cutReadFilef, float, "%f")
 //: cutReadFiled
@@ -130,15 +152,15 @@ SDK_WRITER(cutWriteFilef, float, "%g", epsilon, double epsilon, ...)
 //: cutWriteFiled
 SDK_WRITER(cutWriteFiled, double, "%g", epsilon, double epsilon, ...)
 //: cutWriteFilei
-SDK_WRITER(cutWriteFilei, int, "%d", 0.0, ...)
+SDK_WRITER(cutWriteFilei, int, "%d", 0, ...)
 //: cutWriteFileui
-SDK_WRITER(cutWriteFileui, unsigned, "%u", 0.0, ...)
+SDK_WRITER(cutWriteFileui, unsigned, "%u", 0, ...)
 //: cutWriteFileb
-SDK_WRITER(cutWriteFileb, char, "%c", 0.0, ...)
+SDK_WRITER(cutWriteFileb, char, "%c", 0, ...)
 //: cutWriteFileub
-SDK_WRITER(cutWriteFileub, unsigned char, "%c", 0.0, ...)
+SDK_WRITER(cutWriteFileub, unsigned char, "%c", 0, ...)
 //: cutLoadPGMub
-SDK_GREY_LOADER(cutLoadPGMub, unsigned char, 255)
+#define cutLoadPGMub(...) ((CUTBoolean)sdk_load_bytes(__VA_ARGS__, 1))
 //: cutLoadPGMs
 SDK_GREY_LOADER(cutLoadPGMs, unsigned short, 255)
 //: cutLoadPGMi
@@ -154,11 +176,9 @@ SDK_GREY_SAVER(cutSavePGMi, unsigned, 255)
 //: cutSavePGMf
 SDK_GREY_SAVER(cutSavePGMf, float, 1)
 //: cutLoadPPMub
-#define cutLoadPPMub(path, data, width, height)                                                    \
-  ((CUTBoolean)sdk_load_image(path, data, width, height, 3))
+#define cutLoadPPMub(...) ((CUTBoolean)sdk_load_bytes(__VA_ARGS__, 1))
 //: cutLoadPPM4ub
-#define cutLoadPPM4ub(path, data, width, height)                                                   \
-  ((CUTBoolean)sdk_load_image(path, data, width, height, 4))
+#define cutLoadPPM4ub(...) ((CUTBoolean)sdk_load_padded(__VA_ARGS__))
 //: cutSavePPMub
 #define cutSavePPMub(path, data, width, height)                                                    \
   ((CUTBoolean)sdk_save_image(path, data, width, height, 3))

@@ -1,5 +1,6 @@
 #pragma once
-#include "common.h"
+#include "comparisons.h"
+#include "files.h"
 //: helper_functions.h helper_image.h sdkHelper.h
 #ifdef __cplusplus // what came along with the SDK's header
 extern "C++" {
@@ -46,9 +47,16 @@ bool sdkSavePGM(const char *path, const Value *data, unsigned width, unsigned he
 #endif
 
 //: sdkLoadPPMub
-#define sdkLoadPPMub(...) (sdk_load_image(__VA_ARGS__, 3) != 0)
-//: sdkLoadPPM4ub sdkLoadPPM4
-#define sdkLoadPPM4ub(...) (sdk_load_image(__VA_ARGS__, 4) != 0)
-#define sdkLoadPPM4 sdkLoadPPM4ub
+#define sdkLoadPPMub(...) sdk_load_bytes(__VA_ARGS__, 0)
+//: sdkLoadPPM4ub
+#define sdkLoadPPM4ub(...) sdk_load_padded(__VA_ARGS__)
+//: sdkLoadPPM4
+#ifdef __cplusplus // callers may name the template's argument
+extern "C++" template <class Byte>
+bool sdkLoadPPM4(const char *path, Byte **data, unsigned *width, unsigned *height) {
+  return sdk_load_padded(path, data, width, height);
+}
+#endif
+
 //: sdkSavePPM4ub
-#define sdkSavePPM4ub(...) (sdk_save_image(__VA_ARGS__, 4) != 0)
+#define sdkSavePPM4ub(...) sdk_save_image(__VA_ARGS__, 4)

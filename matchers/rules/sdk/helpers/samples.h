@@ -1,5 +1,6 @@
 #pragma once
-#include "common.h"
+#include "devices.h"
+#include "files.h"
 //: EXIT_WAIVED
 #define EXIT_WAIVED 2
 //: DEVICE_RESET
@@ -7,21 +8,24 @@
 //: checkCudaErrors
 #ifdef __cplusplus // it takes the status of any CUDA library
 extern "C++" {
-static inline void sdk_check_any(cudaError_t status, const char *what, const char *file, int line) {
-  sdk_check(status, what, file, line);
+static inline void sdk_check_any(cudaError_t status, const char *what, const char *file, int line,
+                                 int ending) {
+  sdk_check(status, what, file, line, ending);
 }
 template <class Status>
-void sdk_check_any(Status status, const char *what, const char *file, int line) {
-  sdk_check_code((int)status, what, file, line);
+void sdk_check_any(Status status, const char *what, const char *file, int line, int ending) {
+  sdk_check_code((int)status, what, file, line, ending);
 }
 }
 #else
 #define sdk_check_any sdk_check_code
 #endif
-#define checkCudaErrors(...) sdk_check_any(__VA_ARGS__, #__VA_ARGS__, __FILE__, __LINE__)
+#define checkCudaErrors(...)                                                                       \
+  sdk_check_any(__VA_ARGS__, #__VA_ARGS__, __FILE__, __LINE__, EXIT_FAILURE)
 
 //: getLastCudaError
-#define getLastCudaError(message) sdk_check(cudaGetLastError(), message, __FILE__, __LINE__)
+#define getLastCudaError(message)                                                                  \
+  sdk_check(cudaGetLastError(), message, __FILE__, __LINE__, EXIT_FAILURE)
 //: printLastCudaError
 static inline void printLastCudaError(const char *message) {
   cudaError_t status = cudaGetLastError();
@@ -33,46 +37,109 @@ static inline void printLastCudaError(const char *message) {
 #define ftoi(value) ((int)lroundf(value))
 //: _cudaGetErrorEnum
 #define _cudaGetErrorEnum cudaGetErrorName
+//: checkCmdLineFlag getCmdLineArgumentInt getCmdLineArgumentFloat getCmdLineArgumentString
+// The samples' options need no dash, and ignore letter case. One letter alone keeps its dashes.
+static inline const char *sdk_undashed(const char *word) {
+  const char *rest = word + strspn(word, "-");
+  return strlen(rest) > 1 ? rest : word;
+}
+static inline int checkCmdLineFlag(int argc, const char **argv, const char *name) {
+  while (--argc > 0) {
+    const char *word = sdk_undashed(argv[argc]);
+    if (sdk_after(word, name) == word + strcspn(word, "="))
+      return 1;
+  }
+  return 0;
+}
+// These take the last word that starts with the name, which may hold the '=' itself.
+static inline const char *sdk_value(int argc, const char **argv, const char *name) {
+  const char *rest = NULL;
+  while (!rest && --argc > 0)
+    rest = sdk_after(sdk_undashed(argv[argc]), name);
+  return rest;
+}
+static inline int getCmdLineArgumentInt(int argc, const char **argv, const char *name) {
+  const char *rest = sdk_value(argc, argv, name);
+  return rest ? atoi(rest + (*rest == '=')) : 0;
+}
+static inline float getCmdLineArgumentFloat(int argc, const char **argv, const char *name) {
+  const char *rest = sdk_value(argc, argv, name);
+  return rest ? (float)atof(rest + (*rest == '=')) : 0;
+}
+// It skips one character after the name, whatever that is.
+static inline int getCmdLineArgumentString(int argc, const char **argv, const char *name,
+                                           char **value) {
+  const char *rest = sdk_value(argc, argv, name);
+  *value = rest ? (char *)rest + 1 : NULL;
+  return rest != NULL;
+}
+
+//: sdk_is_prohibited
+static inline int sdk_is_prohibited(int device) {
+  return sdk_attribute(cudaDevAttrComputeMode, device) == cudaComputeModeProhibited;
+}
+
 //: gpuGetMaxGflopsDeviceId
-#define gpuGetMaxGflopsDeviceId sdk_fastest_device
+static inline int gpuGetMaxGflopsDeviceId(void) {
+  int count = sdk_device_count(EXIT_FAILURE), best = -1, device;
+  for (device = 0; device < count; device++)
+    if (!sdk_is_prohibited(device) && (best < 0 || sdk_device_rate(device) > sdk_device_rate(best)))
+      best = device;
+  sdk_require(best >= 0, "finding a GPU that is not prohibited", __FILE__, __LINE__, EXIT_FAILURE);
+  return best;
+}
+
 //: gpuDeviceInit
-#define gpuDeviceInit(device) sdk_select_device(0, NULL, device)
-//: findCudaDevice findCudaGLDevice gpuGLDeviceInit
-#define findCudaDevice(argc, argv) sdk_select_device(argc, argv, sdk_fastest_device())
-#define findCudaGLDevice findCudaDevice
-#define gpuGLDeviceInit(argc, argv) sdk_select_device(argc, argv, 0)
+// The result is negative if the device does not exist, or is prohibited.
+static inline int gpuDeviceInit(int device) {
+  int count = sdk_device_count(EXIT_FAILURE);
+  struct cudaDeviceProp properties;
+  device = device < 0 ? 0 : device;
+  if (device >= count || sdk_is_prohibited(device)) {
+    fprintf(stderr, "Device %d of %d cannot be used\n", device, count);
+    return device >= count ? -device : -1;
+  }
+  sdk_check(cudaSetDevice(device), "cudaSetDevice", __FILE__, __LINE__, EXIT_FAILURE);
+  properties = sdk_properties(device);
+  fprintf(stderr, "Using device %d: %s\n", device, properties.name);
+  return device;
+}
+
+//: findCudaDevice
+static inline int findCudaDevice(int argc, const char **argv) {
+  int device = checkCmdLineFlag(argc, argv, "device") ? getCmdLineArgumentInt(argc, argv, "device=")
+                                                      : gpuGetMaxGflopsDeviceId();
+  sdk_require(device >= 0 && gpuDeviceInit(device) >= 0, "choosing a GPU", __FILE__, __LINE__,
+              EXIT_FAILURE);
+  return device;
+}
+
+//: gpuGLDeviceInit
+#define gpuGLDeviceInit(argc, argv) gpuDeviceInit(getCmdLineArgumentInt(argc, argv, "device="))
+//: findCudaGLDevice
+static inline int findCudaGLDevice(int argc, const char **argv) {
+  int device = checkCmdLineFlag(argc, argv, "device") ? gpuGLDeviceInit(argc, argv)
+                                                      : gpuDeviceInit(gpuGetMaxGflopsDeviceId());
+  if (device < 0)
+    exit(EXIT_SUCCESS);
+  return device;
+}
+
 //: checkCudaCapabilities
 static inline int checkCudaCapabilities(int major, int minor) {
   struct cudaDeviceProp properties;
   int device = 0;
-  cudaGetDevice(&device);
-  return cudaGetDeviceProperties(&properties, device) == cudaSuccess &&
-         properties.major * 100 + properties.minor >= major * 100 + minor;
-}
-
-//: checkCmdLineFlag
-#define checkCmdLineFlag(argc, argv, name) (sdk_option(argc, argv, name) != NULL)
-//: getCmdLineArgumentInt getCmdLineArgumentFloat getCmdLineArgumentString
-// These take the last word that starts with the name, which may hold the '=' itself.
-static inline char *sdk_value(int argc, const char **argv, const char *name) {
-  size_t length = strlen(name);
-  while (--argc > 0) {
-    const char *word = argv[argc] + strspn(argv[argc], "-");
-    if (!strncmp(word, name, length))
-      return (char *)word + length + (word[length] == '=');
-  }
-  return NULL;
-}
-static inline int getCmdLineArgumentInt(int argc, const char **argv, const char *name) {
-  return sdk_value(argc, argv, name) ? atoi(sdk_value(argc, argv, name)) : 0;
-}
-static inline float getCmdLineArgumentFloat(int argc, const char **argv, const char *name) {
-  return sdk_value(argc, argv, name) ? (float)atof(sdk_value(argc, argv, name)) : 0;
-}
-static inline int getCmdLineArgumentString(int argc, const char **argv, const char *name,
-                                           char **value) {
-  return (*value = sdk_value(argc, argv, name)) != NULL;
+  sdk_check(cudaGetDevice(&device), "cudaGetDevice", __FILE__, __LINE__, EXIT_FAILURE);
+  properties = sdk_properties(device);
+  return properties.major > major || (properties.major == major && properties.minor >= minor);
 }
 
 //: sdkFindFilePath
-#define sdkFindFilePath sdk_find_file
+static inline char *sdkFindFilePath(const char *name, const char *program) {
+  return sdk_find_file("./;./common/;./common/data/;./data/;./src/;./src/*/data/;./inc/;"
+                       "../;../common/;../common/data/;../data/;../src/;../inc/;"
+                       "../../;../../common/;../../common/data/;../../data/;../../src/;../../inc/;"
+                       "../../../;../../../src/*/;../../../src/*/data/;../../../common/;"
+                       "../../../common/data/;../../../data/;@data/;",
+                       name, program);
+}

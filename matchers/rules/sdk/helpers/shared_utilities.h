@@ -24,21 +24,38 @@ SDK_SHARED FILE *sdk_log_file = NULL;
 }
 #endif
 static inline void shrSetLogFileName(const char *name) { sdk_log_name = sdk_copy(name); }
+static inline FILE *sdk_open_master_log(void) {
+  FILE *file = fopen("SdkMasterLog.csv", "a");
+  if (file && !fseek(file, 0, SEEK_END) && ftell(file) > 50000)
+    file = freopen("SdkMasterLog.csv", "w", file);
+  return file;
+}
 static inline int shrLogEx(int mode, double number, const char *format, ...) {
-  int pass;
+  FILE *out[3]; // the console, the log and the master log
+  int i;
   if ((mode & LOGFILE) && !sdk_log_file)
     sdk_log_file = fopen(sdk_log_name, mode & APPENDMODE ? "a" : "w");
-  for (pass = LOGCONSOLE; pass <= LOGFILE; pass++) {
-    FILE *out = pass == LOGCONSOLE ? stdout : sdk_log_file;
+  out[0] = mode & LOGCONSOLE ? stdout : NULL;
+  out[1] = mode & LOGFILE ? sdk_log_file : NULL;
+  out[2] = (mode & LOGFILE) && (mode & MASTER) ? sdk_open_master_log() : NULL;
+  for (i = 0; i < 3; i++) {
     va_list values;
-    if (!(mode & pass) || !out)
+    if (!out[i])
       continue;
-    if (mode & ERRORMSG)
-      fprintf(out, "\n !!! Error # %d ", (int)number);
+    if ((mode & ERRORMSG) && i < 2)
+      fprintf(out[i], "\n !!! Error # %d at ", (int)number);
     va_start(values, format);
-    vfprintf(out, format, values);
+    vfprintf(out[i], format, values);
     va_end(values);
-    fflush(out);
+    if ((mode & CLOSELOG) && i < 2)
+      fputs("-----------------------------------------------------------\n", out[i]);
+    fflush(out[i]);
+  }
+  if (out[2])
+    fclose(out[2]);
+  if ((mode & CLOSELOG) && sdk_log_file) {
+    fclose(sdk_log_file);
+    sdk_log_file = NULL;
   }
   return mode & ERRORMSG ? (int)number : 0;
 }
@@ -66,14 +83,17 @@ SDK_SHARED double sdk_counters[3] = {0, 0, 0};
 }
 #endif
 static inline double shrDeltaT(int counter) {
-  double before = sdk_counters[counter % 3];
-  sdk_counters[counter % 3] = sdk_milliseconds();
-  return before ? (sdk_counters[counter % 3] - before) / 1000 : 0;
+  double before;
+  if (counter < 0 || counter > 2)
+    return -9999;
+  before = sdk_counters[counter];
+  sdk_counters[counter] = sdk_milliseconds();
+  return (sdk_counters[counter] - before) / 1000;
 }
 
 //: shrRoundUp
 static inline size_t shrRoundUp(int group, int count) {
-  return (size_t)(count + group - 1) / group * group;
+  return count % group ? count - count % group + group : count;
 }
 
 //: shrFillArray
@@ -83,27 +103,87 @@ static inline void shrFillArray(float *data, int count) {
 }
 
 //: shrCheckError shrCheckErrorEX
-#define shrCheckError(a, b) sdk_require((a) == (b), #a " == " #b, __FILE__, __LINE__)
-#define shrCheckErrorEX(a, b, clean_up) shrCheckError(a, b)
+// The function that cleans up decides whether the program ends.
+static inline void sdk_expect(int found, int wanted, void (*clean_up)(int), const char *file,
+                              int line) {
+  if (found == wanted)
+    return;
+  shrLogEx(LOGBOTH | ERRORMSG, found, "line %d , in file %s !!!\n\n", line, file);
+  if (!clean_up) {
+    shrLogEx(LOGBOTH | CLOSELOG, 0, "Exiting...\n");
+    exit(EXIT_FAILURE);
+  }
+  clean_up(EXIT_FAILURE);
+}
+#define shrCheckErrorEX(a, b, clean_up) sdk_expect(a, b, clean_up, __FILE__, __LINE__)
+#define shrCheckError(a, b) shrCheckErrorEX(a, b, NULL)
+
 //: shrEXIT
-#define shrEXIT(argc, argv) sdk_exit(argc, (const char *const *)(argv))
+static inline void sdk_log_exit(int argc, const char *const *argv) {
+  if (sdk_find_option(argc, argv, "noprompt") || sdk_find_option(argc, argv, "qatest")) {
+    shrLogEx(LOGBOTH | CLOSELOG, 0, "%s Exiting...\n", argv[0]);
+  } else {
+    shrLogEx(LOGBOTH | CLOSELOG, 0, "\nPress <Enter> to Quit...\n");
+    getchar();
+  }
+  exit(EXIT_SUCCESS);
+}
+#define shrEXIT(argc, argv) sdk_log_exit(argc, (const char *const *)(argv))
+
 //: shrQAStart shrQAFinish shrQAFinishExit QA_PASSED QA_FAILED QA_WAIVED
 enum { QA_FAILED, QA_PASSED, QA_WAIVED };
-#define shrQAStart(argc, argv) printf("[%s] starting...\n", (argv)[0])
-#define shrQAFinish(argc, argv, result) sdk_verdict((argv)[0], result)
-#define shrQAFinishExit(argc, argv, result) exit(sdk_verdict((argv)[0], result))
-static inline int sdk_verdict(const char *program, int result) {
-  printf("[%s] test results...\n%s\n", program,
-         result == QA_PASSED   ? "PASSED"
-         : result == QA_FAILED ? "FAILED"
-                               : "WAIVED");
+static inline int sdk_has_word(int argc, const char *const *argv, const char *name) {
+  while (--argc > 0) {
+    const char *rest = sdk_after(argv[argc] + strspn(argv[argc], "-"), name);
+    if (rest && !*rest)
+      return 1;
+  }
+  return 0;
+}
+// With -qatest it is one line for a test harness. Gives where the program's name starts.
+static inline int sdk_announce(int argc, const char *const *argv, const char *state, int is_start) {
+  const char *slash = strrchr(argv[0], '/'), *name = slash ? slash + 1 : argv[0];
+  int i;
+  if (sdk_has_word(argc, argv, "qatest")) {
+    printf("&&&& %s %s", state, name);
+    for (i = 1; i < argc; i++)
+      printf(" %s", argv[i]);
+  } else if (is_start) {
+    printf("[%s] starting...", name);
+  } else {
+    printf("[%s] test results...\n%s", name, state);
+  }
+  printf("\n\n");
+  fflush(stdout);
+  return (int)(name - argv[0]);
+}
+static inline int sdk_verdict(int argc, const char *const *argv, int result) {
+  sdk_announce(argc, argv,
+               result == QA_FAILED   ? "FAILED"
+               : result == QA_PASSED ? "PASSED"
+                                     : "WAIVED",
+               0);
+  if (sdk_has_word(argc, argv, "prompt")) {
+    printf("\nPress <Enter> to exit...\n");
+    fflush(stdout);
+    getchar();
+  }
   return result == QA_FAILED;
 }
+#define shrQAStart(argc, argv) sdk_announce(argc, (const char *const *)(argv), "RUNNING", 1)
+#define shrQAFinish(argc, argv, result) sdk_verdict(argc, (const char *const *)(argv), result)
+#define shrQAFinishExit(argc, argv, result) exit(shrQAFinish(argc, argv, result))
 
 //: shrFree
 #define shrFree cutFree
 //: shrFindFilePath
-#define shrFindFilePath cutFindFilePath
+static inline char *shrFindFilePath(const char *name, const char *program) {
+  return sdk_find_file("./;./data/;./src/;./src/*/data/;./inc/;../;../data/;../src/;../inc/;"
+                       "../../;../../data/;../../src/;../../inc/;"
+                       "../../../;../../../src/*/;../../../src/*/data/;@data/;",
+                       name, program);
+}
+
 //: shrCheckCmdLineFlag
 #define shrCheckCmdLineFlag cutCheckCmdLineFlag
 //: shrGetCmdLineArgumenti
@@ -124,7 +204,16 @@ static inline int sdk_verdict(const char *program, int result) {
 //: shrComparefe
 #define shrComparefe cutComparefe
 //: shrComparefet
-#define shrComparefet cutComparefet
+static inline int sdk_log_errors(unsigned wrong, unsigned count, float threshold) {
+  if (wrong && threshold == 0)
+    shrLogEx(LOGBOTH, 0, "\n    Total # of errors = %u\n", wrong);
+  else if (wrong)
+    shrLogEx(LOGBOTH, 0, "\n    %4.2f(%%) of bytes mismatched (count=%u)\n",
+             (float)wrong * 100 / count, wrong);
+  return threshold == 0 ? !wrong : wrong < count * threshold;
+}
+SDK_MOSTLY_NEAR(shrComparefet, float, sdk_log_errors)
+
 //: shrCompareL2fe
 #define shrCompareL2fe cutCompareL2fe
 //: shrReadFilef

@@ -1,5 +1,5 @@
 #pragma once
-#include "common.h"
+#include "devices.h"
 //: MIN
 #ifndef MIN
 #define MIN(a, b) ((a) < (b) ? (a) : (b))

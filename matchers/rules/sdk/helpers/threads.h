@@ -8,8 +8,8 @@ typedef void *(*CUT_THREADROUTINE)(void *);
 #define CUT_THREADEND
 static inline CUTThread cutStartThread(CUT_THREADROUTINE routine, void *data) {
   CUTThread thread;
-  sdk_check_code(pthread_create(&thread, NULL, routine, data), "pthread_create", __FILE__,
-                 __LINE__);
+  sdk_check_code(pthread_create(&thread, NULL, routine, data), "pthread_create", __FILE__, __LINE__,
+                 EXIT_FAILURE);
   return thread;
 }
 #ifdef __cplusplus

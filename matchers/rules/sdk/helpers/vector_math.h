@@ -128,6 +128,7 @@ SDK_SIZES(SDK_NORMALIZE, float, normalize)
 SDK_MATH float3 cross(float3 a, float3 b) { return make_float3(a.y * b.z - a.z * b.y, a.z * b.x - a.x * b.z, a.x * b.y - a.y * b.x); }
 //: reflect
 SDK_MATH float3 reflect(float3 ray, float3 normal) { return ray - 2.0f * normal * dot(normal, ray); }
+SDK_MATH float2 reflect(float2 ray, float2 normal) { return ray - 2.0f * normal * dot(normal, ray); }
 //:
 
 // The end of the arithmetic.

@@ -7,9 +7,10 @@ extern "C" unsigned startTimer(void);
 
 __global__ void bounce(float3 *v) { *v = clamp(reflect(*v, normalize(make_float3(0, 2, 0))) * 2, -3.0f, 5.0f); }
 
-int main(int argc, char **argv)
+int main()
 {
-    CUT_DEVICE_INIT(argc, argv);
+    const char *words[] = {"program", "-n=1", "-name=x", "--n=2"};
+    CUT_DEVICE_INIT(4, words);
     unsigned timer = startTimer();
     usleep(20000);
     cutilCheckError(cutStopTimer(timer));
@@ -24,7 +25,6 @@ int main(int argc, char **argv)
     unlink(name);
     printf("image %ux%u: %d\n", width, height, cutComparef(grey, loaded, 4));
 
-    const char *words[] = {"program", "-n=1", "-name=x", "--n=2"};
     int n = 0;
     cutGetCmdLineArgumenti(4, words, "n", &n);
     printf("n: %d\n", n);
