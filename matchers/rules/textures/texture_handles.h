@@ -91,6 +91,13 @@ __host__ __device__ constexpr cudaChannelFormatDesc formatOf() {
                                      : cudaChannelFormatKindUnsigned};
 }
 
+// A layer is no axis.
+__host__ __device__ constexpr int axesOf(int shape) {
+  return shape == cudaTextureType1D || shape == cudaTextureType1DLayered   ? 1
+         : shape == cudaTextureType2D || shape == cudaTextureType2DLayered ? 2
+                                                                           : 3;
+}
+
 } // namespace texture_handles
 
 struct TextureSettings {
@@ -103,17 +110,19 @@ struct TextureSettings {
   texture_handles::Setting<float> mipmapLevelBias, minMipmapLevelClamp, maxMipmapLevelClamp;
   cudaChannelFormatDesc channelDesc;
   texture_handles::Own<cudaTextureReadMode> readMode;
+  texture_handles::Own<int> axes;
 
   __host__ __device__ constexpr TextureSettings(cudaChannelFormatDesc format = {},
-                                                cudaTextureReadMode mode = cudaReadModeElementType)
-      : channelDesc(format), readMode(mode) {}
+                                                cudaTextureReadMode mode = cudaReadModeElementType,
+                                                int dimensions = 3)
+      : channelDesc(format), readMode(mode), axes(dimensions) {}
 };
 
 template <class T, int Shape = cudaTextureType1D,
           cudaTextureReadMode Mode = cudaReadModeElementType>
 struct TextureHandle : TextureSettings {
   __host__ __device__ constexpr TextureHandle()
-      : TextureSettings(texture_handles::formatOf<T>(), Mode) {}
+      : TextureSettings(texture_handles::formatOf<T>(), Mode, texture_handles::axesOf(Shape)) {}
 };
 
 namespace texture_handles {
@@ -219,8 +228,10 @@ TEXTURE_LOCAL inline void readSettings(const TextureSettings &handle, Request &r
     sampling.filterMode = handle.filterMode;
     sampling.mipmapFilterMode = handle.mipmapFilterMode;
   }
+  // References ignored the modes of axes that they lacked. An object would blend a border in.
   for (int axis = 0; axis < 3; ++axis)
-    sampling.addressMode[axis] = handle.addressMode[axis];
+    sampling.addressMode[axis] =
+        axis < handle.axes.value ? handle.addressMode[axis].value : cudaAddressModeClamp;
   sampling.normalizedCoords = handle.normalized != 0;
   sampling.sRGB = handle.sRGB;
   sampling.maxAnisotropy = handle.maxAnisotropy;

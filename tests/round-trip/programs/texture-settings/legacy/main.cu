@@ -38,6 +38,8 @@ int main()
     printf("defaults: %g %g\n", at(-3), at(9));
     ramp.filterMode = cudaFilterModeLinear;
     printf("filtered after the bind: %g\n", at(1));
+    ramp.addressMode[1] = ramp.addressMode[2] = cudaAddressModeBorder;
+    printf("a border on axes that it lacks: %g\n", at(2));
     normalize(&ramp);
     printf("normalized through a pointer: %g\n", at(1.375f));
     wrap("ramp");
