@@ -1,6 +1,8 @@
-// The rules that are nothing but rows of matchers/api/tables.
+// The rules that are little but rows of matchers/api/tables.
 
+#include "matchers/api/Rewrite.h"
 #include "matchers/api/TablePlan.h"
+#include "matchers/rules/runtime/WorkerThreads.h"
 
 #include "llvm/Support/FormatVariadic.h"
 
@@ -21,15 +23,37 @@ void typeByFunction(const Program &P, const ApiChange &Row, const ApiUse &Use, P
   Found.Reason.clear();
 }
 
+/// Before CUDA 4.0 each host thread had a context of its own, which was all that this ended.
+/// cudaDeviceReset ends the one that they now share.
+void spareOtherThreads(Planner &Plan, const ApiChange &Row, const ApiUse &Use, Proposal &Found) {
+  if (Row.Name != ThreadExit || Use.IsDeclaration || !Found.Reason.empty())
+    return;
+  std::string Why = whyThreadsMayRun(Plan, Found.Where);
+  if (Why.empty())
+    return;
+  Found.Message += ", and cudaDeviceReset would free the memory of all threads; " + Why;
+  ApiChange Waiting = Row;
+  Waiting.With = "cudaDeviceSynchronize";
+  Found.Edits.clear();
+  Found.Reason = toString(rewrite(Plan, Waiting, Use, Found));
+  Found.Assumption = "waiting is enough, and nothing relies on the call to free memory or to reset "
+                     "device variables";
+}
+
+void planRemovedApi(Planner &Plan) {
+  planTableWith(Plan, [&](const ApiChange &Row, const ApiUse &Use, Proposal &Found) {
+    typeByFunction(Plan.program(), Row, Use, Found);
+    spareOtherThreads(Plan, Row, Use, Found);
+  });
+}
+
 const RuleRegistration RemovedApiRule({
     .Name = "removed-api",
     .Summary = "a name of the runtime or the driver is gone, such as cudaThreadSynchronize",
     .Needed = from<9000>,
     .Match = matchApiUses,
-    .Plan =
-        [](Planner &Plan) {
-          planTableWith(Plan, std::bind_front(typeByFunction, std::cref(Plan.program())));
-        },
+    .Collect = collectThreadUses,
+    .Plan = planRemovedApi,
     .Symptoms = {{.Pattern = "__CUDACC_VER__ is no longer",
                   .Cause = "The compiler's version now has a macro for each of its parts."}},
 });
