@@ -1,6 +1,7 @@
 #include "matchers/ast/Matching.h"
 #include "matchers/plan/Spellings.h"
 #include "matchers/plan/Unchecked.h"
+#include "matchers/rules/device/UsualBodies.h"
 
 #include "clang/Basic/DiagnosticSema.h"
 
@@ -54,87 +55,21 @@ unsigned firstArchitecture(const FunctionDecl *Own) {
   return 320;
 }
 
-/// By its tokens, since the parser drops the body of a redefinition: a loop around atomicCAS or
-/// atomicExch, whose only arithmetic is one kind of sum, and which returns none.
-bool addsAtomically(Tokens Body, StringRef Amount) {
-  bool Swaps = false, Adds = false;
-  llvm::StringSet<> Sums;
-  for (Tokens Statement : splitOutsideBrackets(Body.drop_front().drop_back(), tok::semi))
-    if (!Statement.empty() && Statement[0].Text == "return" &&
-        llvm::any_of(Statement, [](const RawToken &Token) {
-          return Token.is(tok::plus) || Token.is(tok::star);
-        }))
-      return false;
-  for (size_t Index = 1; Index + 1 < Body.size(); ++Index) {
-    const RawToken &Token = Body[Index];
-    if (llvm::is_contained({"if", "?", "-", "/", "<", ">", "-=", "*="}, Token.Text) &&
-        !Body[Index - 1].Text.ends_with("_cast") && !Body[Index - 1].is(tok::star))
-      return false;
-    bool Multiplies = Token.is(tok::star) &&
-                      (Body[Index - 1].is(tok::r_paren) || Body[Index - 1].Text == Amount ||
-                       Body[Index + 1].Text == Amount ||
-                       (Body[Index + 1].Text.contains("_as_") && Body[Index + 2].is(tok::l_paren)));
-    if (Multiplies || (Token.is(tok::numeric_constant) && !Token.Text.trim("0.fF").empty()))
-      return false;
-    bool IsSwap = Token.Text == "atomicCAS" || Token.Text == "atomicExch";
-    if (Token.isIdentifier() && Body[Index + 1].is(tok::l_paren) && !IsSwap &&
-        !Token.Text.contains("_as_") && !llvm::is_contained({"while", "return", "for"}, Token.Text))
-      return false;
-    Swaps |= IsSwap;
-    Adds |= Token.is(tok::plus);
-    // What is assigned a sum, outside the swap, is the new value.
-    if (Token.isIdentifier() && Body[Index + 1].is(tok::equal)) {
-      Tokens Value = Body.drop_front(Index).take_until([](const RawToken &Next) {
-        return Next.is(tok::semi) || Next.Text.starts_with("atomic");
-      });
-      if (llvm::any_of(Value, [&](const RawToken &Next) {
-            return Next.is(tok::plus) || Sums.contains(Next.Text);
-          }))
-        Sums.insert(Token.Text);
-    }
-    if (Token.Text == "return" &&
-        llvm::any_of(Body.drop_front(Index).take_until(
-                         [](const RawToken &Next) { return Next.is(tok::semi); }),
-                     [&](const RawToken &Next) { return Sums.contains(Next.Text); }))
-      return false;
-  }
-  return Swaps && Adds;
-}
-
-/// Two calls of the same name, which pass the other parameters on as they are.
-bool shufflesHalves(const FunctionDecl *Own, Tokens Body) {
-  const Expr *Width = Own->parameters().back()->hasDefaultArg()
-                          ? Own->parameters().back()->getDefaultArg()
-                          : nullptr;
-  const auto *Number = dyn_cast_if_present<IntegerLiteral>(bare(Width));
-  unsigned Calls = 0;
-  for (; !Body.empty(); Body = Body.drop_front()) {
-    if (llvm::is_contained({"if", "?", "+", "-", "+=", "for"}, Body[0].Text))
-      return false;
-    size_t Close =
-        Body[0].Text == Own->getName() ? closingBracket(Body.drop_front()).value_or(0) : 0;
-    if (Close &&
-        !llvm::equal(llvm::drop_begin(splitOutsideBrackets(Body.slice(2, Close - 1), tok::comma)),
-                     Own->parameters().drop_front(),
-                     [](Tokens Given, const ParmVarDecl *Parameter) {
-                       return Given.size() == 1 && Given[0].Text == Parameter->getName();
-                     }))
-      return false;
-    Calls += Close != 0;
-  }
-  return Calls == 2 && (!Width || variableOf(Width) || (Number && Number->getValue() == 32));
-}
-
-bool doesTheSame(const FunctionDecl *Own, const FunctionDecl *Builtin, Tokens Body) {
+bool doesTheSame(const Unit &U, const FunctionDecl *Own, const FunctionDecl *Builtin, Tokens Body) {
   if (!Own->getReturnType()->isVoidType() &&
-      !Own->getASTContext().hasSameType(Own->getReturnType(), Builtin->getReturnType()))
+      !U.context().hasSameType(Own->getReturnType(), Builtin->getReturnType()))
     return false;
-  if (Own->getName() == "atomicAdd")
-    return addsAtomically(Body, Own->parameters().back()->getName());
-  if (Own->getName() == "__ldg")
-    return Body.size() > 2 && Body[1].Text == "return" &&
-           Body.size() <= lex("{ return p[0]; }").size();
-  return Own->getName().starts_with("__shfl") && shufflesHalves(Own, Body);
+  for (const ParmVarDecl *Parameter : Own->parameters()) {
+    if (!Parameter->hasDefaultArg())
+      continue;
+    // CUDA's only default is the width of a shuffle.
+    const Expr *Width = Parameter->getDefaultArg();
+    const VarDecl *Named = variableOf(Width);
+    if (Parameter->getFunctionScopeIndex() != 2 ||
+        (!(Named && Named->getName() == "warpSize") && constantOf(U, Width) != 32))
+      return false;
+  }
+  return hasUsualBody(Own, Body);
 }
 
 /// Whether a call would have picked the project's function.
@@ -158,7 +93,7 @@ void record(Unit &U, const FunctionDecl *Own, const FunctionDecl *Builtin) {
   Tokens Body = Rest.take_front(closingBracket(Rest).value_or(0) + 1);
   Found.Whole.End = Body.empty() ? Parameters->Close.End : Body.back().end();
   Found.DoesTheSame =
-      Own->getLocation().isFileID() && Body.size() > 1 && doesTheSame(Own, Builtin, Body);
+      Own->getLocation().isFileID() && Body.size() > 1 && doesTheSame(U, Own, Builtin, Body);
   for (const NameUse &Use : U.usesOf(Own->getName()))
     if (Use.Call &&
         llvm::all_of(Use.Arguments,
@@ -221,8 +156,16 @@ void mend(Planner &Plan, const Collision &Own, ArrayRef<Collision> Prototypes) {
   bool TestsArchitecture = llvm::any_of(File.conditionsAt(Own.Name.Begin), [](StringRef Test) {
     return Test.contains("__CUDA_ARCH__");
   });
-  if (Own.DoesTheSame &&
-      (TestsArchitecture || oldestArchitecture(Plan.options().Versions.Oldest) < Own.Since)) {
+  // The GPUs that are left skip such a definition, so their calls cannot be made to mean it.
+  const VersionRange &Versions = Plan.options().Versions;
+  bool IsForOldGpus =
+      TestsArchitecture &&
+      File.isForOtherToolkits(Own.Name.Begin, Versions.since(Versions.last()), Pass::Device);
+  if (IsForOldGpus && !Own.DoesTheSame)
+    Found.Assumption = "it did what CUDA's does, which newer GPUs get in its place";
+  if (IsForOldGpus ||
+      (Own.DoesTheSame &&
+       (TestsArchitecture || oldestArchitecture(Plan.options().Versions.Oldest) < Own.Since))) {
     unsigned Start = File.lineStart(File.lineOf(Own.Whole.Begin)),
              End = File.lineAfter(Own.Whole.End);
     std::string Break = File.lineEnding().str();
@@ -253,9 +196,9 @@ void mend(Planner &Plan, const Collision &Own, ArrayRef<Collision> Prototypes) {
           Own.Uses.contains(Use) == Own.OtherUses.contains(Use) &&
           llvm::any_of(Plan.readersOf(Use.File),
                        [&](ParseId Id) { return P.index(Id).covers(Own.Name); }))
-        Found.Reason =
-            "it does something else than CUDA's, so rename it; it is not clear which of the two " +
-            P.displayPlace(Use) + " means";
+        Found.Reason = "it may do something else than CUDA's, so rename it; it is not clear which "
+                       "of the two " +
+                       P.displayPlace(Use) + " means";
   }
   Plan.report(Found);
 }
