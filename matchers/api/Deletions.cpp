@@ -1,5 +1,6 @@
 // The parser drops a `case` and a base class whose name is gone, so these go by the tokens.
 
+#include "matchers/api/ResultTypes.h"
 #include "matchers/api/Rewrite.h"
 #include "matchers/api/Table.h"
 #include "matchers/model/Failure.h"
@@ -23,6 +24,29 @@ bool fallsThrough(Tokens Before) {
     return is_contained({tok::semi, tok::colon, tok::l_brace, tok::r_brace}, Token.Kind);
   });
   return Last.size() < 2 || !is_contained({"return", "break"}, Last[1].Text);
+}
+
+/// Whether a class has an `operator()`, and each spells this as its return type.
+bool alwaysReturns(Tokens Body, Tokens Type) {
+  auto IsSame = [](const RawToken &One, const RawToken &Other) { return One.Text == Other.Text; };
+  bool Found = false;
+  for (size_t At = 0; At + 1 < Body.size(); ++At) {
+    if (Body[At].Text != "operator" || !Body[At + 1].is(tok::l_paren))
+      continue;
+    Tokens Before = Body.take_front(At);
+    if (Before.size() <= Type.size() || !equal(Before.take_back(Type.size()), Type, IsSame) ||
+        is_contained({"unsigned", "signed", "long", "short", "::"},
+                     Before.drop_back(Type.size()).back().Text))
+      return false;
+    Found = true;
+  }
+  return Found;
+}
+
+/// Such a `result_type` stays, so that the next parse can compare the two types.
+bool mayDecideResult(const Program &P, Tokens Body, const Span &Type) {
+  return !alwaysReturns(Body, P.tokens(Type)) &&
+         any_of(ResultTypeReaders, [&](StringRef Name) { return !P.spellingsOf(Name).empty(); });
 }
 
 } // namespace
@@ -82,7 +106,9 @@ Error deleteBaseClass(const Program &P, const ApiChange &Row, const ApiUse &Use,
       return std::get<0>(Pair).Text == Name &&
              is_contained({tok::semi, tok::equal}, std::get<1>(Pair).Kind);
     });
-    if (!P.spellingsOf(Name).empty() && !IsDeclared)
+    bool IsNeeded =
+        !P.spellingsOf(Name).empty() || (Name == "result_type" && mayDecideResult(P, Body, Type));
+    if (IsNeeded && !IsDeclared)
       Typedefs += formatv("{0}typedef {1} {2};", Break, P.text(Type), Name);
   }
   if (!Typedefs.empty() && Head[0].Text == "class")

@@ -12,6 +12,10 @@ std::string thrustHeaderFor(llvm::StringRef Name);
 
 /// The `debug_synchronous` argument, which followed the stream in CUB's device-wide calls.
 void matchDebugArguments(Finder &Find);
-void planDebugArguments(Planner &Plan);
+void requestDebugArguments(Planner &Plan);
+
+/// Functors whose `result_type` is not what they return, where Thrust went by the former.
+void matchResultTypes(Finder &Find);
+void requestResultTypes(Planner &Plan);
 
 } // namespace cuda_migrate

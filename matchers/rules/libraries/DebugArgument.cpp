@@ -96,13 +96,12 @@ void matchDebugArguments(Finder &Find) {
     });
 }
 
-void planDebugArguments(Planner &Plan) {
+void requestDebugArguments(Planner &Plan) {
   for (const Span &Library : Plan.ownSpellings("cub")) {
     Tokens Rest = Plan.program().file(Library.File).tokensIn(Library.End, UINT_MAX);
     if (Rest.size() > 1 && Rest[1].Text.starts_with("Device"))
       Plan.needParsedAsCuda(Library);
   }
-  reportProposals(Plan);
 }
 
 } // namespace cuda_migrate

@@ -47,10 +47,14 @@ void plan(Planner &Plan) {
                   Library == "cub" ? "CUB" : "Thrust"),
           "delete the folder and its -I flag, since the toolkit has both libraries, and run again");
     }
-  if (!OldCopies.contains("thrust"))
+  if (!OldCopies.contains("thrust")) {
     planThrustHeaders(Plan);
+    requestResultTypes(Plan);
+  }
   if (!OldCopies.contains("cub"))
-    planDebugArguments(Plan);
+    requestDebugArguments(Plan);
+  if (!OldCopies.contains("cub"))
+    reportProposals(Plan);
 }
 
 const RuleRegistration RemovedLibraryApiRule({
@@ -61,6 +65,7 @@ const RuleRegistration RemovedLibraryApiRule({
         [](Finder &Find) {
           matchApiUses(Find);
           matchDebugArguments(Find);
+          matchResultTypes(Find);
         },
     .Plan = plan,
     .Symptoms =

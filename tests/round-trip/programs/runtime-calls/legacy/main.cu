@@ -3,9 +3,15 @@
 #include <stdlib.h>
 #include <thrust/count.h>
 #include <thrust/execution_policy.h>
+#include <thrust/iterator/transform_iterator.h>
+#include <thrust/reduce.h>
 
 struct IsOdd : public thrust::unary_function<int, bool> {
     __host__ __device__ bool operator()(int x) const { return x & 1; }
+};
+
+struct IsPositive : public thrust::unary_function<int, int> {
+    __host__ __device__ bool operator()(int x) const { return x > 0; }
 };
 
 __device__ double atomicAdd(double *at, double value)
@@ -54,6 +60,8 @@ int main()
     cudaThreadSynchronize();
     printf("%x %d %d, %d %d\n", out[0], out[1], out[2], moved, launched);
     printf("even: %d\n", (int)thrust::count_if(thrust::device, out, out + 3, thrust::not1(IsOdd())));
+    thrust::transform_iterator<IsPositive, int *> positive(out, IsPositive());
+    printf("positive: %d\n", (int)thrust::reduce(thrust::device, positive, positive + 3));
 
     cudaDeviceProp p;
     cudaGetDeviceProperties(&p, 0);

@@ -1,0 +1,174 @@
+// Old Thrust converted a functor's result to its result_type. Today's takes what operator()
+// returns.
+
+#include "matchers/api/ResultTypes.h"
+#include "matchers/ast/Matching.h"
+#include "matchers/rules/libraries/Cccl.h"
+
+#include "llvm/ADT/SetVector.h"
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace clang;
+
+namespace cuda_migrate {
+namespace {
+
+/// The members of this name, from the class or else from its bases.
+std::vector<const NamedDecl *> membersOf(const CXXRecordDecl *Class, DeclarationName Name) {
+  if (!Class || !Class->hasDefinition())
+    return {};
+  DeclContext::lookup_result Own = Class->getDefinition()->lookup(Name);
+  std::vector<const NamedDecl *> Found(Own.begin(), Own.end());
+  for (const CXXBaseSpecifier &Base : Class->bases())
+    if (Found.empty())
+      Found = membersOf(Base.getType()->getAsCXXRecordDecl(), Name);
+  return Found;
+}
+
+bool holdsEveryValue(const ASTContext &Context, QualType Wide, QualType Narrow) {
+  if (!Wide->isBuiltinType() || !Narrow->isBuiltinType() || !Wide->isArithmeticType() ||
+      !Narrow->isArithmeticType())
+    return false;
+  if (Narrow->isRealFloatingType())
+    return Wide->isRealFloatingType() && Context.getFloatingTypeOrder(Wide, Narrow) >= 0;
+  auto ValueBits = [&](QualType Type) {
+    return Type->isRealFloatingType()
+               ? llvm::APFloat::semanticsPrecision(Context.getFloatTypeSemantics(Type))
+               : Context.getIntWidth(Type) - Type->isSignedIntegerType();
+  };
+  return ValueBits(Wide) >= ValueBits(Narrow) &&
+         !(Wide->isUnsignedIntegerType() && Narrow->isSignedIntegerType());
+}
+
+/// Whether the body returns values that need no conversion: `return x & 2` makes a bool of 1.
+bool returnsItsOwnType(const Unit &U, const FunctionDecl *Function) {
+  auto IsReturn = [](const Stmt *Node) { return isa<ReturnStmt>(Node); };
+  if (!Function->hasBody(Function) || hasLostStatement(U, Function, {"return"}, IsReturn))
+    return false;
+  return llvm::all_of(descendants(Function->getBody()), [&](const Stmt *Node) {
+    const auto *Return = dyn_cast<ReturnStmt>(Node);
+    return !Return || (Return->getRetValue() && isUnderstood(U, Return->getRetValue()) &&
+                       U.context().hasSameUnqualifiedType(bare(Return->getRetValue())->getType(),
+                                                          Function->getReturnType()));
+  });
+}
+
+/// Before: typedef int result_type; bool operator()(int x) { return x > 3; }
+/// After:  typedef int result_type; int operator()(int x) { return x > 3; }
+class ResultChecker {
+public:
+  explicit ResultChecker(Unit &Parsed) : U(Parsed) {}
+
+  void add(QualType Functor) {
+    const CXXRecordDecl *Class = isKnown(Functor) ? Functor->getAsCXXRecordDecl() : nullptr;
+    if (Class && U.inProject(Class->getLocation()))
+      Functors.insert(Class);
+  }
+  void addCall(const FunctionDecl *Operator) { Called.insert(Operator->getCanonicalDecl()); }
+
+  void finish() {
+    ASTContext &Context = U.context();
+    for (const CXXRecordDecl *Class : Functors)
+      for (const NamedDecl *Named : membersOf(Class, &Context.Idents.get("result_type")))
+        if (const auto *Alias = dyn_cast<TypedefNameDecl>(Named); Alias && isUnderstood(U, Alias))
+          for (const NamedDecl *Operator :
+               membersOf(Class, Context.DeclarationNames.getCXXOperatorName(OO_Call)))
+            if (const auto *Method = dyn_cast_if_present<CXXMethodDecl>(Operator->getAsFunction()))
+              check(Class, Method, Alias->getUnderlyingType().getCanonicalType());
+  }
+
+private:
+  static QualType valueOf(QualType Type) {
+    return Type.getNonReferenceType().getCanonicalType().getUnqualifiedType();
+  }
+
+  /// Other units may call a functor in a header. They promote a narrow integer to `int` anyway.
+  bool mayChangeCaller(const CXXMethodDecl *Method, QualType Declared) const {
+    return Called.contains(Method->getCanonicalDecl()) ||
+           (!U.sources().isInMainFile(Method->getLocation()) &&
+            !Declared->isSpecificBuiltinType(BuiltinType::Int));
+  }
+
+  void check(const CXXRecordDecl *Class, const CXXMethodDecl *Method, QualType Declared) {
+    QualType Returned = Method->getReturnType();
+    Span Where = U.spelling(Method->getLocation());
+    if (!Where.valid() || !isKnown(Returned) || !isUnderstood(U, Returned) ||
+        Returned->isUndeducedAutoType() || valueOf(Returned) == valueOf(Declared))
+      return;
+    std::string Wanted = valueOf(Declared).getAsString(U.context().getPrintingPolicy());
+    Proposal Found{Where,
+                   llvm::formatv("Thrust no longer converts this result to the functor's "
+                                 "result_type, '{0}', so sums of it have another type",
+                                 Wanted),
+                   {13000}};
+    bool IsPlain = Method->getParent() == Class && !Method->isVirtual() && !Method->isTemplated() &&
+                   !Method->isTemplateInstantiation();
+    bool CanEdit =
+        IsPlain && holdsEveryValue(U.context(), Declared, Returned) && returnsItsOwnType(U, Method);
+    for (const FunctionDecl *Each : Method->redecls()) {
+      SourceRange Type = Each->getReturnTypeSourceRange();
+      Span Text = Type.isValid() && Type.getBegin().isFileID() ? U.spelling(Type) : Span();
+      // A prototype may be in units that lack the body.
+      CanEdit &= Text.valid() && Text.File == Where.File;
+      Found.Edits.insert({Text, Wanted});
+    }
+    if (!CanEdit) {
+      Found.Edits.clear();
+      Found.Reason = "convert each value that it returns, and make it return '" + Wanted + "'";
+    } else if (mayChangeCaller(Method, Declared)) {
+      Found.Assumption = "the project's own calls of the functor do the same with a result of "
+                         "type '" +
+                         Wanted + "'";
+    }
+    U.propose(Found);
+  }
+
+  Unit &U;
+  llvm::SetVector<const CXXRecordDecl *> Functors;
+  llvm::DenseSet<const FunctionDecl *> Called;
+};
+
+bool isThrusts(const NamedDecl *Declared) {
+  return StringRef(Declared->getQualifiedNameAsString()).starts_with("thrust::");
+}
+
+/// The functor of a `transform_iterator` whose type of reference is not given.
+QualType functorOf(QualType Type) {
+  const auto *Instance =
+      dyn_cast_if_present<ClassTemplateSpecializationDecl>(Type->getAsCXXRecordDecl());
+  if (!Instance || Instance->getName() != "transform_iterator" || !isThrusts(Instance))
+    return {};
+  ArrayRef<TemplateArgument> Given = Instance->getTemplateArgs().asArray();
+  return Given.size() > 2 && isNamed(Given[2].getAsType(), "use_default") ? Given[0].getAsType()
+                                                                          : QualType();
+}
+
+} // namespace
+
+void matchResultTypes(Finder &Find) {
+  const Unit &U = Find.unit();
+  if (!U.mentionsAny(ResultTypeReaders))
+    return;
+  auto &Checker = Find.state<ResultChecker>();
+  Find.on(callOf(ResultTypeReaders), [&Checker](const Match &M) {
+    if (llvm::any_of(candidatesOf(M.use()), isThrusts))
+      for (const Expr *Argument : M.use().Arguments)
+        Checker.add(Argument->getType());
+  });
+  Find.on(templateSpecializationTypeLoc(),
+          [&Checker](const Match &M) { Checker.add(functorOf(M.get<TypeLoc>()->getType())); });
+  Find.on(callExpr(callee(cxxMethodDecl(hasOverloadedOperatorName("()")).bind("operator"))),
+          [&Checker](const Match &M) { Checker.addCall(M.get<FunctionDecl>("operator")); });
+}
+
+void requestResultTypes(Planner &Plan) {
+  const Program &P = Plan.program();
+  if (P.spellingsOf("result_type").empty() && P.spellingsOf("unary_function").empty() &&
+      P.spellingsOf("binary_function").empty())
+    return;
+  for (StringRef Name : ResultTypeReaders)
+    for (const Span &Use : Plan.ownSpellings(Name))
+      Plan.needParsed(Use);
+}
+
+} // namespace cuda_migrate
