@@ -2,6 +2,9 @@
 #include "matchers/project/Readers.h"
 #include "matchers/source/DoubleBytes.h"
 
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/ConvertUTF.h"
+
 using namespace llvm;
 
 namespace cuda_migrate {
@@ -31,9 +34,35 @@ void check(Planner &Plan, const SourceFile &File, StringRef CommentMark) {
   }
 }
 
+/// A character by itself may also be a Latin-1 letter before a backslash. It matters where the
+/// comment would swallow a statement.
+void checkLoneCharacters(Planner &Plan, const SourceFile &File) {
+  StringRef Text = File.text();
+  for (size_t At = Text.find('\\', 1); At != StringRef::npos; At = Text.find('\\', At + 1)) {
+    if (isASCII(Text[At - 1]))
+      continue;
+    auto Offset = unsigned(At);
+    StringRef Line = Text.slice(File.lineStart(File.lineOf(Offset)), At);
+    auto [Rest, Following] = Text.substr(At + 1).split('\n');
+    StringRef Next = Following.split('\n').first.split("//").first.trim();
+    bool IsCode = Next.starts_with("#") || Next.find_first_of(";{}") != StringRef::npos;
+    const UTF8 *Start = Line.bytes_begin();
+    if (IsCode && Rest.trim().empty() && Line.contains("//") &&
+        !isLegalUTF8String(&Start, Line.bytes_end()) &&
+        !is_contained(falseBackslashesIn(Text), Offset)) {
+      Span Where{File.path(), Offset - 1, Offset + 1};
+      Plan.report(Where, "this comment ends in the byte of a backslash, and swallows the next line",
+                  Fix{.Edits = {{Where.finish(), "."}},
+                      .Assumption = "the file is in Shift-JIS or GBK, and not in Latin-1"});
+    }
+  }
+}
+
 void plan(Planner &Plan) {
-  for (const auto &File : make_second_range(Plan.program().Files))
+  for (const auto &File : make_second_range(Plan.program().Files)) {
     check(Plan, *File, "//");
+    checkLoneCharacters(Plan, *File);
+  }
   for (const auto &[Path, File] : Plan.program().OtherFiles)
     if (buildFileKind(Path) == BuildFileKind::Make)
       check(Plan, *File, "#");
