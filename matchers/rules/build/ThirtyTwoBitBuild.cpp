@@ -1,7 +1,10 @@
+#include "matchers/ast/WordSize.h"
 #include "matchers/project/Commands.h"
 #include "matchers/project/Guards.h"
 #include "matchers/rules/build/BuildChecker.h"
 #include "matchers/rules/build/WordEdits.h"
+
+#include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
 
@@ -33,7 +36,23 @@ StringRef flagInList(const Statement &In, size_t Index) {
   return Word.ends_with(",-m32") ? Word.take_back(strlen(",-m32")) : "";
 }
 
-void noteWordSize(Planner &Plan, const Statement &In) {
+/// Reports the flag, and the code that relies on it. With such code, the fix is unsafe.
+void reportFlag(Planner &Plan, BuildChecker &Text, const Statement &In, StringRef Word,
+                Expected<Fix> Change) {
+  const Program &P = Plan.program();
+  std::vector<WordSizeUse> Uses;
+  if (Text.applies(In)) {
+    Plan.needWholeProject();
+    Uses = wordSizeUsesIn(P, In.File->text().contains("../") ? P.Root : folderServedBy(P, In));
+  }
+  for (const WordSizeUse &Use : Uses)
+    Plan.leave(Use.Where, "in a 64-bit program, " + Use.Message,
+               "use a type of fixed width, such as uint32_t, before -m32 is dropped");
+  if (Change && !Uses.empty())
+    Change->Assumption =
+        formatv("the code at {0}{1} does not need 'long', 'size_t' or pointers to have 32 bits",
+                P.displayPlace(Uses[0].Where), Uses.size() > 1 ? " and elsewhere" : "");
+  Text.report(In, Word, "nvcc no longer builds 32-bit programs", std::move(Change));
   Plan.note(In.File->path(), "without -m32, pointers and 'long' have 64 bits; check the code "
                              "that stores them in an 'int' or writes them to files");
 }
@@ -61,11 +80,10 @@ void turnOffSwitches(Planner &Plan, BuildChecker &Text, const Statement &In) {
           Settings.size() == 1 && Settings[0]->Guards.empty() && Settings[0]->Words.size() == 1 &&
           Settings[0]->Words[0].Text == "1") {
         const Statement &Switch = *Settings[0];
-        Text.report(Switch, Switch.Words[0].Text, "nvcc no longer builds 32-bit programs",
-                    isOnlyCompared(Text, Switch)
-                        ? Expected<Fix>(replacement(Switch, Switch.Words[0].Text, "0"))
-                        : createStringError("turn " + Name + " off, in all the tests of it"));
-        noteWordSize(Plan, Switch);
+        reportFlag(Plan, Text, Switch, Switch.Words[0].Text,
+                   isOnlyCompared(Text, Switch)
+                       ? Expected<Fix>(replacement(Switch, Switch.Words[0].Text, "0"))
+                       : createStringError("turn " + Name + " off, in all the tests of it"));
       }
 }
 
@@ -94,11 +112,9 @@ void planFile(Planner &Plan, BuildChecker &Text, ArrayRef<Statement> All) {
     if (Error Stuck = removeWords(In, Gone, Change))
       Obstacle = toString(std::move(Stuck));
   }
-  for (auto [In, Word] : ForNvcc) {
-    Text.report(*In, Word, "nvcc no longer builds 32-bit programs",
-                Obstacle.empty() ? Expected<Fix>(Change) : createStringError(Obstacle));
-    noteWordSize(Plan, *In);
-  }
+  for (auto [In, Word] : ForNvcc)
+    reportFlag(Plan, Text, *In, Word,
+               Obstacle.empty() ? Expected<Fix>(Change) : createStringError(Obstacle));
 }
 
 void plan(Planner &Plan) {
@@ -116,6 +132,7 @@ const RuleRegistration ThirtyTwoBitBuildRule({
     .Name = "32-bit-build",
     .Summary = "the build asks nvcc for a 32-bit program",
     .Needed = from<12000>,
+    .Match = matchWordSizeUses,
     .Plan = plan,
     .Symptoms = {{.Pattern = "Unknown option '-(m32|-machine)|32 bit compilation is only",
                   .Cause = "nvcc no longer makes 32-bit programs."}},

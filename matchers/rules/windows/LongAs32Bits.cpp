@@ -1,5 +1,7 @@
 #include "matchers/ast/Matching.h"
+#include "matchers/ast/WordSize.h"
 #include "matchers/plan/Planner.h"
+#include "matchers/project/Readers.h"
 
 using namespace clang;
 
@@ -154,6 +156,7 @@ private:
 };
 
 void match(Finder &Find) {
+  matchWordSizeUses(Find);
   auto Cast = ignoringParenImpCasts(
       explicitCastExpr(hasType(hasCanonicalType(pointerType())), unless(isInstantiationDependent()))
           .bind("cast"));
@@ -164,14 +167,37 @@ void match(Finder &Find) {
   Find.on(unaryOperator(hasOperatorName("*"), hasUnaryOperand(expr(anyOf(Cast, Sum)))), Add);
 }
 
+/// Whether Visual Studio is all that has built the project, so that `long` always had 32 bits.
+bool isOnlyForWindows(const Program &P) {
+  std::set<BuildFileKind> Kinds;
+  for (const std::string &Path : llvm::make_first_range(P.OtherFiles))
+    Kinds.insert(buildFileKind(Path));
+  Kinds.erase(BuildFileKind::None);
+  return Kinds == std::set{BuildFileKind::VisualStudio};
+}
+
+void plan(Planner &Plan) {
+  reportProposals(Plan);
+  const Program &P = Plan.program();
+  bool IsForWindows = isOnlyForWindows(P);
+  std::set<std::string> Places;
+  for (const Proposal &View : Plan.agreedProposals())
+    Places.insert(P.displayPlace(View.Where));
+  for (const WordSizeUse &Use : wordSizeUsesIn(P, P.Root))
+    if (Use.IsLong && (Use.IsEvident || IsForWindows) && Plan.isOurs(Use.Where) &&
+        Places.insert(P.displayPlace(Use.Where)).second)
+      Plan.leave(Use.Where, "where 'long' has 64 bits, " + Use.Message,
+                 "use int32_t or uint32_t where 32 bits are meant");
+}
+
 const RuleRegistration LongAs32BitsRule({
     .Name = "long-as-32-bits",
-    .Summary = "memory is read or written as a long that was meant to have 32 bits",
+    .Summary = "code relies on a long to have 32 bits",
     .Needed = from<7000>,
     .ReadsHostUnits = true,
     .FaultCompiles = true,
     .Match = match,
-    .Plan = reportProposals,
+    .Plan = plan,
 });
 
 } // namespace
