@@ -1,6 +1,6 @@
+#include "matchers/ast/Indexer.h"
+#include "matchers/rules/cxx/FunctionEnd.h"
 #include "matchers/rules/cxx/Rejection.h"
-
-#include "clang/Analysis/CFG.h"
 
 using namespace clang;
 
@@ -18,64 +18,38 @@ struct OpenEnd {
   std::string Name;
   bool MayHaveHiddenTaker = false;
   bool ExportsLastResult = false;
+  /// As in `FunctionEnd`.
+  std::set<std::string> LastCalls;
 };
 
-/// Whether the end of the body can be reached, past any `return`, `throw` or `exit`.
-bool runsOffItsEnd(const FunctionDecl *Function, ASTContext &Context) {
-  std::unique_ptr<CFG> Graph = CFG::buildCFG(Function, Function->getBody(), &Context, {});
-  if (!Graph)
-    return false;
-  llvm::SetVector<const CFGBlock *> Reached;
-  Reached.insert(&Graph->getEntry());
-  for (size_t Index = 0; Index < Reached.size(); ++Index) {
-    const CFGBlock *Block = Reached[Index];
-    if (Block->hasNoReturnElement() || llvm::any_of(*Block, [](const CFGElement &Element) {
-          std::optional<CFGStmt> Step = Element.getAs<CFGStmt>();
-          return Step && isa<ReturnStmt, CXXThrowExpr, AsmStmt>(Step->getStmt());
-        }))
-      continue;
-    for (const CFGBlock *Next : Block->succs())
-      if (Next)
-        Reached.insert(Next);
-  }
-  return Reached.contains(&Graph->getExit());
-}
+/// A function of this name never returns.
+struct Fatal {
+  std::string Name;
+};
 
 /// Whether the body has a `return` that its AST may lack.
-bool mayHideReturn(const Unit &U, const Span &Body) {
+bool mayHideReturn(const Unit &U, const FunctionDecl *Function, const Span &Body) {
   const SourceFile &File = U.file(Body.File);
+  // The host may never call a function whose `return` is only in the device pass.
+  auto IsForDevice = [&](const RawToken &Token) {
+    return Token.Text == "return" && !U.index().covers(spanOf(File, Token));
+  };
   return !isUnderstood(U, Body) ||
-         llvm::any_of(File.tokensIn(Body.Begin, Body.End),
-                      [&](const RawToken &Token) {
-                        return Token.Text == "return" &&
-                               File.conditionsAt(Token.Begin) != File.conditionsAt(Body.Begin);
-                      }) ||
+         (runsOnDevice(Function) &&
+          llvm::any_of(File.tokensIn(Body.Begin, Body.End), IsForDevice)) ||
          llvm::any_of(U.index().Errors,
                       [&](const ParseError &Error) { return Body.contains(Error.Where); });
 }
 
-/// A macro's `return` counts only in a `switch`. Elsewhere it is the way out of a check.
-bool returnsResult(const Stmt *Node) {
-  return llvm::any_of(descendants(Node), [&](const Stmt *Next) {
-    const auto *Return = dyn_cast<ReturnStmt>(Next);
-    return Return && (isa<SwitchStmt>(Node) || !Return->getReturnLoc().isMacroID());
-  });
-}
-
-/// A last choice may cover every case that occurs, and a last call may stop the program.
-bool mayNeverEnd(const Unit &U, const CompoundStmt *Body) {
-  if (llvm::none_of(Body->body(), returnsResult))
-    return false;
-  const auto *Last = dyn_cast<Expr>(Body->body_back());
-  const auto *Call = Last ? dyn_cast<CallExpr>(bare(Last)) : nullptr;
-  if (!Call || isa<CUDAKernelCallExpr>(Call))
-    return returnsResult(Body->body_back());
-  return !Call->getDirectCallee() || U.inProject(Call->getDirectCallee()->getLocation());
+/// Only its instances show which paths a template has, unless none returns a value.
+bool isJudgedByInstances(const FunctionDecl *Pattern) {
+  return Pattern->getReturnType()->isDependentType() ||
+         llvm::any_of(descendants(Pattern->getBody()), llvm::IsaPred<ReturnStmt>);
 }
 
 /// The result of a last call stayed in its register, where a caller may have found it.
 const CallExpr *lastCallWithResult(const CompoundStmt *Body) {
-  const auto *Last = Body->body_empty() ? nullptr : dyn_cast<Expr>(Body->body_back());
+  const auto *Last = !Body || Body->body_empty() ? nullptr : dyn_cast<Expr>(Body->body_back());
   return Last && !Last->getType()->isVoidType() ? dyn_cast<CallExpr>(bare(Last)) : nullptr;
 }
 
@@ -133,16 +107,20 @@ Edit returnAtEnd(const Unit &U, const CompoundStmt *Body, const std::string &Sta
 }
 
 void checkDefinition(Unit &U, const FunctionDecl *Function) {
-  const auto *Body = dyn_cast_if_present<CompoundStmt>(Function->getBody());
   QualType Result = Function->getReturnType();
-  if (!Body || Result->isVoidType() || Result->isDependentType() || Result->isUndeducedType() ||
-      Function->isMain() || Function->isInvalidDecl() || Function->isDefaulted() ||
-      Function->isTemplateInstantiation() || Function->isNoReturn() ||
-      Body->getRBracLoc().isMacroID() || isOnlyOnDevice(Function))
+  const FunctionDecl *Pattern = asWritten(Function);
+  if (Result->isVoidType() || Result->isUndeducedType() || Function->isMain() ||
+      Function->isInvalidDecl() || Function->isDefaulted() || Function->isNoReturn() ||
+      Function->hasAttr<NakedAttr>() || isOnlyOnDevice(Function))
     return;
-  Span Written = U.expansion(Body->getSourceRange());
-  if (!Written.valid() || mayNeverEnd(U, Body) || mayHideReturn(U, Written) ||
-      !runsOffItsEnd(Function, U.context()))
+  const auto *Body = dyn_cast<CompoundStmt>(Function->getBody());
+  if (Body && !Body->body_empty() && isa<ReturnStmt>(Body->body_back()))
+    return;
+  if (Pattern->isDependentContext() && (Pattern == Function) == isJudgedByInstances(Pattern))
+    return;
+  Span Written = U.expansion(Function->getBody()->getSourceRange());
+  FunctionEnd End = endOf(U, Function);
+  if (!Written.valid() || !End.IsReached || mayHideReturn(U, Function, Written))
     return;
   // The result may be void, or the function one for the device.
   if (!isUnderstood(U, Result) || !areSpecifiersUnderstood(U, Function) ||
@@ -152,7 +130,8 @@ void checkDefinition(Unit &U, const FunctionDecl *Function) {
       U.expansion(Function->getLocation()),
       llvm::formatv("'{0}' ends without a return, which now crashes once it is optimised",
                     Function->getNameAsString())};
-  if (!Function->getIdentifier() || !(Result->isBuiltinType() || Result->isPointerType()))
+  if (!Function->getIdentifier() || !(Result->isBuiltinType() || Result->isPointerType()) ||
+      Pattern->getReturnType()->isDependentType() || !Body || Body->getRBracLoc().isMacroID())
     Found.Reason = "return a value, or make the function void";
   else if (conditionsOf(U, U.expansion(Function->getReturnTypeSourceRange().getEnd())) !=
            conditionsOf(U, U.expansion(Body->getRBracLoc())))
@@ -164,7 +143,7 @@ void checkDefinition(Unit &U, const FunctionDecl *Function) {
     Found.Assumption = "its result is not void in any configuration";
   U.record(OpenEnd{Found.Where, Function->getNameAsString(),
                    mayBeCalledUnseen(U, Function) || mayGiveThreadResult(U, Function, Last),
-                   Function->isExternC() && Last});
+                   Function->isExternC() && Last, End.LastCalls});
   U.propose(std::move(Found));
 }
 
@@ -202,9 +181,12 @@ void collect(Unit &U) {
                              return mayTakeResult(U, Use);
                            })});
   }
-  if (U.context().getLangOpts().CPlusPlus)
-    for (const FunctionDecl *Function : U.code().Definitions)
+  for (const FunctionDecl *Function : U.code().Definitions) {
+    if (Function->isExternallyVisible() && neverReturns(Function))
+      U.record(Fatal{Function->getNameAsString()});
+    if (U.context().getLangOpts().CPlusPlus)
       checkDefinition(U, Function);
+  }
 }
 
 /// Asks for each spelling of the name to be parsed, in whichever branch it is.
@@ -235,17 +217,28 @@ void plan(Planner &Plan) {
   const Program &P = Plan.program();
   llvm::StringMap<bool> IsResultTaken;
   std::map<Span, OpenEnd> Functions;
+  std::set<std::string> Fatals;
   for (const Parse &Done : P.Parses) {
+    for (const Fatal &Next : Done.Index->Facts.all<Fatal>())
+      Fatals.insert(Next.Name);
     for (const FunctionUse &Use : Done.Index->Facts.all<FunctionUse>())
       IsResultTaken[Use.Name] |= Use.MayTakeResult;
-    for (const OpenEnd &Next : Done.Index->Facts.all<OpenEnd>())
-      Functions.try_emplace(Next.Where, Next).first->second.MayHaveHiddenTaker |=
-          Next.MayHaveHiddenTaker;
+    for (const OpenEnd &Next : Done.Index->Facts.all<OpenEnd>()) {
+      OpenEnd &Known = Functions.try_emplace(Next.Where, Next).first->second;
+      Known.MayHaveHiddenTaker |= Next.MayHaveHiddenTaker;
+      Known.LastCalls.insert(Next.LastCalls.begin(), Next.LastCalls.end());
+    }
   }
   for (Proposal &Found : Agreed) {
     if (llvm::none_of(Plan.readersOf(Found.Where.File), [&](ParseId Id) {
           return isAsBuilt(P.command(Id)) && P.index(Id).covers(Found.Where);
         }))
+      continue;
+    const std::set<std::string> &LastCalls = Functions[Found.Where].LastCalls;
+    for (const std::string &Name : LastCalls)
+      for (const Span &Definition : Name.empty() ? std::vector<Span>() : Plan.definitionsOf(Name))
+        Plan.needReaders(Definition.File);
+    if (std::ranges::includes(Fatals, LastCalls))
       continue;
     if (Found.Reason.empty())
       if (StringRef Doubt = doubtAboutCallers(Plan, Functions[Found.Where], IsResultTaken);
