@@ -1,5 +1,6 @@
 #include "matchers/ast/Errors.h"
 #include "matchers/plan/Planner.h"
+#include "matchers/rules/device/DeviceUse.h"
 
 #include "clang/Basic/DiagnosticSema.h"
 #include "llvm/ADT/SetVector.h"
@@ -25,22 +26,6 @@ const Decl *classOf(QualType Type) {
   const CXXRecordDecl *Class =
       isKnown(Type) ? Type.getNonReferenceType()->getAsCXXRecordDecl() : nullptr;
   return Class ? Class->getCanonicalDecl() : nullptr;
-}
-
-/// A macro such as `HOST_DEVICE` may be empty only because the parse lacks a flag of the build.
-bool mayBeMarkedByMacro(const Unit &U, const FunctionDecl *Function) {
-  Span Name = U.expansion(Function->getLocation());
-  if (!Name.valid())
-    return false;
-  const SourceFile &File = U.file(Name.File);
-  for (const RawToken &Token : llvm::reverse(File.tokensIn(0, Name.Begin))) {
-    if (llvm::is_contained({tok::semi, tok::l_brace, tok::r_brace}, Token.Kind) ||
-        File.inDirective(Token.Begin) || File.macroAround(Token.Begin))
-      break;
-    if (Token.isIdentifier() && U.index().ExpandedMacros.contains(Token.Text.str()))
-      return true;
-  }
-  return false;
 }
 
 /// The operators outside classes that have neither `__host__` nor `__device__`.
