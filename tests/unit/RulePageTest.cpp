@@ -43,7 +43,8 @@ TEST_P(RulePage, ExampleIsWhatFixDoes) {
   Outcome Fixed = Project.run(Command);
   bool NeedsDeclarations =
       is_contained({"pointer-attributes", "changed-signature", "changed-error-code", "half-bits",
-                    "builtin-collision", "maskless-warp-call", "lockstep-warp", "scheduling-flags"},
+                    "builtin-collision", "maskless-warp-call", "lockstep-warp", "scheduling-flags",
+                    "sync-depth-limit", "version-test"},
                    Name);
   if (StringRef(Fixed.Output)
           .contains(NeedsDeclarations ? "no CUDA Toolkit was used" : "it takes a CUDA Toolkit"))

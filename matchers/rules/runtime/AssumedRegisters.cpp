@@ -1,5 +1,7 @@
 #include "matchers/ast/Matching.h"
 #include "matchers/plan/Planner.h"
+#include "matchers/project/CompilerFlags.h"
+#include "matchers/rules/runtime/ValueFlow.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -12,10 +14,12 @@ namespace {
 constexpr int64_t FewestRegisters = 8, MostRegisters = 255;
 /// ptxas raises a limit that is lower.
 constexpr int64_t LowestLimit = 24;
+constexpr int64_t WarpSize = 32;
 
 struct AssumedCount {
   Span Where;
   int64_t Registers = 0;
+  Origins Dividend;
 };
 
 const Stmt *userPastCasts(const Unit &U, const Stmt *Value) {
@@ -37,38 +41,68 @@ bool isPrinted(const Unit &U, const Expr *Value) {
   return calleeName(User).ends_with("printf");
 }
 
+/// The constant of `60` or of `60 * threads`. Zero if there is none.
+int64_t registersIn(const Unit &U, const Expr *Divisor) {
+  if (std::optional<int64_t> Count = constantOf(U, Divisor))
+    return *Count;
+  const auto *Product = dyn_cast<BinaryOperator>(bare(Divisor));
+  if (!Product || Product->getOpcode() != BO_Mul)
+    return 0;
+  int64_t Factor = std::max(constantOf(U, Product->getLHS()).value_or(0),
+                            constantOf(U, Product->getRHS()).value_or(0));
+  // The other factor may be the registers, and this one the threads.
+  return llvm::isPowerOf2_64(Factor) || Factor % WarpSize == 0 ? 0 : Factor;
+}
+
 void match(Finder &Find) {
-  auto Registers = ignoringParenCasts(
-      memberExpr(member(allOf(hasName("regsPerBlock"), unless(isInProject())))).bind("field"));
-  Find.on(binaryOperator(hasOperatorName("/"), hasLHS(Registers)), [](const Match &M) {
+  auto Stored = expr(satisfies<Expr>([](const Expr &Value) { return storageOf(&Value); }));
+  Find.on(binaryOperator(hasOperatorName("/"), hasLHS(Stored)), [&Values = Find.state<Tracer>()](
+                                                                    const Match &M) {
     const auto *Quotient = M.get<BinaryOperator>();
-    int64_t Count = constantOf(M.U, Quotient->getRHS()).value_or(0);
-    Span Where = M.U.expansion(M.get<MemberExpr>("field")->getMemberLoc());
-    if (Count >= FewestRegisters && Count <= MostRegisters && Where.valid() &&
-        !isPrinted(M.U, Quotient))
-      M.U.record(AssumedCount{Where, Count});
+    int64_t Count = registersIn(M.U, Quotient->getRHS());
+    if (Count < FewestRegisters || Count > MostRegisters)
+      return;
+    Origins Dividend = Values.originsOf(Quotient->getLHS());
+    Span Where = M.U.expansion(Quotient->getLHS()->IgnoreParenCasts()->getExprLoc());
+    if ((hasOrigin(Dividend, Origin::RegistersPerBlock) || hasOrigin(Dividend, Origin::Carrier)) &&
+        Where.valid() && !isPrinted(M.U, Quotient))
+      M.U.record(AssumedCount{Where, Count, std::move(Dividend)});
   });
 }
 
-/// The lowest `-maxrregcount` of any command, or the most that a thread can have.
-int64_t registerLimit(const Program &P) {
+/// The command's `-maxrregcount`, or the most that a thread can have.
+int64_t registerLimit(const BuildCommand &Command) {
   int64_t Lowest = MostRegisters;
-  for (const BuildCommand &Command : P.Builds.Commands) {
-    SmallVector<StringRef> Parts;
-    for (const Word &Next : Command.Words)
-      llvm::SplitString(Next.Text, Parts, " ,=");
-    for (auto [Option, Value] : llvm::zip(Parts, llvm::drop_begin(Parts, !Parts.empty())))
-      if (int64_t Limit = 0; Option.ltrim('-') == "maxrregcount" && llvm::to_integer(Value, Limit))
-        Lowest = std::min(Lowest, std::max(Limit, LowestLimit));
-  }
+  SmallVector<StringRef> Parts;
+  for (const Word &Next : Command.Words)
+    llvm::SplitString(Next.Text, Parts, " ,=");
+  for (auto [Option, Value] : llvm::zip(Parts, llvm::drop_begin(Parts, !Parts.empty())))
+    if (int64_t Limit = 0; Option.ltrim('-') == "maxrregcount" && llvm::to_integer(Value, Limit))
+      Lowest = std::min(Lowest, std::max(Limit, LowestLimit));
   return Lowest;
+}
+
+/// What all kernels keep to. Flags that name no sources may be for any.
+int64_t registerLimit(const Program &P) {
+  int64_t Highest = 0, OfFlags = MostRegisters, OfAny = MostRegisters;
+  for (const BuildCommand &Command : P.Builds.Commands) {
+    int64_t Limit = registerLimit(Command);
+    OfAny = std::min(OfAny, Limit);
+    if (Command.What == BuildCommand::Loose)
+      OfFlags = std::min(OfFlags, Limit);
+    else if (llvm::any_of(compiledBy(P, Command),
+                          [](StringRef Source) { return Source.ends_with(".cu"); }))
+      Highest = std::max(Highest, Limit);
+  }
+  return Highest ? std::min(Highest, OfFlags) : OfAny;
 }
 
 void plan(Planner &Plan) {
   std::map<Span, int64_t> Counts;
+  ValueFlows Flows(Plan.program());
   for (const Parse &Done : Plan.program().Parses)
     for (const AssumedCount &Count : Done.Index->Facts.all<AssumedCount>())
-      if (Plan.isOurs(Count.Where))
+      if (Flows.mayHold(Count.Dividend, Origin::RegistersPerBlock) && Plan.isOurs(Count.Where))
         Counts.emplace(Count.Where, Count.Registers);
   int64_t Limit = Counts.empty() ? 0 : registerLimit(Plan.program());
   for (const auto &[Where, Registers] : Counts) {
@@ -90,8 +124,8 @@ const RuleRegistration AssumedRegistersRule({
     .Needed = from<7000>,
     .ReadsHostUnits = true,
     .FaultCompiles = true,
-    .Mentions = {"regsPerBlock"},
     .Match = match,
+    .Collect = collectValueFlows,
     .Plan = plan,
 });
 

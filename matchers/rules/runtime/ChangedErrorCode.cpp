@@ -1,5 +1,6 @@
 #include "matchers/ast/Matching.h"
 #include "matchers/plan/Planner.h"
+#include "matchers/rules/runtime/ValueFlow.h"
 
 using namespace clang;
 
@@ -50,59 +51,127 @@ constexpr std::pair<int64_t, StringRef> OldCodes[] = {
     {77, "IllegalAddress"},
     {78, "InvalidPtx"},
     {79, "InvalidGraphicsContext"},
+    {80, "NvlinkUncorrectable"},
+    {81, "JitCompilerNotFound"},
+    {LastOldErrorCode, "CooperativeLaunchTooLarge"},
 };
 constexpr int64_t NumbersInUseToday[] = {1, 4, 5, 6, 7, 8, 34, 36};
 
-/// Also a local integer that is only ever given one.
-bool holdsStatus(const Unit &U, const Expr *Value, const FunctionDecl *Function) {
-  auto IsStatus = [](const Expr *Node) {
-    return isNamed(Node->IgnoreParenCasts()->getType(), "cudaError");
-  };
-  const VarDecl *Local = variableOf(Value);
-  if (IsStatus(Value) || !Local || !Local->isLocalVarDecl() || !Local->getType()->isIntegerType())
-    return IsStatus(Value);
-  if (hasLostInitializer(U, Local) || hasLostUse(U, Function, Local->getName()))
-    return false;
-  std::vector<const Expr *> Sources;
-  if (Local->getInit() && constantOf(U, Local->getInit()) != 0)
-    Sources.push_back(Local->getInit());
-  for (const DeclRefExpr *Use : usesIn(Function->getBody(), Local))
-    if (const auto *Assignment = dyn_cast_if_present<BinaryOperator>(userOf(U, Use));
-        mayWrite(U, Use))
-      Sources.push_back(Assignment && Assignment->getOpcode() == BO_Assign ? Assignment->getRHS()
-                                                                           : Use);
-  return !Sources.empty() && llvm::all_of(Sources, IsStatus);
+constexpr Era Versions{10010};
+
+/// A value is compared with a number, or used in another way that rests on the old numbers.
+struct StatusUse {
+  Proposal Found;
+  Origins Used;
+  /// Zero where there is no one number.
+  int64_t Number = 0;
+  /// Another instance or another use of the macro may compare other things with the same text.
+  bool IsShared = false;
+};
+
+/// A status is compared with an integer that is no constant.
+struct Counterpart {
+  Origins Compared;
+};
+
+/// Empty unless the code has another number today.
+std::string oldNameOf(int64_t Number) {
+  const auto *Old = std::ranges::find(OldCodes, Number, &std::pair<int64_t, StringRef>::first);
+  return Old == std::end(OldCodes) ? "" : ("cudaError" + Old->second).str();
 }
 
-/// Before: status == 11    After: status == cudaErrorInvalidValue
-void onNumber(const Match &M) {
-  Unit &U = M.U;
-  const auto *Number = M.get<IntegerLiteral>("number");
-  const auto *Old =
-      std::ranges::find(OldCodes, int64_t(Number->getValue().getLimitedValue(INT_MAX)),
-                        &std::pair<int64_t, StringRef>::first);
-  if (Old == std::end(OldCodes) || !M.function())
-    return;
-  Span Where = writtenSpan(U, Number);
-  if (const auto *Status = M.get<Expr>("status"); !holdsStatus(U, Status, M.function())) {
-    // Another instance or another use of the macro may compare a status with the same text.
-    if (isKnown(Status->getType()) &&
-        (M.function()->isTemplateInstantiation() || Number->getLocation().isMacroID()))
-      U.propose({Where});
-    return;
-  }
-  std::string Name = ("cudaError" + Old->second).str();
-  Proposal Found{Where,
-                 llvm::formatv("error code {0} was {1} until CUDA 10.1 renumbered the codes",
-                               Old->first, Name),
-                 {10010}};
-  if (llvm::is_contained(NumbersInUseToday, Old->first))
-    Found.Assumption =
-        "the number was written for a toolkit before 10.1; it has another meaning today";
-  if (isa_and_present<SubstNonTypeTemplateParmExpr>(parentOf(U, Number)))
-    Found.Reason = "it is a template's argument; give the template " + Name;
-  M.propose(Found, changeTo(written("number"), cat(Name)));
+bool isInUseToday(int64_t Number) { return llvm::is_contained(NumbersInUseToday, Number); }
+
+void assume(Proposal &Found, StringRef More) {
+  Found.Assumption += (Found.Assumption.empty() ? "" : ", and that ") + More.str();
 }
+
+/// Before: 11    After: cudaErrorInvalidValue
+Proposal naming(const Span &Where, int64_t Number) {
+  std::string Name = oldNameOf(Number);
+  Proposal Found{
+      Where,
+      llvm::formatv("error code {0} was {1} until CUDA 10.1 renumbered the codes", Number, Name),
+      Versions,
+      {{Where, Name}}};
+  if (isInUseToday(Number))
+    assume(Found, "the number was written for a toolkit before 10.1; it has another meaning today");
+  return Found;
+}
+
+/// A literal, or a name that the project gives to a number.
+std::optional<int64_t> numberOf(const Unit &U, const Expr *Value) {
+  const Expr *Inner = Value->IgnoreParenCasts();
+  const auto *Name = dyn_cast<DeclRefExpr>(Inner);
+  if (!isa<IntegerLiteral>(Inner) &&
+      (!Name || isStatus(Inner) || !U.inProject(Name->getDecl()->getLocation())))
+    return std::nullopt;
+  return isUnderstood(U, Value) ? constantOf(U, Inner) : std::nullopt;
+}
+
+class StatusUses {
+public:
+  explicit StatusUses(Unit &Parsed) : U(Parsed), Values(Parsed) {}
+
+  void compare(const Match &M, const Expr *Status, const Expr *Other) {
+    std::optional<int64_t> Number = numberOf(U, Other);
+    if (!Number && isStatus(Status) && !isStatus(Other))
+      U.record(Counterpart{Values.originsOf(Other)});
+    if (!Number || oldNameOf(*Number).empty())
+      return;
+    const Expr *Written = Other->IgnoreParenCasts();
+    Origins Used = Values.originsOf(Status);
+    bool IsShared =
+        isKnown(Status->getType()) && (Written->getBeginLoc().isMacroID() || isInInstance(M));
+    if (!IsShared && !mayBeStatus(Used))
+      return;
+    Proposal Found = naming(writtenSpan(U, Written), *Number);
+    if (hasOrigin(Used, Origin::Status) || IsShared)
+      if (isa_and_present<SubstNonTypeTemplateParmExpr>(parentOf(U, Written)))
+        Found.Reason = "it is a template's argument; give the template " + oldNameOf(*Number);
+    U.record(StatusUse{std::move(Found), std::move(Used), *Number, IsShared});
+  }
+
+  /// A bound above the codes that kept their numbers parts the errors in another way now.
+  void order(const Expr *Status, const Expr *Other) {
+    constexpr int64_t FirstMoved = 4;
+    if (std::optional<int64_t> Number = numberOf(U, Other);
+        Number && *Number >= FirstMoved && *Number <= LastOldErrorCode)
+      leave(Status, Other, "this range of error codes holds other errors since CUDA 10.1",
+            "test for each code by its name");
+  }
+
+  void index(const ArraySubscriptExpr *Element) {
+    const auto *Table =
+        U.context().getAsConstantArrayType(Element->getBase()->IgnoreParenImpCasts()->getType());
+    constexpr uint64_t UnknownError = 999;
+    if (Table && Table->getLimitedSize() <= UnknownError && isStatus(Element->getIdx()))
+      leave(Element->getIdx(), Element->getIdx(),
+            "this table is indexed by an error code, which since CUDA 10.1 can be as high as 999",
+            "use a switch over the names of the codes, or cudaGetErrorString");
+  }
+
+private:
+  static bool mayBeStatus(const Origins &Used) {
+    return hasOrigin(Used, Origin::Status) || hasOrigin(Used, Origin::Carrier);
+  }
+
+  static bool isInInstance(const Match &M) {
+    return M.function() && M.function()->isTemplateInstantiation();
+  }
+
+  void leave(const Expr *Status, const Expr *At, StringRef Message, StringRef Reason) {
+    if (Origins Used = Values.originsOf(Status); mayBeStatus(Used))
+      U.record(StatusUse{{.Where = writtenSpan(U, At),
+                          .Message = Message.str(),
+                          .Versions = Versions,
+                          .Reason = Reason.str()},
+                         std::move(Used)});
+  }
+
+  Unit &U;
+  Tracer Values;
+};
 
 void onConfigurationTest(const Match &M) {
   const NameUse &Use = M.use("code");
@@ -118,24 +187,80 @@ void onConfigurationTest(const Match &M) {
 }
 
 void match(Finder &Find) {
-  auto IsEquality = hasAnyOperatorName("==", "!=");
-  auto Number = expr(ignoringParenCasts(integerLiteral().bind("number")), isUnderstoodExpr());
-  auto Status = expr().bind("status");
-  Find.on(binaryOperator(IsEquality, hasOperands(Number, Status)), onNumber);
-  Find.on(switchStmt(hasCondition(Status), forEachSwitchCase(caseStmt(hasCaseConstant(Number)))),
-          onNumber);
+  auto &Uses = Find.state<StatusUses>();
+  Find.on(binaryOperator(isComparisonOperator()), [&Uses](const Match &M) {
+    const auto *Test = M.get<BinaryOperator>();
+    for (auto [Status, Other] :
+         {std::pair(Test->getLHS(), Test->getRHS()), std::pair(Test->getRHS(), Test->getLHS())})
+      if (Test->isEqualityOp())
+        Uses.compare(M, Status, Other);
+      else
+        Uses.order(Status, Other);
+  });
+  Find.on(switchStmt(forEachSwitchCase(caseStmt().bind("case"))), [&Uses](const Match &M) {
+    Uses.compare(M, M.get<SwitchStmt>()->getCond(), M.get<CaseStmt>("case")->getLHS());
+  });
+  Find.on(arraySubscriptExpr(),
+          [&Uses](const Match &M) { Uses.index(M.get<ArraySubscriptExpr>()); });
   auto Code = ignoringParenImpCasts(expr(nameUse({"cudaErrorInvalidConfiguration"})).bind("code"));
-  Find.on(binaryOperator(IsEquality, hasEitherOperand(Code)), onConfigurationTest);
+  Find.on(binaryOperator(hasAnyOperatorName("==", "!="), hasEitherOperand(Code)),
+          onConfigurationTest);
+  Find.on(caseStmt(hasCaseConstant(ignoringImplicit(Code))), onConfigurationTest);
+}
+
+/// What one parse's use comes to, now that all that it may hold is known. Nothing if it is no use
+/// of a status.
+std::optional<Proposal> judge(Planner &Plan, ValueFlows &Flows, StatusUse Use) {
+  if (!Flows.mayHold(Use.Used, Origin::Status))
+    return std::nullopt;
+  Origins All = Flows.resolve(Use.Used);
+  bool IsOwnCode = false, IsMixed = false;
+  for (const Origin &Next : All) {
+    IsOwnCode |= Next.What == Origin::Constant && Next.Value == Use.Number;
+    IsMixed |= !llvm::is_contained({Origin::Status, Origin::Carrier, Origin::Constant}, Next.What);
+  }
+  // Small numbers are everybody's codes.
+  if (hasOrigin(All, Origin::Unknown) || (IsOwnCode && isInUseToday(Use.Number)) ||
+      (IsMixed && Use.Number <= 1))
+    return std::nullopt;
+  // Zero and negative numbers are no errors of CUDA's, and cannot be taken for one.
+  for (const Origin &Next : All)
+    IsMixed |= Next.Value > 0 || (!Next.Name.empty() && Plan.unseenSpelling(Next.Name));
+  if (Use.Found.Reason.empty() && IsMixed)
+    assume(Use.Found, "the number stands for CUDA's error, though other values get here too");
+  return Use.Found;
+}
+
+void plan(Planner &Plan) {
+  const Program &P = Plan.program();
+  ValueFlows Flows(P);
+  std::map<Span, std::vector<Proposal>> Readings;
+  for (const Parse &Done : P.Parses) {
+    for (const StatusUse &Use : Done.Index->Facts.all<StatusUse>())
+      if (std::optional<Proposal> Found = judge(Plan, Flows, Use); Found || Use.IsShared)
+        Readings[Use.Found.Where].push_back(Found.value_or(Proposal{Use.Found.Where}));
+    for (const Counterpart &Test : Done.Index->Facts.all<Counterpart>())
+      for (const Origin &Next : Flows.resolve(Test.Compared))
+        if (Next.Where.valid() && !oldNameOf(Next.Value).empty()) {
+          Proposal &Found = Readings[Next.Where].emplace_back(naming(Next.Where, Next.Value));
+          assume(Found, "the number serves only to be compared with a status");
+        }
+  }
+  for (const auto &[Where, All] : Readings)
+    if (Where.valid() && P.has(Where.File))
+      Plan.report(agree(All));
+  reportProposals(Plan);
 }
 
 const RuleRegistration ChangedErrorCodeRule({
     .Name = "changed-error-code",
     .Summary = "a status is compared with a number or a code that has changed",
-    .Needed = from<10010>,
+    .Needed = from<Versions.Ended>,
     .ReadsHostUnits = true,
     .FaultCompiles = true,
     .Match = match,
-    .Plan = reportProposals,
+    .Collect = collectValueFlows,
+    .Plan = plan,
 });
 
 } // namespace

@@ -113,7 +113,10 @@ void onTruncation(const Match &M) {
           dyn_cast_if_present<BinaryOperator>(userOf(U, Explicit ? Explicit : Cast));
       Arithmetic && !Arithmetic->isAssignmentOp())
     return;
-  if (Explicit && !receiverOf(U, Explicit))
+  const auto *Call = Explicit ? dyn_cast_if_present<CallExpr>(userOf(U, Explicit)) : nullptr;
+  bool IsHandedOn = Call && !isa<CXXOperatorCallExpr>(Call) && Call->getDirectCallee() &&
+                    !Call->getDirectCallee()->isVariadic();
+  if (Explicit && !receiverOf(U, Explicit) && !IsHandedOn)
     return;
   Proposal Found{writtenSpan(U, Cast), "a CUdeviceptr has 64 bits, and is cut to 32 here",
                  Versions};

@@ -1,6 +1,7 @@
 #include "matchers/ast/MacroText.h"
 #include "matchers/ast/Matching.h"
 #include "matchers/plan/Spellings.h"
+#include "matchers/rules/runtime/StatusCheck.h"
 
 using namespace clang;
 
@@ -9,6 +10,7 @@ namespace {
 
 constexpr Era Versions{11000, 10000};
 constexpr StringRef Query = "cudaPointerGetAttributes", Unregistered = "cudaMemoryTypeUnregistered";
+constexpr int64_t Success = 0, InvalidValue = 1;
 constexpr StringRef Fields[] = {"memoryType", "isManaged"};
 constexpr StringRef ManagedMemory[] = {"cudaMallocManaged", "cuMemAllocManaged", "__managed__",
                                        "isManaged"};
@@ -23,7 +25,28 @@ std::string messageFor(StringRef Field) {
   return ("cudaPointerAttributes::" + Field + " was removed in CUDA 11").str();
 }
 
-void onField(const Match &M) {
+/// Once a function reads `type` it looks like new code. So its fields wait for the fix of its call.
+struct Proposals {
+  Unit &U;
+  std::vector<std::pair<const FunctionDecl *, Proposal>> OfFields;
+  std::set<const FunctionDecl *> WithCallLeft;
+
+  void addCall(const FunctionDecl *In, Proposal Found) {
+    if (!Found.Reason.empty() || !Found.Assumption.empty())
+      WithCallLeft.insert(In);
+    U.propose(std::move(Found));
+  }
+
+  void finish() {
+    for (auto &[In, Found] : OfFields) {
+      if (WithCallLeft.contains(In) && Found.Reason.empty())
+        Found.Reason = ("use the field 'type' when you change the call of " + Query).str();
+      U.propose(Found);
+    }
+  }
+};
+
+void onField(const Match &M, Proposals &All) {
   Unit &U = M.U;
   const NameUse &Use = M.use();
   StringRef Field = Use.Identifier;
@@ -48,14 +71,25 @@ void onField(const Match &M) {
          Field == "isManaged"
              ? "(" + Type + " == cudaMemoryTypeManaged)"
              : "(" + Type + " == cudaMemoryTypeManaged ? cudaMemoryTypeDevice : " + Type + ")"}};
-  U.propose(Found);
+  All.OfFields.emplace_back(Use.In, std::move(Found));
 }
 
-/// Whether a function was written for the new behaviour.
-bool knowsType(const Unit &U, const FunctionDecl *Function) {
+bool namesIn(const Unit &U, const FunctionDecl *Function, StringRef Name) {
+  return llvm::any_of(U.usesOf(Name), [&](const NameUse &Use) { return Use.In == Function; });
+}
+
+bool readsType(const Unit &U, const FunctionDecl *Function) {
   return llvm::any_of(U.usesOf("type"), [&](const NameUse &Use) {
     return Use.In == Function && isOfAttributes(Use);
   });
+}
+
+/// CUDA 10 had both the field and the failure. Code that asks only whether memory is the host's
+/// then takes unregistered memory for the device's.
+bool takesAllButHostForDevice(const Unit &U, const FunctionDecl *Function) {
+  return namesIn(U, Function, "cudaMemoryTypeHost") && !namesIn(U, Function, Unregistered) &&
+         !namesIn(U, Function, "cudaMemoryTypeDevice") &&
+         !namesIn(U, Function, "cudaMemoryTypeManaged");
 }
 
 /// Whether it may read that field where the parse does not show it.
@@ -75,25 +109,49 @@ std::optional<bool> heldForHostMemory(const Unit &U, const Stmt *User, const Exp
     return std::nullopt;
   std::optional<int64_t> Code =
       constantOf(U, bare(Test->getLHS()) == Call ? Test->getRHS() : Test->getLHS());
-  constexpr int64_t InvalidValue = 1;
   if (!Code || *Code > InvalidValue)
     return std::nullopt;
   return (*Code == InvalidValue) == (Test->getOpcode() == BO_EQ);
 }
 
-/// An unknown function is taken to, and so is one that is defined elsewhere and returns nothing.
-bool endsProgram(const Stmt *Check, unsigned Depth) {
-  return llvm::any_of(descendants(Check), [&](const Stmt *Node) {
-    const FunctionDecl *Callee =
-        isa<CallExpr>(Node) ? cast<CallExpr>(Node)->getDirectCallee() : nullptr;
-    return isa<CXXThrowExpr, RecoveryExpr>(Node) ||
-           (Callee && (Callee->isNoReturn() ||
-                       (Callee->hasBody() ? Depth && endsProgram(Callee->getBody(), Depth - 1)
-                                          : Callee->getReturnType()->isVoidType())));
-  });
+/// Whether the program never got past such a pointer, or went on as if nothing had failed.
+bool stopsAtFailure(const Unit &U, const Stmt *Check, const Expr *Call) {
+  CheckOutcome Failed = runCheck(U, Check, Call, InvalidValue);
+  for (const Stmt *Around = Check; Failed.Throws && Around; Around = parentOf(U, Around))
+    if (isa<CXXTryStmt>(Around))
+      return false;
+  const auto *Value = dyn_cast<Expr>(Check);
+  bool HasResult =
+      Value && !Value->getType()->isVoidType() && !isa_and_present<CompoundStmt>(userOf(U, Value));
+  return !Failed.Jumps && (!Failed.GoesOn || (Failed.MayEndElsewhere && !HasResult));
 }
 
-void onQuery(const Match &M) {
+/// The same for a function that makes true or false of the status.
+std::optional<bool> helperHeldForHostMemory(const Unit &U, const CallExpr *Helper,
+                                            const Expr *Call) {
+  CheckOutcome Failed = runCheck(U, Helper, Call, InvalidValue);
+  CheckOutcome Passed = runCheck(U, Helper, Call, Success);
+  const Stmt *User = userOf(U, Helper);
+  bool IsTruth = Helper->getType()->isBooleanType() ||
+                 Helper->getType()->isSpecificBuiltinType(BuiltinType::Int);
+  if (!IsTruth || isa_and_present<CompoundStmt>(User) || Failed.Throws || !Failed.Value ||
+      !Passed.Value ||
+      std::minmax(*Failed.Value, *Passed.Value) != std::minmax(Success, InvalidValue))
+    return std::nullopt;
+  return *Failed.Value != 0;
+}
+
+/// Whether `||` beside the test would take in more than the test.
+bool needsParentheses(const Unit &U, const Stmt *Test) {
+  const Stmt *User = userOf(U, Test);
+  for (const Stmt *Next = parentOf(U, Test); Next != User; Next = parentOf(U, Next))
+    if (isa<ParenExpr>(Next) && Next->getBeginLoc().isFileID())
+      return false;
+  return isa_and_present<BinaryOperator, UnaryOperator, ExplicitCastExpr, CXXOperatorCallExpr>(
+      User);
+}
+
+void onQuery(const Match &M, Proposals &All) {
   Unit &U = M.U;
   const NameUse &Use = M.use();
   Proposal Found{U.nameSpan(Use.Name),
@@ -101,8 +159,13 @@ void onQuery(const Match &M) {
                  Versions};
   const Stmt *User = Use.Call ? userOf(U, Use.Call) : nullptr;
   U.explain(Use.Name);
-  if (!User || knowsType(U, Use.In))
+  if (!User)
     return;
+  if (readsType(U, Use.In)) {
+    if (!takesAllButHostForDevice(U, Use.In))
+      return;
+    Found.Assumption = "the code was written for CUDA 10, and expects the failure";
+  }
   if (mayKnowType(U, Use.In) ||
       !isStatementUnderstood(U, U.expansion(Use.Name), {Fields[0], Fields[1]}))
     return noteUnchecked(U, Use.Name);
@@ -111,18 +174,19 @@ void onQuery(const Match &M) {
   const Stmt *Statement = statementAround(U, Use.Call);
   bool InMacro = U.sources().isMacroArgExpansion(Use.Name) && Statement &&
                  Statement->getBeginLoc().isMacroID();
-  if (InMacro || isa<CallExpr>(User)) {
+  const auto *Helper = InMacro ? nullptr : dyn_cast<CallExpr>(User);
+  std::optional<bool> Held =
+      Helper ? helperHeldForHostMemory(U, Helper, Use.Call) : heldForHostMemory(U, User, Use.Call);
+  if (InMacro || (Helper && !Held)) {
     Found.Reason = ("where the check expects the failure, test for the type " + Unregistered).str();
-    // Then the program never got past such a pointer.
-    if (!endsProgram(InMacro ? Statement : User, /*Depth=*/3))
-      U.propose(Found);
+    if (!stopsAtFailure(U, InMacro ? Statement : User, Use.Call))
+      All.addCall(Use.In, Found);
     return;
   }
   const Expr *Struct = addressed(Use.Arguments[0]);
   Span Named = MacroText(U).written((Struct ? Struct : Use.Arguments[0])->getSourceRange());
   std::string Type = Named.valid() ? asOperand(U.text(Named)) + (Struct ? ".type" : "->type") : "";
   const ValueDecl *Status = receiverOf(U, Use.Call);
-  std::optional<bool> Held = heldForHostMemory(U, User, Use.Call);
   const Stmt *Test = User;
   if (const auto *Branch = dyn_cast<IfStmt>(User); Branch && bare(Branch->getCond()) == Use.Call) {
     Test = Use.Call;
@@ -130,12 +194,11 @@ void onQuery(const Match &M) {
   }
 
   // The text of a pasted call does not hold the whole expression.
-  if (!U.spelling(Use.Name).valid())
+  if (!U.spelling(Use.Name).valid() || Use.Arguments[0]->HasSideEffects(U.context()))
     Type.clear();
   if (!Type.empty() && Held) {
     Span Whole = writtenSpan(U, Test);
-    bool Nested = isa_and_present<BinaryOperator, UnaryOperator>(userOf(U, Test)) &&
-                  !isa<ParenExpr>(parentOf(U, Test));
+    bool Nested = needsParentheses(U, Test);
     Found.Edits = {
         {Whole.finish(), llvm::formatv(" {0} {1} {2} {3}{4}", *Held ? "||" : "&&", Type,
                                        *Held ? "==" : "!=", Unregistered, Nested ? ")" : "")}};
@@ -153,12 +216,13 @@ void onQuery(const Match &M) {
   } else {
     Found.Reason = ("where the code expects the failure, test for the type " + Unregistered).str();
   }
-  U.propose(Found);
+  All.addCall(Use.In, Found);
 }
 
 void match(Finder &Find) {
-  Find.on(memberUse(Fields), onField);
-  Find.on(nameUse({Query}), onQuery);
+  auto &All = Find.state<Proposals>();
+  Find.on(memberUse(Fields), [&All](const Match &M) { onField(M, All); });
+  Find.on(nameUse({Query}), [&All](const Match &M) { onQuery(M, All); });
 }
 
 void plan(Planner &Plan) {

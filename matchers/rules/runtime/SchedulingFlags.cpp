@@ -1,5 +1,6 @@
 #include "matchers/ast/Matching.h"
 #include "matchers/plan/Planner.h"
+#include "matchers/rules/runtime/Writes.h"
 
 using namespace clang;
 
@@ -47,22 +48,131 @@ std::set<Edit> removeOtherWays(const Unit &U, const Span &Flags) {
   return Edits;
 }
 
+constexpr StringRef Blockers[] = {"cudaDeviceScheduleBlockingSync", "cudaDeviceBlockingSync",
+                                  "CU_CTX_SCHED_BLOCKING_SYNC", "CU_CTX_BLOCKING_SYNC"};
+constexpr StringRef Combined =
+    "the flag for blocking can no longer be combined with one for spinning or yielding";
+constexpr StringRef KeepOne = "keep only one of the flags for spinning, yielding and blocking";
+
+/// A flag's name, with all that `|` joins it to.
+const Expr *unionAround(const Unit &U, const Expr *Flag) {
+  for (const Stmt *User; (User = userOf(U, Flag)); Flag = cast<Expr>(User)) {
+    const auto *Binary = dyn_cast<BinaryOperator>(User);
+    const auto *Choice = dyn_cast<ConditionalOperator>(User);
+    if (Binary ? Binary->getOpcode() != BO_Or : !Choice || bare(Choice->getCond()) == Flag)
+      break;
+  }
+  return Flag;
+}
+
+/// The ways to wait that the value may hold at once, as far as it names them.
+std::set<int64_t> modesOf(const Unit &U, const Expr *Value) {
+  Value = bare(Value);
+  if (const auto *Choice = dyn_cast<ConditionalOperator>(Value)) {
+    std::set<int64_t> Either = modesOf(U, Choice->getTrueExpr());
+    Either.merge(modesOf(U, Choice->getFalseExpr()));
+    return Either;
+  }
+  const auto *Union = dyn_cast<BinaryOperator>(Value);
+  if (!Union || Union->getOpcode() != BO_Or)
+    return {constantOf(U, Value).value_or(0) & (Spin | Yield | Blocking)};
+  std::set<int64_t> Both, Right = modesOf(U, Union->getRHS());
+  for (int64_t One : modesOf(U, Union->getLHS()))
+    for (int64_t Other : Right)
+      Both.insert(One | Other);
+  return Both;
+}
+
+bool mayHave(const Unit &U, const Expr *Value, int64_t Modes) {
+  return llvm::any_of(modesOf(U, Value), [&](int64_t Next) { return Next & Modes; });
+}
+
+bool mayCombine(const Unit &U, const Expr *Value) {
+  return llvm::any_of(modesOf(U, Value),
+                      [](int64_t Next) { return (Next & Blocking) && Next != Blocking; });
+}
+
+/// Whether two statements are in different arms of a choice, or under tests for different values.
+bool areExclusive(const Unit &U, const Stmt *One, const Stmt *Other) {
+  std::vector<const Stmt *> Around[2];
+  for (auto [Node, Path] : {std::pair(One, &Around[0]), std::pair(Other, &Around[1])})
+    for (; Node; Node = parentOf(U, Node))
+      Path->push_back(Node);
+  const Stmt *Shared = nullptr;
+  for (; !Around[0].empty() && !Around[1].empty() && Around[0].back() == Around[1].back();
+       Around[0].pop_back(), Around[1].pop_back())
+    Shared = Around[0].back();
+  auto TestsForValue = [](ArrayRef<const Stmt *> Path) {
+    const auto *Choice = Path.empty() ? nullptr : dyn_cast<IfStmt>(Path.back());
+    const auto *Test = Choice ? dyn_cast<BinaryOperator>(bare(Choice->getCond())) : nullptr;
+    return Test && Test->getOpcode() == BO_EQ;
+  };
+  return !Shared || isa<IfStmt>(Shared) || isa_and_present<SwitchStmt>(parentOf(U, Shared)) ||
+         (TestsForValue(Around[0]) && TestsForValue(Around[1]));
+}
+
+/// `flags = Spin; flags |= Blocking;`, in either order.
+bool isCombinedInVariable(const Unit &U, const FunctionDecl *In, const Expr *Blocker) {
+  auto IsAdded = [](const Write &Step) {
+    return isa<CompoundAssignOperator>(Step.At) && Step.Value;
+  };
+  for (const auto &[Stored, Steps] : writesIn(U, In)) {
+    auto Own = llvm::find_if(Steps, [&](const Write &Step) {
+      return Step.Value && !Step.IsArgument && bare(Step.Value) == Blocker;
+    });
+    // `flags &= ~cudaDeviceScheduleMask` takes the other way out.
+    if (Own == Steps.end() || llvm::any_of(Steps, [](const Write &Step) {
+          const auto *Change = dyn_cast<BinaryOperator>(Step.At);
+          return Change && Change->getOpcode() == BO_AndAssign;
+        }))
+      continue;
+    for (auto Other = Steps.begin(); Other != Steps.end(); ++Other)
+      if (Other != Own && Other->Value && IsAdded(*std::max(Own, Other)) &&
+          mayHave(U, Other->Value, Spin | Yield) && !areExclusive(U, Own->At, Other->At))
+        return true;
+  }
+  return false;
+}
+
+bool isFlagsOfCall(const Unit &U, const Expr *Value) {
+  const Stmt *User = userOf(U, Value);
+  const NameUse *Call = User ? U.useAt(User) : nullptr;
+  return Call && llvm::is_contained({"cudaSetDeviceFlags", "cuCtxCreate"}, Call->Identifier);
+}
+
+/// Flags that get to the call through a variable or a function.
+void onBlocker(const Match &M) {
+  Unit &U = M.U;
+  const Expr *Union = unionAround(U, M.get<Expr>());
+  const Stmt *User = userOf(U, Union);
+  const auto *Binary = dyn_cast_if_present<BinaryOperator>(User);
+  bool IsMask = isa_and_present<UnaryOperator>(User) ||
+                (Binary && !llvm::is_contained({BO_Assign, BO_OrAssign}, Binary->getOpcode()));
+  if (!IsMask && !isFlagsOfCall(U, Union) &&
+      (mayCombine(U, Union) || (M.function() && isCombinedInVariable(U, M.function(), Union))))
+    U.propose({.Where = U.expansion(Union->getSourceRange()),
+               .Message = Combined.str(),
+               .Reason = KeepOne.str()});
+}
+
 void checkFlags(const Match &M, size_t Position) {
   Unit &U = M.U;
   const NameUse &Use = M.use();
   if (hasLostArgument(U, Use))
     return;
   const Expr *Flags = Use.Arguments[Position];
-  int64_t Modes = constantOf(U, Flags).value_or(0) & (Spin | Yield | Blocking);
   Span Where = U.expansion(Flags->getSourceRange());
-  if (!(Modes & Blocking) || Modes == Blocking || !Where.valid())
+  if (modesOf(U, Flags).contains(Spin | Yield))
+    return U.propose({.Where = Where,
+                      .Message = "the flags for spinning and yielding cannot be combined",
+                      .Reason = KeepOne.str()});
+  if (!mayCombine(U, Flags) || !Where.valid())
     return;
-  Proposal Found{
-      Where, "the flag for blocking can no longer be combined with one for spinning or yielding"};
+  Proposal Found{Where, Combined.str()};
   if (std::optional<WrittenCall> Call = writtenCall(U, Use))
     Found.Edits = removeOtherWays(U, Call->Arguments[Position]);
   if (Found.Edits.empty())
-    Found.Reason = "keep only one of the flags for spinning, yielding and blocking";
+    Found.Reason = KeepOne;
   U.propose(std::move(Found));
 }
 
@@ -72,6 +182,16 @@ void match(Finder &Find) {
   // CUDA 13 put a parameter before the flags.
   Find.on(stmt(callOf({"cuCtxCreate"}), hasWrittenArgument(2, anything())),
           [](const Match &M) { checkFlags(M, M.use().Arguments.size() - 2); });
+  // The runtime's names are macros.
+  auto IsBlocker = satisfies<Expr>([&U = Find.unit()](const Expr &Value) {
+    const auto *Number = dyn_cast<IntegerLiteral>(&Value);
+    if (!Number || Number->getValue() != Blocking || !Number->getLocation().isMacroID())
+      return false;
+    return llvm::is_contained(Blockers,
+                              U.preprocessor().getImmediateMacroName(Number->getLocation()));
+  });
+  Find.on(integerLiteral(IsBlocker), onBlocker);
+  Find.on(nameUse(Blockers), onBlocker);
 }
 
 const RuleRegistration SchedulingFlagsRule({
@@ -80,7 +200,6 @@ const RuleRegistration SchedulingFlagsRule({
     .Needed = from<7000>,
     .ReadsHostUnits = true,
     .FaultCompiles = true,
-    .Mentions = {"cudaSetDeviceFlags", "cuCtxCreate"},
     .Match = match,
     .Plan = reportProposals,
 });

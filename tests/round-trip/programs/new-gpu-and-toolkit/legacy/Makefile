@@ -1,0 +1,2 @@
+program: main.cu
+	nvcc -O2 main.cu -o program
