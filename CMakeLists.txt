@@ -51,7 +51,8 @@ add_precompiled(precompiled-ast
   <clang/Tooling/Transformer/Stencil.h> <clang/AST/DynamicRecursiveASTVisitor.h>
   <clang/Lex/Preprocessor.h>)
 set(text_layers matchers/model matchers/source matchers/project matchers/rules/build tool/project
-  tool/options tool/explain tool/write tool/engine tool/report tool/verify tool/server tool/cli)
+  tool/machine tool/options tool/explain tool/write tool/engine tool/report tool/verify tool/server
+  tool/cli)
 
 # A layer is a folder. It may include the layers that it names and those below them, which the
 # test `layers` checks.
@@ -78,7 +79,8 @@ add_layer(matchers/project STATIC matchers/source)
 add_layer(matchers/plan STATIC matchers/ast matchers/project)
 add_layer(matchers/api STATIC matchers/plan)
 add_layer(tool/project STATIC matchers/project)
-add_layer(tool/options STATIC tool/project matchers/api)
+add_layer(tool/machine STATIC tool/project)
+add_layer(tool/options STATIC tool/machine matchers/api)
 add_layer(tool/explain STATIC tool/project matchers/api)
 add_layer(tool/write STATIC tool/project)
 add_layer(tool/frontend STATIC tool/project matchers/ast)

@@ -5,6 +5,7 @@
 #include "matchers/project/CompilerFlags.h"
 #include "matchers/project/Readers.h"
 #include "matchers/project/Shell.h"
+#include "tool/options/ChosenArchitectures.h"
 #include "tool/options/Configuration.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -42,7 +43,7 @@ constexpr Entry Commands[] = {
 constexpr Entry Flags[] = {
     {"--to", "VERSION", "the target toolkit, 1.1 to 13 (default: 13)"},
     {"--oldest", "VERSION", "the oldest toolkit that must build the result (default: the target)"},
-    {"--arch", "ARCH", "the GPU that builds are to target, such as sm_86 (default: the oldest)"},
+    {"--arch", "ARCHS", "the GPUs to build for: sm_80,sm_90, or native (default: the oldest)"},
     {"--select", "RULES", "run only these rules, separated by commas"},
     {"--ignore", "RULES", "do not run these rules"},
     {"--exclude", "GLOB", "neither report on nor edit matching files and folders"},
@@ -167,7 +168,8 @@ public:
       if (Key.Text == "replace")
         if (Error Wrong = readReplacements(Next, ForRules.Replacements))
           return Wrong;
-      if (Given.size() > 1 && !is_contained({"flags", "select", "ignore", "exclude"}, Key.Text))
+      if (Given.size() > 1 &&
+          !is_contained({"flags", "select", "ignore", "exclude", "arch"}, Key.Text))
         return failure("{0}'{1}' takes one value", Key.Origin, Key.Text);
       std::string Flag = "--" + Key.Text;
       for (const Written &Value : Given)
@@ -206,20 +208,6 @@ public:
     return Error::success();
   }
 
-  Error architecture(RuleOptions &Into) const {
-    std::string Text = last("--arch");
-    StringRef Rest = Text;
-    if (!Rest.consume_front("sm_"))
-      Rest.consume_front("compute_");
-    if (!Rest.empty())
-      Into.Architectures = {Rest.str()};
-    unsigned Number = 0, Oldest = oldestArchitecture(Into.Versions.Target) / 10;
-    if (has("--arch") &&
-        (Rest.consumeInteger(10, Number) || Number < Oldest || !is_contained({"", "a", "f"}, Rest)))
-      return failure("{0}: give sm_{1} or a later architecture", shown("--arch"), Oldest);
-    return Error::success();
-  }
-
   Error rules(StringRef Name, std::set<const Rule *> &Into) const {
     for (const Written &List : all(Name))
       for (StringRef Item : split(List.Text, ',')) {
@@ -253,7 +241,8 @@ Error chooseRules(const GivenFlags &Given, Options &Result) {
     return failure("{0} is later than the target, {1}; raise --to", Given.shown("--oldest"),
                    Versions.Target);
 
-  if (Error Wrong = Given.architecture(Result.ForRules))
+  if (Error Wrong = chooseArchitectures(Given.all("--arch"), Versions)
+                        .moveInto(Result.ForRules.Architectures))
     return Wrong;
 
   for (const Rule &Next : allRules()) {

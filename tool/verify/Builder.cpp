@@ -1,6 +1,7 @@
 #include "tool/verify/Builder.h"
 
 #include "matchers/project/Readers.h"
+#include "matchers/project/Switches.h"
 #include "tool/explain/Log.h"
 #include "tool/report/Report.h"
 #include "tool/report/Summary.h"
@@ -77,9 +78,17 @@ Error Builder::runAll(ArrayRef<Job> Jobs) {
 }
 
 std::vector<std::string> Builder::nvcc() const {
-  if (Given.ForRules.Architectures.empty())
+  const std::vector<std::string> &Chosen = Given.ForRules.Architectures;
+  if (Chosen.empty())
     return {"nvcc"};
-  return {"nvcc", "-arch=sm_" + Given.ForRules.Architectures.front()};
+  if (Chosen.size() == 1)
+    return {"nvcc", "-arch=sm_" + Chosen[0]};
+  std::vector<std::string> Words = {"nvcc"};
+  for (const std::string &Next : Chosen)
+    Words.push_back(formatv("-gencode=arch=compute_{0},code=sm_{0}", Next));
+  Words.push_back(
+      formatv("-gencode=arch=compute_{0},code=compute_{0}", architectureNumber(Chosen.back())));
+  return Words;
 }
 
 Job Builder::compilation(const UnitCommand &Unit, const std::string &Object) const {

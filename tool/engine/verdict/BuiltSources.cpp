@@ -52,7 +52,8 @@ bool isNamedByPython(const Program &P, StringRef Source) {
 }
 
 /// Repeats the last unit for each further architecture that takes other branches of its code.
-void addArchitectures(const Program &P, std::vector<BuiltUnit> &Units) {
+void addArchitectures(const Program &P, ArrayRef<std::string> Chosen,
+                      std::vector<BuiltUnit> &Units) {
   BuiltUnit Unit = Units.back();
   std::set<unsigned> Tested;
   for (const std::string &Path : Unit.Reaches) {
@@ -69,9 +70,12 @@ void addArchitectures(const Program &P, std::vector<BuiltUnit> &Units) {
                      Tested.contains(Value));
   };
   std::vector<std::string> All = Unit.Options.Architectures;
+  if (All.empty())
+    All = Chosen;
+  else if (!Unit.HasCommand)
+    return;
   for (auto [Older, Next] : zip(All, drop_begin(All, All.empty() ? 0 : 1)))
-    if (Unit.Command.Lang == Language::Cuda && Unit.HasCommand &&
-        Outcomes(Older) != Outcomes(Next)) {
+    if (Unit.Command.Lang == Language::Cuda && Outcomes(Older) != Outcomes(Next)) {
       Unit.Options.Architectures = {Next};
       Units.push_back(Unit);
     }
@@ -79,7 +83,8 @@ void addArchitectures(const Program &P, std::vector<BuiltUnit> &Units) {
 
 } // namespace
 
-BuiltSources findBuiltSources(const Program &Project, const UnitSettings &Settings) {
+BuiltSources findBuiltSources(const Program &Project, const UnitSettings &Settings,
+                              ArrayRef<std::string> Chosen) {
   Program P = Project;
   PlainBuild Plain = readPlainBuild(P);
   P.Builds = std::move(Plain.Read);
@@ -113,7 +118,7 @@ BuiltSources findBuiltSources(const Program &Project, const UnitSettings &Settin
                             StringRef Name = StringRef(Next.Text).split('=').first;
                             return Name == "--options-file" || Name == "-optf";
                           });
-    addArchitectures(P, Found.Units);
+    addArchitectures(P, Chosen, Found.Units);
   }
   return Found;
 }

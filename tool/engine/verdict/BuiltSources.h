@@ -32,7 +32,9 @@ struct BuiltSources {
   bool HasBuild = false;
 };
 
-/// The sources as a plain run of the project's build compiles them.
-BuiltSources findBuiltSources(const Program &Project, const UnitSettings &Settings);
+/// The sources as a plain run of the project's build compiles them. `Chosen` are the architectures
+/// for those to which it gives none.
+BuiltSources findBuiltSources(const Program &Project, const UnitSettings &Settings,
+                              llvm::ArrayRef<std::string> Chosen);
 
 } // namespace cuda_migrate

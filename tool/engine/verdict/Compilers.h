@@ -31,6 +31,8 @@ public:
   std::string nvccName() const;
   /// Why no file of this language can be judged. Empty if they can.
   std::string whyUnusable(Language Lang) const;
+  /// Those of `--arch`.
+  llvm::ArrayRef<std::string> chosenArchitectures() const { return Options.Architectures; }
   /// As after `sm_`: the oldest of the unit's that the toolkit has.
   std::string architectureFor(const BuiltUnit &Unit) const;
 

@@ -116,7 +116,8 @@ Error Judge::retryWithOtherFlags(const Program &P, std::vector<Examined> &Units)
 }
 
 Expected<std::vector<Examined>> Judge::examine(const Settled &Done, bool CompileAll) {
-  BuiltSources Built = findBuiltSources(Done.Result, Settings);
+  BuiltSources Built =
+      findBuiltSources(Done.Result, Settings, Examining.compilers().chosenArchitectures());
   Setting = Built.Setting;
   HasBuild = Built.HasBuild;
   std::erase_if(Built.Units, [&](const BuiltUnit &Unit) {
@@ -137,7 +138,8 @@ Expected<std::vector<Examined>> Judge::examine(const Settled &Done, bool Compile
 }
 
 Expected<std::string> Judge::problemWith(const Program &P, const std::string &File) {
-  std::vector<BuiltUnit> Ways = findBuiltSources(P, Settings).Units;
+  std::vector<BuiltUnit> Ways =
+      findBuiltSources(P, Settings, Examining.compilers().chosenArchitectures()).Units;
   std::erase_if(Ways, [&](const BuiltUnit &Unit) { return Unit.Command.File != File; });
   if (Ways.empty())
     return "it is not compiled";
@@ -201,7 +203,8 @@ Expected<size_t> Judge::refuseCulprits(const Settled &Done, ArrayRef<Examined> U
       Failing.try_emplace(Next.Unit.Command.File, &Next);
   if (Failing.empty())
     return 0;
-  std::vector<BuiltUnit> Ways = findBuiltSources(Done.Tried.P, Settings).Units;
+  std::vector<BuiltUnit> Ways =
+      findBuiltSources(Done.Tried.P, Settings, Examining.compilers().chosenArchitectures()).Units;
   std::erase_if(Ways, [&](const BuiltUnit &Unit) { return !Failing.contains(Unit.Command.File); });
   auto Before =
       Examining.examine(Done.Tried.P, std::move(Ways), [](const BuiltUnit &) { return true; });
