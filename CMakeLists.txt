@@ -52,7 +52,7 @@ add_precompiled(precompiled-ast
   <clang/Lex/Preprocessor.h>)
 set(text_layers matchers/model matchers/source matchers/project matchers/rules/build tool/project
   tool/machine tool/options tool/explain tool/write tool/engine tool/report tool/verify tool/server
-  tool/cli)
+  tool/doctor tool/cli)
 
 # A layer is a folder. It may include the layers that it names and those below them, which the
 # test `layers` checks.
@@ -81,7 +81,7 @@ add_layer(matchers/api STATIC matchers/plan)
 add_layer(tool/project STATIC matchers/project)
 add_layer(tool/machine STATIC tool/project)
 add_layer(tool/options STATIC tool/machine matchers/api)
-add_layer(tool/explain STATIC tool/project matchers/api)
+add_layer(tool/explain STATIC tool/machine matchers/api)
 add_layer(tool/write STATIC tool/project)
 add_layer(tool/frontend STATIC tool/project matchers/ast)
 add_layer(tool/engine STATIC tool/frontend tool/write tool/options tool/explain)
@@ -89,7 +89,8 @@ add_layer(tool/report STATIC tool/engine)
 add_layer(tool/verify STATIC tool/report)
 add_layer(tool/server STATIC tool/report)
 add_layer(tool/tidy STATIC tool/engine)
-add_layer(tool/cli STATIC tool/server tool/verify)
+add_layer(tool/doctor STATIC tool/options)
+add_layer(tool/cli STATIC tool/server tool/verify tool/doctor)
 
 # Nothing refers to a rule, so its objects are linked whole and it registers itself.
 add_library(rules INTERFACE)

@@ -40,6 +40,20 @@ void addWords(std::vector<Word> &Flags, StringRef List, Word::Use For) {
       Flags.push_back({.Text = Flag, .For = For});
 }
 
+/// For one item of `CUDA_ARCHITECTURES`.
+std::string optionFor(StringRef Architecture) {
+  if (is_contained({"native", "all", "all-major"}, Architecture))
+    return "-arch=" + Architecture.str();
+  if (Architecture.empty() || !isDigit(Architecture[0]))
+    return "";
+  auto [Number, Kind] = Architecture.split('-');
+  std::string Ptx = "compute_" + Number.str(), Machine = "sm_" + Number.str();
+  std::string Codes = Kind == "real" ? Machine : Ptx;
+  if (Kind.empty())
+    Codes += "," + Machine;
+  return "--generate-code=arch=" + Ptx + ",code=[" + Codes + "]";
+}
+
 void addProperty(std::vector<Word> &Flags, StringRef Name, StringRef Value) {
   if (Value.empty())
     return;
@@ -48,9 +62,11 @@ void addProperty(std::vector<Word> &Flags, StringRef Name, StringRef Value) {
              Name == "CUDA_STANDARD" ? Word::CudaOnly : Word::Always);
   } else if (Name == "CUDA_ARCHITECTURES") {
     // A target's own list replaces the one that it started with.
-    erase_if(Flags, [](const Word &Next) { return Next.Text.starts_with("-arch="); });
+    erase_if(Flags, [](const Word &Next) {
+      return Next.Text.starts_with("-arch=") || Next.Text.starts_with("--generate-code=");
+    });
     for (StringRef Architecture : split(Value, ';'))
-      addWords(Flags, "-arch=compute_" + Architecture.split('-').first.str(), Word::CudaOnly);
+      addWords(Flags, optionFor(Architecture), Word::CudaOnly);
   } else if ((Name == "LANGUAGE" && Value == "CUDA") || Name == "CUDA_SOURCE_PROPERTY_FORMAT") {
     Flags.push_back({"-xcu"});
   } else if (Name == "LANGUAGE" && Value == "CXX") {

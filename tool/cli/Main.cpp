@@ -1,4 +1,5 @@
 #include "tool/cli/Commands.h"
+#include "tool/doctor/Doctor.h"
 #include "tool/report/Text.h"
 #include "tool/server/Server.h"
 #include "tool/verify/Verify.h"
@@ -27,6 +28,8 @@ Expected<ExitStatus> run(ArrayRef<std::string> Arguments) {
     return serve(*Given);
   else if (Given->Command == "verify")
     return verify(*Given);
+  else if (Given->Command == "doctor")
+    return doctor(*Given);
   else if (Given->Command == "explain")
     return explain(*Given);
   else

@@ -2,6 +2,7 @@
 
 #include "matchers/api/Table.h"
 #include "matchers/model/Rule.h"
+#include "tool/explain/MachineErrors.h"
 #include "tool/project/Printable.h"
 
 #include "llvm/ADT/MapVector.h"
@@ -85,6 +86,8 @@ void print(raw_ostream &Out, const Diagnosis &Found) {
   Out << "  cause: " << Found.Cause << '\n';
   if (!Found.Command.empty())
     Out << "  fix:   " << Found.Command << '\n';
+  if (Found.AsksForDoctor)
+    Out << "  check: cuda-migrate doctor\n";
   if (!Found.Rule.empty())
     Out << "  more:  cuda-migrate explain " << Found.Rule << '\n';
 }
@@ -142,6 +145,8 @@ Diagnosis diagnose(StringRef Line) {
   std::string Plain = Line.str();
   for (StringRef Quote : {"\"", "`", "\u2018", "\u2019"})
     Plain = join(split(Plain, Quote), "'");
+  if (Diagnosis Found = diagnoseMachine(Plain); Found.isKnown())
+    return Found;
   // A rule with code of its own may fix more than its rows say.
   std::vector<const ApiChange *> Rows = rowsFor(Plain);
   if (!Rows.empty() && (isTableRule(Rows[0]->Rule) || Rows[0]->hasFix()))

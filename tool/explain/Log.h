@@ -11,6 +11,8 @@ struct Diagnosis {
   llvm::StringRef Rule, Command;
   /// A mangled name that the message is about.
   std::string Name;
+  /// The cause lies in the machine, or may.
+  bool AsksForDoctor = false;
 
   bool isKnown() const { return !Cause.empty(); }
   auto key() const { return std::tie(Cause, Name); }

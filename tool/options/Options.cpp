@@ -34,6 +34,7 @@ constexpr Entry Commands[] = {
     {"undo", "[PATH]", "take back the last fix; exit 1 if a file was edited since and is kept"},
     {"verify", "[PATH]",
      "build a copy and explain its errors; exit 1 if the build or the run fails"},
+    {"doctor", "[PATH]", "say whether toolkit, compiler, driver, GPU and build fit; exit 1 if not"},
     {"rules", "", "list the rules"},
     {"explain", "RULE|API|-",
      "print a rule's page, what became of an API, or the causes of the errors on stdin"},
@@ -57,6 +58,7 @@ constexpr Entry Flags[] = {
      "for verify: the shell command that builds (default: by the build files)"},
     {"--run", "COMMAND", "for verify: run this on the GPU, and fail on any CUDA error"},
     {"--expect", "FILE", "for verify: what the run must print on stdout"},
+    {"--races", "", "for verify: also look for races and bad barriers in the run"},
     {"--timeout", "SECONDS", "for verify: the longest that the run may take (default: 600)"},
     {"-p", "BUILD_DIR", "the folder with compile_commands.json"},
     {"--cuda-path", "DIR", "the CUDA Toolkit to parse with, or 'none'"},
@@ -241,8 +243,12 @@ Error chooseRules(const GivenFlags &Given, Options &Result) {
     return failure("{0} is later than the target, {1}; raise --to", Given.shown("--oldest"),
                    Versions.Target);
 
-  if (Error Wrong = chooseArchitectures(Given.all("--arch"), Versions)
-                        .moveInto(Result.ForRules.Architectures))
+  std::vector<Written> Architectures = Given.all("--arch");
+  // doctor must also answer where there is no GPU, or one that is too old.
+  if (Result.Command == "doctor")
+    std::erase_if(Architectures, [](const Written &List) { return List.Text == "native"; });
+  if (Error Wrong =
+          chooseArchitectures(Architectures, Versions).moveInto(Result.ForRules.Architectures))
     return Wrong;
 
   for (const Rule &Next : allRules()) {
@@ -285,19 +291,20 @@ Error configure(GivenFlags &Given, Options &Result) {
 }
 
 Error readVerifyOptions(const GivenFlags &Given, Options &Result) {
-  for (StringRef Name : {"--build", "--run", "--expect", "--timeout"})
+  for (StringRef Name : {"--build", "--run", "--expect", "--timeout", "--races"})
     if (Given.has(Name) && Result.Command != "verify")
       return failure("{0} is an option of verify", Name);
-  for (StringRef Name : {"--expect", "--timeout"})
+  for (StringRef Name : {"--expect", "--timeout", "--races"})
     if (Given.has(Name) && !Given.has("--run"))
       return failure("{0} needs --run COMMAND", Name);
   for (StringRef Name : {"--format", "--since", "--statistics", "--unsafe-fixes"})
-    if (Given.has(Name) && Result.Command == "verify")
-      return failure("verify does not take {0}", Name);
+    if (Given.has(Name) && (Result.Command == "verify" || Result.Command == "doctor"))
+      return failure("{0} does not take {1}", Result.Command, Name);
   Result.Verify = {.Build = Given.last("--build"),
                    .Run = Given.last("--run"),
                    .Expect = Given.last("--expect"),
-                   .MakeJobs = Given.has("-j") ? Result.Jobs : 1};
+                   .MakeJobs = Given.has("-j") ? Result.Jobs : 1,
+                   .Races = Given.has("--races")};
   return Given.number("--timeout", 1, Result.Verify.Timeout);
 }
 

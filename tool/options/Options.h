@@ -17,6 +17,7 @@ struct VerifyOptions {
   unsigned Timeout = 600;
   /// One unless `-j` is given.
   unsigned MakeJobs = 1;
+  bool Races = false;
 };
 
 /// The command line and the configuration file together.

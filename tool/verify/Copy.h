@@ -20,6 +20,7 @@ public:
 
   /// The counterpart of a path. One outside the project is its own.
   std::string of(llvm::StringRef Path) const;
+  bool holds(llvm::StringRef Path) const { return isWithin(Path, Root); }
   /// A folder beside the copy, for what is not the project's.
   std::string scratch() const { return Top + "/scratch"; }
   /// The output of a command, with paths as the user knows them.

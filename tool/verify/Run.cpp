@@ -4,7 +4,7 @@
 #include "tool/explain/Log.h"
 #include "tool/project/Tree.h"
 #include "tool/report/Text.h"
-#include "tool/verify/Sanitizer.h"
+#include "tool/verify/Races.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -72,6 +72,99 @@ void printErrors(const Copy &Work, ArrayRef<std::string> Errors) {
     outs() << "and " << Errors.size() - MaxErrorsShown << " other errors; --verbose prints all\n";
 }
 
+/// The runs of the user's command, one for each tool of the sanitizer.
+class SanitizedRuns {
+public:
+  SanitizedRuns(const Options &Chosen, const Copy &Copied, const Runner &Commands,
+                std::string Program, std::string Folder)
+      : Given(Chosen), Work(Copied), Running(Commands), Sanitizer(std::move(Program)),
+        Dir(std::move(Folder)) {}
+
+  Error checkErrors(const std::optional<std::string> &ExpectedOutput) {
+    errs() << "running under compute-sanitizer: " << printable(Given.Verify.Run) << '\n';
+    if (Error Stuck = run(SanitizerTool::Memcheck))
+      return Stuck;
+    if (!ExpectedOutput)
+      printLines(outs(), Result.Output);
+    outs().flush();
+    printLines(errs(), Work.translate(Result.Errors + (Given.Verbose ? Log : "")));
+    if (Error Unchecked = judge("the run was not checked", "it "))
+      return Unchecked;
+    if (ExpectedOutput && differs(Result.Output, *ExpectedOutput, Given.Verify.Expect))
+      Faults.emplace_back("its output is not what was expected");
+    outs().flush();
+    return Error::success();
+  }
+
+  Error checkHazards(SanitizerTool Tool) {
+    bool IsRacecheck = Tool == SanitizerTool::Racecheck;
+    errs() << "looking for " << (IsRacecheck ? "races" : "bad barriers") << " with " << nameOf(Tool)
+           << '\n';
+    if (Error Stuck = run(Tool))
+      return Stuck;
+    if (Given.Verbose)
+      printLines(errs(), Work.translate(Result.Errors + Log));
+    return judge(IsRacecheck ? "the run was not checked for races"
+                             : "the run was not checked for bad barriers",
+                 "under " + nameOf(Tool).str() + " it ");
+  }
+
+  /// A command that hangs, or never reaches the GPU, would do so again.
+  bool isWorthRepeating() const { return !Result.TimedOut && !Report.SawNoCuda; }
+
+  std::vector<std::string> Faults;
+
+private:
+  Error run(SanitizerTool Tool) {
+    std::string LogFile = formatv("{0}/{1}.log", Work.scratch(), nameOf(Tool));
+    if (Error Stuck = Running
+                          .run({Dir, underSanitizer(Sanitizer, Tool, LogFile, Given.Verify.Run),
+                                /*SplitsOutput=*/true, Given.Verify.Timeout})
+                          .moveInto(Result))
+      return Stuck;
+    Log = expectedToOptional(readBytes(LogFile)).value_or("");
+    Report = readSanitizerLog(Log);
+    return Error::success();
+  }
+
+  /// `Unchecked` starts an error, and `It` a fault.
+  Error judge(StringRef Unchecked, const std::string &It) {
+    if (!Report.Refusal.empty())
+      return failure("{0}; compute-sanitizer says: {1}", Unchecked, Report.Refusal);
+    if (Log.empty() && !Result.TimedOut)
+      return failure("{0}: compute-sanitizer wrote no log{1}", Unchecked,
+                     Result.Failure.empty() ? "" : ", and " + Result.Failure);
+    size_t Earlier = Faults.size();
+    printErrors(Work, Report.Errors);
+    printHazards(Work, Report);
+    outs().flush();
+    if (!Report.Errors.empty())
+      Faults.push_back(It + "had CUDA errors");
+    if (!Report.Races.empty())
+      Faults.emplace_back("it has races");
+    if (!Report.Barriers.empty())
+      Faults.emplace_back("it has bad barriers");
+    if (!Result.Failure.empty() && !(Report.SawNoCuda && Result.Errors.empty()))
+      Faults.push_back(It + Result.Failure + (Result.TimedOut ? " (see --timeout)" : ""));
+    if (Report.Crashed)
+      Faults.push_back(It + "crashed under the sanitizer");
+    if (Report.SawNoCuda)
+      Faults.push_back(It + "made no CUDA call");
+    if (Faults.size() == Earlier && !Report.Finished)
+      return failure("{0}: compute-sanitizer's log ends before its summary", Unchecked);
+    return Error::success();
+  }
+
+  const Options &Given;
+  const Copy &Work;
+  const Runner &Running;
+  std::string Sanitizer, Dir;
+  /// Of the last run.
+  Ending Result;
+  std::string Log;
+  SanitizerReport Report;
+};
+
 } // namespace
 
 Expected<ExitStatus> runOnGpu(const Options &Given, const Copy &Work, const Runner &Running,
@@ -81,53 +174,28 @@ Expected<ExitStatus> runOnGpu(const Options &Given, const Copy &Work, const Runn
   if (!HasGpu)
     return HasGpu.takeError();
   if (!*HasGpu) {
-    errs() << "the run was skipped: nvidia-smi lists no GPU\n";
+    errs() << "the run was skipped" << (Given.Verify.Races ? ", and no race was looked for" : "")
+           << ": nvidia-smi lists no GPU\n";
     return Clean;
   }
-  std::string Sanitizer, LogFile = Work.scratch() + "/sanitizer.log";
-  if (Error Missing = findSanitizer().moveInto(Sanitizer))
-    return Missing;
-
-  errs() << "running under compute-sanitizer: " << printable(Given.Verify.Run) << '\n';
-  Ending Result;
-  if (Error Stuck = Running
-                        .run({Work.of(Dir), underSanitizer(Sanitizer, LogFile, Given.Verify.Run),
-                              /*SplitsOutput=*/true, Given.Verify.Timeout})
-                        .moveInto(Result))
-    return Stuck;
-  std::string Log = expectedToOptional(readBytes(LogFile)).value_or("");
-  SanitizerReport Report = readSanitizerLog(Log);
-  if (!ExpectedOutput)
-    printLines(outs(), Result.Output);
-  outs().flush();
-  printLines(errs(), Work.translate(Result.Errors + (Given.Verbose ? Log : "")));
-  if (!Report.Refusal.empty())
-    return failure("the run was not checked; compute-sanitizer says: {0}", Report.Refusal);
-  if (Log.empty() && !Result.TimedOut)
-    return failure("the run was not checked: compute-sanitizer wrote no log{0}",
-                   Result.Failure.empty() ? "" : ", and " + Result.Failure);
-
-  std::vector<std::string> Faults;
-  printErrors(Work, Report.Errors);
-  if (!Report.Errors.empty())
-    Faults.emplace_back("it had CUDA errors");
-  if (!Result.Failure.empty() && !(Report.SawNoCuda && Result.Errors.empty()))
-    Faults.push_back("it " + Result.Failure + (Result.TimedOut ? " (see --timeout)" : ""));
-  if (Report.Crashed)
-    Faults.emplace_back("it crashed under the sanitizer");
-  if (Report.SawNoCuda)
-    Faults.emplace_back("it made no CUDA call");
-  if (ExpectedOutput && differs(Result.Output, *ExpectedOutput, Given.Verify.Expect))
-    Faults.emplace_back("its output is not what was expected");
-  outs().flush();
-  if (Faults.empty() && !Report.Finished)
-    return failure("the run was not checked: compute-sanitizer's log ends before its summary");
-  if (Faults.empty())
-    errs() << "the run passed: no CUDA error" << (ExpectedOutput ? ", and the expected output" : "")
-           << '\n';
-  else
-    errs() << "the run failed: " << join(Faults, "; ") << '\n';
-  return Faults.empty() ? Clean : Attention;
+  Expected<std::string> Sanitizer = findSanitizer();
+  if (!Sanitizer)
+    return Sanitizer.takeError();
+  SanitizedRuns Runs(Given, Work, Running, *Sanitizer, Work.of(Dir));
+  if (Error Unchecked = Runs.checkErrors(ExpectedOutput))
+    return Unchecked;
+  for (SanitizerTool Tool : {SanitizerTool::Racecheck, SanitizerTool::Synccheck})
+    if (Given.Verify.Races && Runs.isWorthRepeating())
+      if (Error Unchecked = Runs.checkHazards(Tool))
+        return Unchecked;
+  if (!Runs.Faults.empty()) {
+    errs() << "the run failed: " << join(Runs.Faults, "; ") << '\n';
+    return Attention;
+  }
+  errs() << "the run passed: no CUDA error"
+         << (Given.Verify.Races ? ", no race in shared memory, no bad barrier" : "")
+         << (ExpectedOutput ? ", and the expected output" : "") << '\n';
+  return Clean;
 }
 
 } // namespace cuda_migrate

@@ -40,18 +40,24 @@ std::vector<std::string> recordsIn(StringRef Log) {
 
 } // namespace
 
-std::vector<std::string> underSanitizer(const std::string &Sanitizer, StringRef Log,
-                                        const std::string &Command) {
+StringRef nameOf(SanitizerTool Tool) {
+  constexpr StringRef Names[] = {"memcheck", "racecheck", "synccheck"};
+  return Names[size_t(Tool)];
+}
+
+std::vector<std::string> underSanitizer(const std::string &Sanitizer, SanitizerTool Tool,
+                                        StringRef Log, const std::string &Command) {
   // Under the usual limit, a hundred harmless answers would crowd out an error.
-  return {Sanitizer,
-          "--tool=memcheck",
-          "--target-processes=all",
-          "--report-api-errors=explicit",
-          "--print-limit=0",
-          "--log-file=" + join(split(Log, '%'), "%%"),
-          "/bin/sh",
-          "-c",
-          Command};
+  std::vector<std::string> Words = {Sanitizer, "--tool=" + nameOf(Tool).str(),
+                                    "--target-processes=all", "--print-limit=0"};
+  if (Tool == SanitizerTool::Memcheck)
+    Words.emplace_back("--report-api-errors=explicit");
+  else if (Tool == SanitizerTool::Racecheck)
+    append_values(Words, "--racecheck-report=analysis", "--print-level=warn", "--strip-paths=no");
+  else
+    append_values(Words, "--show-backtrace=device", "--strip-paths=no");
+  append_values(Words, "--log-file=" + join(split(Log, '%'), "%%"), "/bin/sh", "-c", Command);
+  return Words;
 }
 
 SanitizerReport readSanitizerLog(StringRef Log) {
@@ -60,9 +66,14 @@ SanitizerReport readSanitizerLog(StringRef Log) {
   size_t Counted = 0, Harmless = 0;
   for (const std::string &Record : recordsIn(Log)) {
     StringRef Title = StringRef(Record).split('\n').first;
-    if (size_t Count = 0; Title.consume_front("ERROR SUMMARY: ")) {
+    if (size_t Count = 0;
+        Title.consume_front("ERROR SUMMARY: ") || Title.consume_front("RACECHECK SUMMARY: ")) {
       Report.Finished |= !Title.consumeInteger(10, Count);
       Counted = std::max(Counted, Count);
+    } else if (Title.contains("Race reported between")) {
+      Report.Races.push_back(Record);
+    } else if (Title.starts_with("Barrier error detected")) {
+      Report.Barriers.push_back(Record);
     } else if (isAnswer(Title)) {
       ++Harmless;
     } else if (Title.contains("before first instrumented")) {
@@ -80,7 +91,8 @@ SanitizerReport readSanitizerLog(StringRef Log) {
       Report.Errors.push_back(Record);
     }
   }
-  if (Report.Errors.empty() && Counted > Harmless)
+  if (Report.Errors.empty() && Report.Races.empty() && Report.Barriers.empty() &&
+      Counted > Harmless)
     Report.Errors.push_back(formatv("compute-sanitizer counted errors that it did not print: {0}\n",
                                     Counted - Harmless));
   return Report;

@@ -135,6 +135,10 @@ Expected<ExitStatus> verify(const Options &Given) {
   Running.Scratch = Work.scratch();
   // What a compiler leaves behind when it is stopped goes with the copy.
   setenv("TMPDIR", Work.scratch().c_str(), 1);
+  // Every nvcc of the build reads this, and the sanitizer then knows files and lines.
+  if (Given.Verify.Races)
+    setenv("NVCC_APPEND_FLAGS",
+           (sys::Process::GetEnv("NVCC_APPEND_FLAGS").value_or("") + " -lineinfo").c_str(), 1);
   Builder Building(Given, P, Work, Running);
   if (Error Stuck = build(Given, P, Dir, Work, std::move(Units), Building))
     return Stuck;

@@ -46,7 +46,7 @@ const RuleRegistration OldHostCompilerRule({
     .Summary = "the build names a version of GCC that the toolkit does not work with",
     .Needed = from<12000>,
     .Plan = plan,
-    .Symptoms = {{.Pattern = "unsupported GNU version|Failed to preprocess host "
+    .Symptoms = {{.Pattern = "Failed to preprocess host "
                              "compiler|(gcc|g[+][+])-?[3-9][.0-9]*: (No such file|.*not found)",
                   .Cause = "The build names a host compiler that is missing, or that the toolkit "
                            "does not work with."}},
