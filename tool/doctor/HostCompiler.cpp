@@ -72,7 +72,9 @@ private:
     std::vector<std::string> Words = nvccWith(Compiler);
     append_values(Words, "--dryrun", "-E", "probe.cu");
     Ending Steps = Bench.run(Words);
-    std::string Program = Compiler.empty() ? "gcc" : Compiler;
+    std::string Program = Compiler.empty() ? environmentValue("NVCC_CCBIN") : Compiler;
+    if (Program.empty())
+      Program = "gcc";
     for (StringRef Line : split(Steps.Output, '\n'))
       if (Line.consume_front("#$ ") && Line.contains(" -E "))
         Program = shellWords(Line).front();

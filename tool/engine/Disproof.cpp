@@ -101,11 +101,17 @@ private:
       return true;
     // Mending a declaration lets the parser reach names that were always missing.
     using namespace clang::diag;
+    bool IsMissing =
+        is_contained({err_undeclared_var_use, err_no_member, err_no_member_template}, Error.Id);
+    // Likewise, one name that std has gained hides the next.
+    bool Clashes =
+        Error.Id == err_ovl_ambiguous_call && any_of(Old.Errors, [](const ParseError &Other) {
+          return Other.Id == err_ambiguous_reference || Other.Id == err_ovl_ambiguous_call;
+        });
     if (auto Lost = Old.LostNames.find(Error.Name);
-        is_contained({err_undeclared_var_use, err_no_member, err_no_member_template}, Error.Id) &&
-        Lost != Old.LostNames.end() && any_of(Lost->second, [&](const Span &Use) {
-          return whereabouts(Use).contains(Error.Where);
-        }))
+        (IsMissing || Clashes) && Lost != Old.LostNames.end() &&
+        any_of(Lost->second,
+               [&](const Span &Use) { return whereabouts(Use).contains(Error.Where); }))
       return true;
     if (any_of(Old.Errors, [&](const ParseError &Other) {
           return Other.Message == Error.Message && whereabouts(Other.Where).contains(Error.Where);

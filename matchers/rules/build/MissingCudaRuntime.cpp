@@ -108,6 +108,31 @@ std::string toolkitRootFor(const BuildChecker &Text, const Statement &Command) {
   return "/usr/local/cuda";
 }
 
+/// These once needed the runtime's shared library, and now hold a copy of their own.
+bool broughtRuntime(StringRef Word) {
+  return is_contained(
+             {"-lcufft", "-lcufftw", "-lcublas", "-lcurand", "-lcusparse", "-lcusolver", "-lcudnn"},
+             Word) ||
+         Word.starts_with("-lnpp");
+}
+
+/// Beside such a library the folder is known. nvcc, which links the runtime itself, must not get
+/// it.
+Fix addRuntime(BuildChecker &Text, const Statement &Command) {
+  Fix Change;
+  for (const Statement *In : Text.withSources(Command))
+    for (const WrittenWord &Word : reverse(In->Words))
+      if (broughtRuntime(Word.Text) && Word.isPlain() && In->Guards.empty() &&
+          (In == &Command ||
+           (Text.assignmentsTo(In->Name, Command).size() == 1 && !Text.reachesNvcc(*In)))) {
+        appendWords(*In, Word, "-lcudart", Change);
+        return Change;
+      }
+  insertAfter(Command, Command.Words.back().Outer,
+              " -L" + toolkitRootFor(Text, Command) + "/lib64 -lcudart", Change);
+  return Change;
+}
+
 /// Linkers once looked in the libraries of a library too, such as the project's own.
 void checkLink(Planner &Plan, BuildChecker &Text, const BuildCommand &Link) {
   const Program &P = Plan.program();
@@ -120,21 +145,24 @@ void checkLink(Planner &Plan, BuildChecker &Text, const BuildCommand &Link) {
                is_contained({"-cuda", "-Mcuda", "-acc"}, Next);
       }) ||
       !AnyWord([](StringRef Next) {
-        return Next.ends_with(".so") || (Next.starts_with("-L") && !Next.starts_with("-L/"));
+        return broughtRuntime(Next) || Next.ends_with(".so") ||
+               (Next.starts_with("-L") && !Next.starts_with("-L/"));
       }))
     return;
   std::set<std::string> Sources = linkedBy(P, Link);
   for (const std::string &Source : compiledBy(P, Link))
     Sources.insert(Source);
+  // nvcc's objects register their kernels with the runtime.
+  bool HasCudaObject = any_of(Sources, [&](const std::string &Source) {
+    return languageOf(Source) == Language::Cuda && !compilersOf(P, Source).empty();
+  });
   if (const Statement *Command = Text.writtenAs(Link);
       Command && none_of(Command->Words, isRedirection) && Command->Words.back().isPlain() &&
-      !Command->Words.back().Quote && isSpelledOut(Text, *Command) && callsRuntime(P, Sources)) {
-    Fix Change;
-    insertAfter(*Command, Command->Words.back().Outer,
-                " -L" + toolkitRootFor(Text, *Command) + "/lib64 -lcudart", Change);
+      !Command->Words.back().Quote && isSpelledOut(Text, *Command) &&
+      (HasCudaObject || callsRuntime(P, Sources)))
     Text.report(*Command, Command->Words[0].Text,
-                "the program calls CUDA's runtime, and does not link it itself", Change);
-  }
+                "the program calls CUDA's runtime, and does not link it itself",
+                addRuntime(Text, *Command));
 }
 
 void plan(Planner &Plan) {

@@ -1,6 +1,6 @@
 #include "matchers/model/Failure.h"
-#include "matchers/project/Commands.h"
 #include "matchers/rules/build/BuildChecker.h"
+#include "matchers/rules/build/CMakePolicies.h"
 #include "matchers/rules/build/WordEdits.h"
 
 #include "llvm/Support/FormatVariadic.h"
@@ -20,22 +20,6 @@ StringRef topFolderOf(const Program &P, StringRef Path) {
     if (P.has((Path + "/CMakeLists.txt").str()))
       Top = Path;
   return Top;
-}
-
-/// A later version turns on policies, and two of them refuse what old lists often do.
-std::string obstacleIn(BuildChecker &Text, StringRef Top) {
-  for (const Statement *Next : Text.inFilesWith({"LOCATION", "(test ", "( test "})) {
-    if (!isWithin(Next->File->path(), Top) || Next->Words.empty())
-      continue;
-    std::string Place = Text.program().displayPlace(Next->span(Next->Words[0].Text));
-    if (Next->Name == "get_target_property" && hasWord(*Next, {"LOCATION"}))
-      return "the LOCATION that " + Place + " reads is an imported target's (policy CMP0026)";
-    if ((Next->Name.ends_with("add_executable") || Next->Name == "add_custom_target") &&
-        Next->Words[0].Text == "test" &&
-        !Text.inFilesWith({"enable_testing", "ENABLE_TESTING"}).empty())
-      return "the target at " + Place + " may be called 'test' (policy CMP0037)";
-  }
-  return "";
 }
 
 /// CMake 4 has also lost the old side of each policy from before 3.5.
@@ -59,22 +43,22 @@ void plan(Planner &Plan) {
   BuildChecker Text(Plan);
   const Program &P = Plan.program();
   checkPolicies(Text);
+  std::map<StringRef, CMakeProject> Projects;
   for (const Statement *Next : Text.inFilesWith({"VERSION"})) {
-    if ((Next->Name != "cmake_minimum_required" && Next->Name != "cmake_policy") ||
-        Next->Words.size() < 2 || Next->Words[0].Text != "VERSION")
+    StringRef Written = versionNamedBy(*Next);
+    Version Named;
+    if (Named.tryParse(Written) || Named >= Version(3, 5))
       continue;
-    // Of a range, the upper end counts.
-    StringRef Written = Next->Words[1].Text;
-    if (Written.contains("..."))
-      Written = Written.split("...").second;
     StringRef Top = topFolderOf(P, Next->File->path());
-    if (Version Named;
-        Named.tryParse(Written) || Named >= Version(3, 5) || Top.empty() || !holdsCuda(P, Top))
+    if (Top.empty() || !holdsCuda(P, Top))
       continue;
-    Fix Change{.Assumption = obstacleIn(Text, Top)};
-    replace(*Next, Written, OldestAccepted, Change);
+    PolicyReview Review(Projects.try_emplace(Top, P, Top).first->second, *Next, Named);
+    replace(*Next, Written, OldestAccepted, Review.Change);
+    reviewLanguage(Review);
+    reviewTargets(Review);
+    reviewProperties(Review);
     Text.report(*Next, Written, formatv("CMake 4 refuses a list written for CMake {0}", Written),
-                Change);
+                Review.Change);
   }
 }
 

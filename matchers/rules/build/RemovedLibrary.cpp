@@ -1,3 +1,4 @@
+#include "matchers/model/Failure.h"
 #include "matchers/project/Commands.h"
 #include "matchers/project/Guards.h"
 #include "matchers/rules/build/BuildChecker.h"
@@ -18,6 +19,19 @@ constexpr std::pair<StringRef, StringRef> SdkLibraries[] = {{"cutil", "cutil."},
                                                             {"shrutil", "shrutils."},
                                                             {"paramgl", "paramgl."},
                                                             {"rendercheckgl", "rendercheck_gl."}};
+
+/// The toolkit's own, with what shows that the code still uses one.
+struct ToolkitLibrary {
+  StringRef Name;
+  Release Removed;
+  StringRef Sign, Advice;
+};
+
+constexpr ToolkitLibrary ToolkitLibraries[] = {
+    {"cublas_device", 10000},
+    {"nvcuvenc", 7000, "NVEncoderAPI.h", "NVENC, of the Video Codec SDK"},
+    {"nvgraph", 11000, "nvgraph.h", "cuGraph"},
+    {"nppicom", 11000, "_JPEG", "nvJPEG"}};
 
 /// NPP's one library became these.
 constexpr StringRef PartsOfNpp = "-lnppial -lnppicc -lnppidei -lnppif -lnppig -lnppim -lnppist "
@@ -57,6 +71,7 @@ public:
     std::vector<StringRef> Spellings = {"cutil",      "shrutil",       "shrUtils",
                                         "paramgl",    "rendercheckgl", "GLEW",
                                         "nvToolsExt", "CUDA_CUT_",     "-lnpp"};
+    append_range(Spellings, map_range(ToolkitLibraries, std::mem_fn(&ToolkitLibrary::Name)));
     for (const Statement *Next : Text.inFilesWith(Spellings))
       if (isVainSearch(*Next))
         Unfound.insert("${" + Next->Words[0].Text.str() + "}");
@@ -82,7 +97,36 @@ private:
     return Entry->second;
   }
 
+  /// Also as CMake's imported target, and as a static library.
+  const ToolkitLibrary *removedFromToolkit(StringRef Library) {
+    Library.consume_front("CUDA::");
+    Library.consume_back("_static");
+    const auto *Row = std::ranges::find(ToolkitLibraries, Library, &ToolkitLibrary::Name);
+    if (Row == std::end(ToolkitLibraries) || Text.versions().last() < Row->Removed ||
+        hasFile(Row->Name, /*MustBeSource=*/true) || isOwnTarget(Library))
+      return nullptr;
+    return Row;
+  }
+
+  /// Null if the code has no use for the library.
+  const SourceFile *userOf(const ToolkitLibrary &Library) const {
+    for (const auto &File : make_second_range(P.Files)) {
+      bool Includes = any_of(File->includes(),
+                             [&](const Inclusion &Line) { return Line.Name == Library.Sign; });
+      // NPP's header also has the functions that stay.
+      if (Includes ||
+          (Library.Name == "nppicom" && any_of(File->tokens(), [&](const RawToken &Token) {
+             return Token.Text.starts_with("nppi") && Token.Text.contains(Library.Sign) &&
+                    !Token.Text.contains("YCbCr");
+           })))
+        return File.get();
+    }
+    return nullptr;
+  }
+
   bool isGone(StringRef Library) {
+    if (const ToolkitLibrary *Removed = removedFromToolkit(Library))
+      return !userOf(*Removed);
     if (Library == "nvToolsExt" || Library == "nvToolsExt64_1")
       return Text.versions().last() >= 12090;
     return any_of(SdkLibraries, [&](const auto &Row) {
@@ -139,7 +183,15 @@ private:
       StringRef Library = IsFolder ? Word.Text : libraryIn(In, Word.Text);
       if (!Word.isPlain() || Library.empty() || (Index == 0 && In.Name == "target_link_libraries"))
         continue;
-      if (isSdksGlew(In, Word.Text, Library)) {
+      const ToolkitLibrary *Removed = removedFromToolkit(Library);
+      std::string Removal =
+          Removed ? Removed->Name.str() + " was removed in " + nameOf(Removed->Removed) : "";
+      if (const SourceFile *User = Removed ? userOf(*Removed) : nullptr;
+          User && isLinked(In, Index)) {
+        Text.report(In, Word.Text, Removal,
+                    failure("{0} uses it; change that to {1}", P.displayPath(User->path()),
+                            Removed->Advice));
+      } else if (isSdksGlew(In, Word.Text, Library)) {
         Faults.emplace_back(Word.Text, "the SDK's copy of GLEW is gone");
         replace(In, Word.Text, Word.Text == Library ? "GLEW" : "-lGLEW", Change);
       } else if (is_contained({"-lnpp", "-lnppi"}, Word.Text) && Text.versions().first() >= 9000) {
@@ -152,8 +204,9 @@ private:
                   (Word.Text.starts_with("-l$") && holdsGone(In, Library))) &&
                  (IsFolder || isLinked(In, Index))) {
         bool IsNvtx = Library.contains_insensitive("nvToolsExt");
-        Faults.emplace_back(Word.Text, IsNvtx ? "NVTX no longer has a library"
-                                              : "this library of the old SDK is gone");
+        if (!Removed)
+          Removal = IsNvtx ? "NVTX no longer has a library" : "this library of the old SDK is gone";
+        Faults.emplace_back(Word.Text, Removal);
         Gone.insert(Index);
         if (Index &&
             is_contained({"debug", "optimized", "general", "-Xlinker"}, In.Words[Index - 1].Text))
@@ -189,7 +242,8 @@ const RuleRegistration RemovedLibraryRule({
     .Plan = [](Planner &Plan) { LibraryPlanner(Plan).run(); },
     .Symptoms =
         {{.Pattern = "cannot find "
-                     "-l(cutil|shrutil|GLEW_|paramgl|rendercheck|nvToolsExt|npp[i:]|cublas_device)",
+                     "-l(cutil|shrutil|GLEW_|paramgl|rendercheck|nvToolsExt|npp[i:]|cublas_device|"
+                     "nvgraph|nvcuvenc)",
           .Cause = "This library came with an old toolkit or its SDK."},
          {.Pattern = "cannot find -l(cudpp|tlshook)",
           .Cause = "This library came with an old toolkit or its SDK, and has no successor there.",

@@ -23,11 +23,11 @@ unsigned yearOf(StringRef Standard) {
 }
 
 /// What the nearest CMake list above a unit sets its standard to.
-std::optional<unsigned> yearFromCMake(const Program &P, const UnitCommand &Unit) {
+std::optional<unsigned> yearFromCMake(const Program &P, const UnitCommand &Unit,
+                                      StringRef Variable) {
   for (StringRef Dir = Unit.File; !(Dir = sys::path::parent_path(Dir)).empty();)
     if (auto List = P.OtherFiles.find((Dir + "/CMakeLists.txt").str()); List != P.OtherFiles.end())
-      for (const Span &Name : List->second->spellingsOf(
-               Unit.Lang == Language::Cuda ? "CMAKE_CUDA_STANDARD" : "CMAKE_CXX_STANDARD"))
+      for (const Span &Name : List->second->spellingsOf(Variable))
         if (RawToken Value = tokenAfter(*List->second, Name);
             Value.is(clang::tok::numeric_constant))
           return yearOf(Value.Text);
@@ -56,8 +56,17 @@ Dialect Dialects::read(const BuildCommand *Command, const UnitCommand &Unit) con
   Dialect Found;
   if (!Command)
     return Found;
-  if (sys::path::filename(Command->File) == "CMakeLists.txt")
-    Found.Year = yearFromCMake(P, Unit).value_or(Found.Year);
+  if (sys::path::filename(Command->File) == "CMakeLists.txt") {
+    // CMake gives nvcc the C++ standard unless it has one for CUDA. FindCUDA gives it neither.
+    bool IsCuda = Unit.Lang == Language::Cuda;
+    bool PassesOn = Command->What == BuildCommand::CMakeTarget &&
+                    !Command->Words[0].Text.starts_with("cuda_") &&
+                    !P.file(Command->File).text().contains("CUDA_STANDARD");
+    if (!IsCuda || PassesOn)
+      Found.Year = yearFromCMake(P, Unit, "CMAKE_CXX_STANDARD").value_or(Found.Year);
+    if (IsCuda)
+      Found.Year = yearFromCMake(P, Unit, "CMAKE_CUDA_STANDARD").value_or(Found.Year);
+  }
   // nvcc hands on lists of options: -Xcompiler=-w,-std=c++11.
   SmallVector<StringRef> Parts;
   for (const Word &Next : Command->Words)

@@ -1,6 +1,7 @@
 #include "matchers/ast/Errors.h"
 #include "matchers/rules/cxx/Headers.h"
 #include "matchers/rules/cxx/Rejection.h"
+#include "matchers/rules/cxx/TiedCalls.h"
 
 #include "clang/Basic/DiagnosticSema.h"
 #include "llvm/Support/Path.h"
@@ -13,6 +14,18 @@ namespace {
 constexpr StringRef NewInCxx17[] = {"any",    "apply", "beta",    "byte",  "clamp",     "data",
                                     "empty",  "gcd",   "invoke",  "lcm",   "optional",  "reduce",
                                     "sample", "size",  "variant", "visit", "filesystem"};
+
+/// Function templates of C++11 and C++14, which may fit a call as well as the project's.
+constexpr StringRef TemplatesSinceCxx11[] = {
+    "all_of",    "any_of",      "begin",  "copy_if", "copy_n",  "end",  "exchange", "iota",
+    "is_sorted", "make_unique", "minmax", "next",    "none_of", "prev", "shuffle"};
+
+/// The first standard with the name.
+unsigned yearOf(StringRef Name) {
+  if (llvm::is_contained(NewInCxx17, Name))
+    return 2017;
+  return Name == "exchange" || Name == "make_unique" ? 2014 : 2011;
+}
 
 /// The project's declarations of one name.
 struct Namesakes {
@@ -74,9 +87,19 @@ public:
     (IsGlobal ? Own.Global : Own.Inner).push_back(Declared);
   }
 
+  void add(const CallExpr *Call) {
+    if (Span Name = U.spelling(Call->getCallee()->getExprLoc());
+        Name.valid() && tiesWithStd(U, Call))
+      Calls.push_back({.Where = Name, .Name = Call->getDirectCallee()->getName().str()});
+  }
+
   void finish() {
     for (const ParseError &Error : errorsOf(U, diag::err_ambiguous_reference))
       if (const Namesakes *Own = clashing(Error.Name))
+        mend(Error, *Own);
+    llvm::append_range(Calls, errorsOf(U, diag::err_ovl_ambiguous_call));
+    for (const ParseError &Error : Calls)
+      if (const Namesakes *Own = clashing(Error.Name); Own && isCallOfOwn(Error, *Own))
         mend(Error, *Own);
     for (const Rejection &Fault : llvm::make_second_range(ByFile))
       reject(U, Fault);
@@ -88,6 +111,23 @@ private:
     return Own == ByName.end() || Own->second.Global.empty() || !stdDeclares(U, Name)
                ? nullptr
                : &Own->second;
+  }
+
+  /// Whether the call had only the project's functions to choose from until std got one more, and
+  /// a qualified name finds them all.
+  bool isCallOfOwn(const ParseError &Error, const Namesakes &Own) const {
+    Span Name = spellingAt(U, Error, Own.Name);
+    const SourceFile &File = U.file(Error.Where.File);
+    if (!Name.valid() || Name.Begin != Error.Where.Begin ||
+        tokenBefore(File, Name).is(tok::coloncolon) ||
+        !(llvm::is_contained(NewInCxx17, Own.Name) ||
+          llvm::is_contained(TemplatesSinceCxx11, Own.Name)))
+      return false;
+    return llvm::all_of(Own.Global, [&](const NamedDecl *Declared) {
+      const Decl *First = Declared->getCanonicalDecl();
+      return isa<FunctionDecl>(Declared) && !First->getFriendObjectKind() &&
+             comesBefore(U, First->getLocation(), U.locationOf(Name));
+    });
   }
 
   bool isLost(const Span &Use) const {
@@ -135,7 +175,7 @@ private:
     std::string Scope = qualifierOf(Own.Global);
     Rejection Fault{{Refused.valid() ? Refused : Error.Where,
                      llvm::formatv("'{0}' is now in namespace std too", Own.Name)},
-                    {llvm::is_contained(NewInCxx17, Own.Name) ? 2017U : 2011U}};
+                    {yearOf(Own.Name)}};
     if (Scope.empty() || !Refused.valid()) {
       Fault.Found.Reason = Scope.empty() ? "no qualifier names the project's; rename it"
                                          : "write " + Scope + " before it in the macro";
@@ -174,6 +214,8 @@ private:
 
   Unit &U;
   llvm::StringMap<Namesakes> ByName;
+  /// Those that are ambiguous.
+  std::vector<ParseError> Calls;
   std::map<std::string, Rejection> ByFile;
 };
 
@@ -226,9 +268,17 @@ void collectRedeclared(Unit &U) {
 }
 
 void match(Finder &Find) {
-  if (!errorsOf(Find.unit(), diag::err_ambiguous_reference).empty())
-    Find.on(namedDecl(unless(isImplicit())),
-            [&Uses = Find.state<Qualifier>()](const Match &M) { Uses.add(M.get<NamedDecl>()); });
+  const Unit &U = Find.unit();
+  std::vector<StringRef> Tied = namesThatMayTie(U);
+  if (Tied.empty() &&
+      errorsOf(U, {diag::err_ambiguous_reference, diag::err_ovl_ambiguous_call}).empty())
+    return;
+  Qualifier &Uses = Find.state<Qualifier>();
+  Find.on(namedDecl(unless(isImplicit())),
+          [&Uses](const Match &M) { Uses.add(M.get<NamedDecl>()); });
+  if (!Tied.empty())
+    Find.on(callExpr(callee(functionDecl(hasAnyName(Tied)))),
+            [&Uses](const Match &M) { Uses.add(M.get<CallExpr>()); });
 }
 
 const RuleRegistration LibraryNameClashRule({
@@ -239,7 +289,10 @@ const RuleRegistration LibraryNameClashRule({
     .Match = match,
     .Collect = collectRedeclared,
     .Plan = reportRejections,
-    .Symptoms = {{.Pattern = "error: (reference to )?'[a-z_0-9]+' is ambiguous",
+    .Symptoms = {{.Pattern = "(overloaded function '|call of overloaded "
+                             "')(clamp|gcd|lcm)['(].*(matches|ambiguous)",
+                  .Cause = "The standard library now has a name that the project declares too."},
+                 {.Pattern = "error: (reference to )?'[a-z_0-9]+' is ambiguous",
                   .Cause = "The standard library now has a name that the project declares too.",
                   .IsFallback = true},
                  {.Pattern = "(conflicting declaration|invalid redeclaration of type name) '([a-z "

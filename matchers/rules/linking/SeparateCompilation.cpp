@@ -139,6 +139,24 @@ Error checkSharedLibraries(const Program &P, const std::set<std::string> &Units)
   return Error::success();
 }
 
+/// FindCUDA links the device code of each target by itself.
+Error checkFindCudaTargets(const Program &P, const std::set<std::string> &Units) {
+  for (const std::string &Unit : Units)
+    for (const BuildCommand *Target : compilersOf(P, Unit)) {
+      if (Target->What != BuildCommand::CMakeTarget || !Target->Words[0].Text.starts_with("cuda_"))
+        continue;
+      auto HoldsAll = [&](const BuildCommand *Compile) {
+        std::vector<std::string> Members = compiledBy(P, *Compile);
+        return all_of(Units, [&](const std::string &Next) { return is_contained(Members, Next); });
+      };
+      if (none_of(compilersOf(P, Unit), HoldsAll))
+        return failure("FindCUDA cannot link device code across the target {0} at {1}; list both "
+                       "files in one target, or use enable_language(CUDA)",
+                       Target->Words[1].Text, P.displayPlace(Target->Where));
+    }
+  return Error::success();
+}
+
 /// The link graph keeps apart two units that define the same function, so ask the build too.
 bool shareALink(Planner &Plan, const std::string &Left, const std::string &Right) {
   return Left != Right &&
@@ -246,6 +264,8 @@ Expected<Fix> compileSeparately(Planner &Plan, const std::set<std::string> &Unit
       }
     }
   if (Error Stuck = checkSharedLibraries(P, Units))
+    return Stuck;
+  if (Error Stuck = checkFindCudaTargets(P, Units))
     return Stuck;
   if (Error Stuck = checkVariables(Plan, Sources))
     return Stuck;
