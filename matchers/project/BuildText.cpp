@@ -3,6 +3,8 @@
 #include "llvm/ADT/SetVector.h"
 #include "llvm/Support/Path.h"
 
+#include <fnmatch.h>
+
 using namespace llvm;
 namespace path = sys::path;
 
@@ -40,14 +42,29 @@ bool sharesVariables(StringRef User, BuildFileKind Kind, StringRef Other) {
   return Above && isTemplate(User) && buildFileKind(Other) == BuildFileKind::Configure;
 }
 
+bool holdsOnlySettings(const SourceFile &File) {
+  return buildFileKind(File.path()) == BuildFileKind::None &&
+         is_contained({BuildFileKind::Python, BuildFileKind::Settings}, buildFileKind(File));
+}
+
+/// A script may run any build, and a Makefile runs those below it.
+bool mayPass(const Statement &Assignment, const Statement &User) {
+  return Assignment.File != User.File &&
+         (User.Language == BuildFileKind::Make || User.Language == BuildFileKind::CMake) &&
+         (Assignment.Language != BuildFileKind::Make ||
+          isWithin(User.File->path(), path::parent_path(Assignment.File->path())));
+}
+
 } // namespace
 
 Statements BuildText::inFilesWith(ArrayRef<StringRef> Texts) const {
   Statements Found;
   for (const auto &File : make_second_range(P.OtherFiles))
-    if (any_of(Texts, [&](StringRef Text) { return File->text().contains(Text); }))
+    if (any_of(Texts, [&](StringRef Text) { return File->text().contains(Text); }) &&
+        (SeesSettings || !holdsOnlySettings(*File)))
       for (const Statement &Next : statementsOf(File).All)
-        if (Next.What != Statement::Other)
+        if (Next.What != Statement::Other &&
+            (SeesSettings || Next.Language != BuildFileKind::Python || !Next.Words.empty()))
           Found.push_back(&Next);
   return Found;
 }
@@ -88,13 +105,38 @@ std::vector<std::string> BuildText::filesNamed(StringRef Written, const Statemen
 }
 
 void BuildText::readIncludes() {
-  for (const Statement *Next : inFilesWith({"include"}))
-    if (Next->What == Statement::Include && Next->Language == BuildFileKind::Make)
-      for (const WrittenWord &Word : Next->Words)
-        for (const std::string &Path : filesNamed(Word.Text, *Next)) {
-          Included[Next->File->path()].insert(Path);
-          Includers[Path].insert(Next->File->path());
+  for (const auto &[Includer, File] : P.OtherFiles)
+    for (const Statement &Next : statementsOf(File).All) {
+      bool Includes = Next.What == Statement::Include && Next.Language == BuildFileKind::Make;
+      bool Sources = Next.Language == BuildFileKind::Shell && Next.Words.size() == 2 &&
+                     is_contained({".", "source"}, Next.Words[0].Text);
+      if (!Includes && !Sources)
+        continue;
+      for (StringRef Name : filesReadBy(Next)) {
+        std::vector<std::string> Found = filesNamed(Name, Next);
+        // `include arch/$(MACHINE)`
+        if (Found.empty() && (path::filename(Name).contains('$') || Name.contains('*')))
+          for (const std::string &Pattern : patternsOf(Name, Next, statementsOf(File)))
+            for (const std::string &Path : make_first_range(P.OtherFiles))
+              if (fnmatch(Pattern.c_str(), Path.c_str(), 0) == 0)
+                Found.push_back(Path);
+        for (const std::string &Path : Found) {
+          Included[Includer].insert(Path);
+          Includers[Path].insert(Includer);
         }
+      }
+    }
+}
+
+const Statements &BuildText::passedAs(StringRef Name) {
+  if (!Passed) {
+    Passed.emplace();
+    for (const Statement *Next : SeesSettings ? inFilesWith({""}) : Statements())
+      if (Next->What == Statement::Assignment &&
+          (Next->IsPassed || Next->Language == BuildFileKind::Settings))
+        (*Passed)[Next->Name].push_back(Next);
+  }
+  return (*Passed)[Name];
 }
 
 const BuildText::Paths &BuildText::relativesOf(const Statement &Next) {
@@ -122,6 +164,9 @@ Statements BuildText::assignmentsTo(StringRef Name, const Statement &User) {
   for (const std::string &Path : relativesOf(User))
     if (User.Language != BuildFileKind::Configure || Path == User.File->path())
       append_range(Found, statementsOf(P.OtherFiles.at(Path)).Assignments.lookup(Name));
+  for (const Statement *Next : passedAs(Name))
+    if (mayPass(*Next, User) && !is_contained(Found, Next))
+      Found.push_back(Next);
   return Found;
 }
 
@@ -130,6 +175,12 @@ Statements BuildText::usesOf(const Statement &Assignment) {
   if (Assignment.What == Statement::Assignment)
     for (const std::string &Path : relativesOf(Assignment))
       append_range(Found, statementsOf(P.OtherFiles.at(Path)).Uses.lookup(Assignment.Name));
+  if (SeesSettings && is_contained(passedAs(Assignment.Name), &Assignment))
+    for (const auto &[Path, File] : P.OtherFiles)
+      if (!relativesOf(Assignment).contains(Path))
+        for (const Statement *User : statementsOf(File).Uses.lookup(Assignment.Name))
+          if (mayPass(Assignment, *User))
+            Found.push_back(User);
   return Found;
 }
 
@@ -158,6 +209,20 @@ Statements BuildText::withSources(const Statement &User) {
   return Parts;
 }
 
+/// What stands before a command's program: `ccache`, or a variable that is empty, `@` or `echo`.
+bool BuildText::isPrefix(const WrittenWord &Word, const Statement &Command) {
+  auto Launches = [](StringRef Text) {
+    return is_contained({"", "echo", "time", "ccache", "sccache", "env", "nice"}, Text.ltrim('@'));
+  };
+  std::vector<StringRef> Names = referencesIn(Word.Text);
+  if (Names.size() != 1 || Word.Text.trim("$(){}@") != Names[0])
+    return Launches(Word.Text);
+  return !is_contained({"CC", "CXX", "FC", "LD", "AR", "RM", "MAKE"}, Names[0]) &&
+         all_of(assignmentsTo(Names[0], Command), [&](const Statement *Source) {
+           return Source->Words.empty() || Launches(Source->Words[0].Text);
+         });
+}
+
 bool BuildText::runsNvcc(const Statement &Next) {
   auto Starts = [](const Statement *In) {
     return !In->Words.empty() && In->Words[0].Text.contains_insensitive("nvcc");
@@ -170,7 +235,17 @@ bool BuildText::runsNvcc(const Statement &Next) {
     return Next.Name.starts_with("cuda_") || Next.Whole.contains("LANGUAGE:CUDA");
   if (Next.Language == BuildFileKind::Python)
     return any_of(Next.Words, [](const WrittenWord &Word) { return Word.Text == "nvcc"; });
-  return any_of(sourcesOf(Next.Words[0].Text, Next), Starts);
+  if (any_of(sourcesOf(Next.Words[0].Text, Next), Starts))
+    return true;
+  auto IsNvcc = [](StringRef Text) { return Text.rtrim(")}").ends_with_insensitive("nvcc"); };
+  for (size_t Index = 1; Index < Next.Words.size() && isPrefix(Next.Words[Index - 1], Next);
+       ++Index)
+    if (IsNvcc(Next.Words[Index].Text) ||
+        any_of(sourcesOf(Next.Words[Index].Text, Next), [&](const Statement *Source) {
+          return !Source->Words.empty() && IsNvcc(Source->Words[0].Text);
+        }))
+      return true;
+  return false;
 }
 
 bool BuildText::reachesNvcc(const Statement &Start) {

@@ -15,6 +15,10 @@ public:
   /// them.
   void assumeComputedIncludes() { SeesUnnamed = true; }
 
+  /// Adds the files that are no part of a build but may give it settings, such as a CI workflow,
+  /// and lets a variable have the values that scripts and other Makefiles pass to it.
+  void includeSettings() { SeesSettings = true; }
+
   const Program &program() const { return P; }
 
   /// Those of the files that hold any of these texts. The empty text is in all.
@@ -38,18 +42,29 @@ public:
   /// Whether they may end up in a statement of this kind, which may be itself.
   bool reaches(const Statement &Start, llvm::function_ref<bool(const Statement &)> IsSought);
 
-private:
   using Paths = std::set<std::string>;
-
-  bool runsNvcc(const Statement &Next);
+  /// Its own file, and those that a build reads together with it.
   const Paths &relativesOf(const Statement &Next);
+
+private:
+  bool runsNvcc(const Statement &Next);
+  bool isPrefix(const WrittenWord &Word, const Statement &Command);
   void readIncludes();
+  const Statements &passedAs(llvm::StringRef Name);
 
   const Program &P;
   std::multimap<llvm::StringRef, std::string> ByFileName;
   std::map<std::string, Paths> Included, Includers, Relatives;
-  bool SeesUnnamed = false;
+  std::optional<llvm::StringMap<Statements>> Passed;
+  bool SeesUnnamed = false, SeesSettings = false;
 };
+
+/// The words of a statement that name a file which the build reads as more of its text: by
+/// `include`, `source`, `sh` or `--options-file`.
+std::vector<llvm::StringRef> filesReadBy(const Statement &Next);
+/// Shell patterns for the paths that such a word may give. `Beside` are its file's statements.
+std::vector<std::string> patternsOf(llvm::StringRef Written, const Statement &In,
+                                    const FileStatements &Beside);
 
 /// Whether the word is meant for the tool that nvcc's option before it names, such as `-Xcompiler`.
 bool isPassedOn(const Statement &In, size_t Index, llvm::ArrayRef<llvm::StringRef> Options);

@@ -70,6 +70,7 @@ public:
     Current.Variables["CMAKE_CURRENT_SOURCE_DIR"] = Current.Variables["CMAKE_CURRENT_LIST_DIR"] =
         Dir;
     size_t First = Found.Commands.size();
+    SaveAndRestore<StringMap<std::string> *> Scope(Parent, nullptr);
     readFile(Current, Path);
 
     Found.Commands.push_back({BuildCommand::Loose, Path, Dir});
@@ -182,6 +183,16 @@ private:
   };
 
   void runMacro(Folder &Current, Macro Called, ArrayRef<std::string> Given) {
+    if (Called.Head->Keyword == "macro")
+      return runBody(Current, Called, Given);
+    // A function changes its caller's variables only with PARENT_SCOPE.
+    StringMap<std::string> Outer = Current.Variables;
+    SaveAndRestore Scope(Parent, &Outer);
+    runBody(Current, Called, Given);
+    Current.Variables = std::move(Outer);
+  }
+
+  void runBody(Folder &Current, Macro Called, ArrayRef<std::string> Given) {
     Current.Variables["ARGV"] = join(Given, ";");
     for (auto [Index, Value] : enumerate(Given))
       Current.Variables["ARGV" + utostr(Index)] = Value;
@@ -249,6 +260,15 @@ private:
     return false;
   }
 
+  /// Its arguments may be empty, or hold a `;`.
+  static void replaceIn(Folder &Current, const Statement &Call) {
+    std::vector<std::string> Given;
+    for (StringRef Argument : Call.Arguments)
+      Given.push_back(Current.expand(unquoted(Argument)));
+    if (Given.size() == 5 && !Given[1].empty() && Given[4].size() * Given[2].size() < MaxValueSize)
+      Current.Variables[Given[3]] = join(split(Given[4], Given[1]), Given[2]);
+  }
+
   void evaluate(Folder &Current, const Statement &Call) {
     std::vector<std::string> Given = Current.argumentsOf(Call);
     if (Given.empty() || (Setting && configure(Current, Call, Given)))
@@ -281,6 +301,8 @@ private:
         if (Targets.contains(Target) && Given.end() - Property > 1)
           Found.Commands[Targets[Target]].Words.push_back(
               {isCMakeTrue(Property[1]) ? "-rdc=true" : "-rdc=false", Value});
+    } else if (Call.Keyword == "string" && Given[0] == "REPLACE") {
+      replaceIn(Current, Call);
     } else if (Name == "add_subdirectory" || Name == "subdirs") {
       readFolder(Current, pathFrom(Current.Dir, Given[0]));
     } else if (Name == "include") {
@@ -294,17 +316,31 @@ private:
     }
   }
 
+  void set(Folder &Current, const std::string &Name, ArrayRef<std::string> Rest) const {
+    auto IsKeyword = [](StringRef Next) { return Next == "CACHE" || Next == "PARENT_SCOPE"; };
+    std::string Value = join(Rest.take_until(IsKeyword), ";");
+    bool IsCached = is_contained(Rest, "CACHE");
+    if (Parent && (IsCached || is_contained(Rest, "PARENT_SCOPE")))
+      (*Parent)[Name] = Value;
+    if (!Parent || !is_contained(Rest, "PARENT_SCOPE"))
+      Current.Variables[Name] = Value;
+  }
+
   bool assign(Folder &Current, StringRef Name, const std::string &First,
               ArrayRef<std::string> Rest) const {
     if (Name == "set") {
-      Current.Variables[First] =
-          join(Rest.take_until([](StringRef Next) { return Next == "CACHE"; }), ";");
+      set(Current, First, Rest);
+    } else if (Name == "unset" && Setting && !InOpenArm) {
+      Current.Variables.erase(First);
+    } else if (Name == "string" && First == "APPEND" && !Rest.empty()) {
+      Current.Variables[Rest[0]] += join(Rest.drop_front(), "");
     } else if (Name == "project") {
       Current.Variables["PROJECT_NAME"] = First;
       Current.Variables["PROJECT_SOURCE_DIR"] = Current.Variables[First + "_SOURCE_DIR"] =
           Current.Dir;
     } else if (Name == "list" && First == "APPEND" && !Rest.empty()) {
-      Current.Variables[Rest[0]] += ";" + join(Rest.drop_front(), ";");
+      std::string &List = Current.Variables[Rest[0]];
+      List += (List.empty() ? "" : ";") + join(Rest.drop_front(), ";");
     } else if (Name == "file" && First.starts_with("GLOB") && !Rest.empty()) {
       std::vector<std::string> Matches;
       for (std::string Pattern : Rest.drop_front())
@@ -330,6 +366,8 @@ private:
   std::vector<std::string> Packages;
   /// The calls that run now may not run in a real configuration.
   bool InOpenArm = false;
+  /// The variables of the caller, while a function runs.
+  StringMap<std::string> *Parent = nullptr;
   unsigned Nesting = 0, CallCount = 0;
 };
 

@@ -88,6 +88,14 @@ private:
       return std::nullopt;
     if (Operator == "STREQUAL" || Operator == "EQUAL")
       return Value == (Variables.contains(Right) ? Variables.lookup(Right) : Right);
+    if (int64_t Number = 0, Limit = 0;
+        to_integer(Value, Number, 10) && to_integer(Right, Limit, 10))
+      for (auto [Name, Holds] : {std::pair("LESS", Number < Limit),
+                                 {"LESS_EQUAL", Number <= Limit},
+                                 {"GREATER", Number > Limit},
+                                 {"GREATER_EQUAL", Number >= Limit}})
+        if (Operator == Name)
+          return Holds;
     if (Operator == "MATCHES" && all_of(Right, isAlnum))
       return StringRef(Value).contains(Right);
     return std::nullopt;

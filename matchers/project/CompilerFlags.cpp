@@ -42,12 +42,14 @@ bool startsWithMacroName(StringRef Value) {
          all_of(Name, [](char Next) { return isAlnum(Next) || Next == '_'; });
 }
 
-void addFlags(ArrayRef<std::string> Words, StringRef Dir, CompileFlags &Flags);
+void addFlags(ArrayRef<std::string> Words, StringRef Dir, bool ForNvcc, CompileFlags &Flags);
 
-void apply(Effect Does, StringRef Value, StringRef Dir, CompileFlags &Flags) {
+void apply(Effect Does, StringRef Value, StringRef Dir, bool ForNvcc, CompileFlags &Flags) {
   // nvcc takes lists with commas.
   SmallVector<StringRef> Items;
   SplitString(Value, Items, Does == Effect::HostOptions ? ", " : ",");
+  if (!ForNvcc && Does != Effect::HostOptions)
+    Items = {Value};
   switch (Does) {
   case Effect::Define:
   case Effect::Undefine:
@@ -73,12 +75,12 @@ void apply(Effect Does, StringRef Value, StringRef Dir, CompileFlags &Flags) {
                                .Default(Flags.ForcedLanguage);
     return;
   case Effect::HostOptions:
-    addFlags(std::vector<std::string>(Items.begin(), Items.end()), Dir, Flags);
+    addFlags(std::vector<std::string>(Items.begin(), Items.end()), Dir, ForNvcc, Flags);
     return;
   }
 }
 
-void addFlags(ArrayRef<std::string> Words, StringRef Dir, CompileFlags &Flags) {
+void addFlags(ArrayRef<std::string> Words, StringRef Dir, bool ForNvcc, CompileFlags &Flags) {
   while (!Words.empty()) {
     StringRef Value = Words.consume_front();
     const auto *Known =
@@ -90,7 +92,7 @@ void addFlags(ArrayRef<std::string> Words, StringRef Dir, CompileFlags &Flags) {
         (Known->Does == Effect::HostOptions || !Words[0].starts_with('-')))
       Value = Words.consume_front();
     Value.consume_front("=");
-    apply(Known->Does, Value, Dir, Flags);
+    apply(Known->Does, Value, Dir, ForNvcc, Flags);
   }
 }
 
@@ -100,9 +102,9 @@ StringRef programOf(const BuildCommand &Command) {
 
 } // namespace
 
-CompileFlags readCompilerFlags(ArrayRef<std::string> Words, StringRef Dir) {
+CompileFlags readCompilerFlags(ArrayRef<std::string> Words, StringRef Dir, bool ForNvcc) {
   CompileFlags Flags;
-  addFlags(Words, Dir, Flags);
+  addFlags(Words, Dir, ForNvcc, Flags);
   return Flags;
 }
 

@@ -6,7 +6,9 @@ namespace cuda_migrate {
 
 /// Takes the options that bear on what code means, in nvcc's, GCC's or Clang's spelling. All others
 /// are dropped, so that no project can make the parser load or write anything.
-CompileFlags readCompilerFlags(llvm::ArrayRef<std::string> Words, llvm::StringRef Dir);
+/// To nvcc alone, `-DA=1,B` is a list.
+CompileFlags readCompilerFlags(llvm::ArrayRef<std::string> Words, llvm::StringRef Dir,
+                               bool ForNvcc = true);
 
 std::vector<std::string> wordsOf(const BuildCommand &Command);
 /// Without those that are for sources of another language.

@@ -33,8 +33,8 @@ std::optional<Version> versionIn(StringRef Term) {
 std::optional<bool> evaluate(std::vector<StringRef> Terms, const Version &Toolkit) {
   bool Negated = isNegated(Terms);
   erase_if(Terms, [](StringRef Term) {
-    return is_contained({"if", "elseif", "test", "strip", "then"}, Term.lower()) || Term == "NOT" ||
-           Term == "!";
+    return is_contained({"if", "elseif", "elif", "int", "test", "strip", "then"}, Term.lower()) ||
+           Term == "NOT" || Term == "!";
   });
   if (Terms.size() == 3 && (Terms[0] == "ifeq" || Terms[0] == "ifneq"))
     Terms = {Terms[1], "=", Terms[2]};
@@ -44,10 +44,10 @@ std::optional<bool> evaluate(std::vector<StringRef> Terms, const Version &Toolki
   StringRef Operator = Terms[1];
   Operator.consume_front("VERSION_");
   std::optional<bool> Result = StringSwitch<std::optional<bool>>(Operator)
-                                   .Cases({"LESS", "-lt"}, Toolkit < *Given)
-                                   .Cases({"LESS_EQUAL", "-le"}, Toolkit <= *Given)
-                                   .Cases({"GREATER", "-gt"}, Toolkit > *Given)
-                                   .Cases({"GREATER_EQUAL", "-ge"}, Toolkit >= *Given)
+                                   .Cases({"LESS", "-lt", "<"}, Toolkit < *Given)
+                                   .Cases({"LESS_EQUAL", "-le", "<="}, Toolkit <= *Given)
+                                   .Cases({"GREATER", "-gt", ">"}, Toolkit > *Given)
+                                   .Cases({"GREATER_EQUAL", "-ge", ">="}, Toolkit >= *Given)
                                    .Cases({"EQUAL", "STREQUAL", "-eq"}, Toolkit == *Given)
                                    .Cases({"=", "==", "!="}, Toolkit == *Given)
                                    .Default(std::nullopt);
@@ -64,7 +64,8 @@ std::vector<StringRef> termsOf(const BuildGuard &Condition) {
 }
 
 bool namesToolkitVersion(StringRef Term) {
-  return mentions(Term, {"cuda", "nvcc"}) && mentions(Term, {"_ver", "version", "major"});
+  return mentions(Term, {"cuda", "nvcc", "bare_metal"}) &&
+         mentions(Term, {"_ver", "version", "major"});
 }
 
 bool comparesToolkitVersion(const Statement &Assignment) {

@@ -15,9 +15,22 @@ StringRef withoutComment(StringRef Line) {
 }
 
 StringRef withoutModifiers(StringRef Text) {
-  while (is_contained({"export", "override"}, getToken(Text).first))
+  while (is_contained({"export", "override", "private"}, getToken(Text).first))
     Text = getToken(Text).second.ltrim();
   return Text;
+}
+
+/// Whether a line after a tab makes sense to make, and none to a shell.
+bool isForMake(StringRef Text) {
+  auto [First, Rest] = getToken(withoutModifiers(Text));
+  if (is_contained({"ifeq", "ifneq", "ifdef", "ifndef", "else", "endif", "include"}, First))
+    return true;
+  Text = withoutModifiers(Text);
+  StringRef Name = Text.take_while(isNameChar), After = Text.drop_front(Name.size());
+  if (Name.empty() || !After.ltrim().ltrim("+?:").starts_with("="))
+    return false;
+  // `LANG=C sort` is a command.
+  return After[0] != '=' || First.ends_with("=") || Rest.empty() || Rest.ltrim().starts_with("-");
 }
 
 class MakeStatementReader {
@@ -29,7 +42,8 @@ public:
       Line = firstLogicalLine(Rest);
       Rest = Rest.drop_front(Line.size()).split('\n').second;
       StringRef Text = withoutComment(Line);
-      if (InRule && Line.starts_with("\t"))
+      bool IsRecipe = InRule == Yes || (InRule == Perhaps && !isForMake(Text));
+      if (IsRecipe && Line.starts_with("\t"))
         readRecipe(Line);
       else if (!Text.empty() && !readConditional(Text))
         readLine(withoutModifiers(Text));
@@ -37,6 +51,18 @@ public:
   }
 
 private:
+  /// After a conditional, it may depend on the arm that is taken.
+  enum Answer { No, Perhaps, Yes };
+
+  struct Conditional {
+    Answer AtStart;
+    /// At the end of the arms so far.
+    std::optional<Answer> AtEnd;
+    bool HasElse = false;
+
+    void endArm(Answer Now) { AtEnd = AtEnd.value_or(Now) == Now ? Now : Perhaps; }
+  };
+
   /// Each line has a shell of its own.
   void readRecipe(StringRef Text) {
     Found.add({.What = Statement::Other, .Line = Line, .Keyword = "recipe"});
@@ -51,14 +77,20 @@ private:
         [](char Next) { return isSpace(Next) || StringRef("(\"'").contains(Next); });
     // Automake has a plain `if`.
     bool IsTest = is_contained({"ifeq", "ifneq", "ifdef", "ifndef", "if"}, Keyword);
-    if (Keyword == "endif" && !InRuleAtIf.empty()) {
+    if (Keyword == "endif" && !Open.empty()) {
       Found.closeBranch();
-      InRuleAtIf.pop_back();
-    } else if (IsElse && !InRuleAtIf.empty()) {
-      InRule = InRuleAtIf.back();
+      Open.back().endArm(InRule);
+      if (!Open.back().HasElse)
+        Open.back().endArm(Open.back().AtStart);
+      InRule = Open.back().AtEnd.value_or(No);
+      Open.pop_back();
+    } else if (IsElse && !Open.empty()) {
+      Open.back().endArm(InRule);
+      Open.back().HasElse = !IsTest;
+      InRule = Open.back().AtStart;
       Found.nextArm(Text);
     } else if (IsTest) {
-      InRuleAtIf.push_back(InRule);
+      Open.push_back({InRule});
       Found.openBranch();
       Found.nextArm(Text);
     }
@@ -77,11 +109,19 @@ private:
   void readLine(StringRef Text) {
     auto [Keyword, Operands] = getToken(Text);
     size_t Mark = findOutsideReferences(Text, ":=");
-    InRule = Keyword == "define";
+    InRule = Keyword == "define" ? Yes : No;
     if (Keyword == "define") {
       ++Found.Unevaluated;
+      Defines.push_back({Line, Operands});
     } else if (Keyword == "endef") {
-      Found.Unevaluated -= std::min(Found.Unevaluated, 1U);
+      finishDefine();
+    } else if (Keyword == "undefine") {
+      Found.add({.What = Statement::Other, .Line = Line, .Keyword = "undefine", .Value = Operands});
+    } else if (!Defines.empty() && Text.starts_with("-") && Keyword != "-include") {
+      Found.add({.What = Statement::Assignment,
+                 .Name = Defines.back().name().str(),
+                 .Appends = true,
+                 .Words = Found.split(Text)});
     } else if (is_contained({"include", "-include", "sinclude"}, Keyword)) {
       Found.add({.What = Statement::Include,
                  .Words = Found.split(Operands),
@@ -91,13 +131,32 @@ private:
                  .Value = Operands});
     } else if (Mark == StringRef::npos) {
       Found.add({.Words = Found.split(Text)});
+      if (Text.starts_with("$"))
+        Found.add({.What = Statement::Other, .Line = Line, .Keyword = "expand", .Value = Text});
     } else if (!Text.drop_front(Mark).ltrim(':').starts_with("=")) {
       readRule(Text.take_front(Mark).trim(), Text.drop_front(Mark).ltrim(':'));
     } else if (!readAssignment(Text, /*Targets=*/{})) {
       // A command that a `define` or a template indents without a tab.
-      SaveAndRestore OutsideRule(Found.Unevaluated, 1U);
+      SaveAndRestore OutsideRule(Found.Unevaluated, Found.Unevaluated + 1);
       readRecipe(Text);
     }
+  }
+
+  void finishDefine() {
+    if (Defines.empty())
+      return;
+    Define Done = Defines.back();
+    Defines.pop_back();
+    --Found.Unevaluated;
+    StringRef Operator = Done.Operands.rtrim().drop_back().take_back();
+    Found.add(
+        {.What = Statement::Other,
+         .Name = Done.name().str(),
+         .Line = Done.Line,
+         .Keyword =
+             (Done.Operands.ends_with("=") && Operator.trim("+?:").empty() ? Operator.str() : "") +
+             "=",
+         .Value = between(Done.Line.end(), Line.begin())});
   }
 
   bool readAssignment(StringRef Text, StringRef Targets) {
@@ -115,7 +174,8 @@ private:
                .Line = Line,
                .Keyword = Left.drop_front(EndOfName).take_back().str() + "=",
                .Targets = Targets,
-               .Value = Value});
+               .Value = Value,
+               .IsPassed = Line.ltrim().starts_with("export ")});
     return true;
   }
 
@@ -124,7 +184,7 @@ private:
     // A variable for these targets alone.
     if (Rest.substr(Mark).starts_with("=") && readAssignment(withoutModifiers(Rest), Targets))
       return;
-    InRule = true;
+    InRule = Yes;
     StringRef Needs = Rest.take_front(Mark);
     Statement Rule{.What = Statement::Prerequisites,
                    .Name = Targets.str(),
@@ -143,11 +203,18 @@ private:
       readRecipe(Rest.drop_front(Mark + 1));
   }
 
+  struct Define {
+    StringRef Line, Operands;
+
+    StringRef name() const { return Operands.trim(" \t+?:="); }
+  };
+
   StatementList &Found;
   StringRef Line;
-  /// Whether a tab starts a recipe: here, and where each open conditional began.
-  bool InRule = false;
-  std::vector<bool> InRuleAtIf;
+  /// Whether a tab starts a recipe.
+  Answer InRule = No;
+  std::vector<Conditional> Open;
+  std::vector<Define> Defines;
 };
 
 } // namespace

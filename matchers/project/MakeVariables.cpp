@@ -1,12 +1,11 @@
 #include "matchers/project/MakeVariables.h"
 
+#include "matchers/project/MakeFunctions.h"
 #include "matchers/project/Shell.h"
+#include "matchers/project/StatementReaders.h"
 
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/Path.h"
 #include "llvm/Support/SaveAndRestore.h"
-
-#include <fnmatch.h>
 
 using namespace llvm;
 
@@ -14,48 +13,58 @@ namespace cuda_migrate {
 namespace {
 
 constexpr unsigned MaxDepth = 40;
-constexpr size_t CostOfReference = 64, MaxValueSize = 1 << 20;
+constexpr size_t CostOfReference = 64;
+
+StringRef nameOf(const MakeVariables::Variable *Found) {
+  constexpr StringRef Names[] = {"default", "file", "command line", "override", "automatic"};
+  return Found ? Names[size_t(Found->From)] : "undefined";
+}
 
 } // namespace
 
-std::optional<StringRef> matchStem(StringRef Pattern, StringRef Word) {
-  auto [Prefix, Suffix] = Pattern.split('%');
-  bool Matches = Pattern.contains('%') ? Word.consume_front(Prefix) && Word.consume_back(Suffix)
-                                       : Pattern == Word;
-  return Matches ? std::optional(Word) : std::nullopt;
+std::string escapedForMake(StringRef Value) { return join(split(Value, '$'), "$$"); }
+
+const MakeVariables::Variable *MakeVariables::find(StringRef Name) const {
+  auto Found = Variables.find(Name);
+  return Found == Variables.end() ? nullptr : &Found->second;
 }
 
-std::string withStem(StringRef Pattern, StringRef Stem) {
-  auto [Prefix, Suffix] = Pattern.split('%');
-  return Pattern.contains('%') ? (Prefix + Stem + Suffix).str() : Pattern.str();
+void MakeVariables::assign(StringRef Name, StringRef Operator, StringRef Text, Origin From) {
+  const Variable *Old = find(Name);
+  if (Old && (Old->From > From || Operator == "?="))
+    return;
+  Variable New = Old && Operator == "+=" ? *Old : Variable{.Expanded = Operator == ":="};
+  std::string Added = New.Expanded ? expand(Text) : Text.str();
+  New.Text += (New.Text.empty() || Added.empty() ? "" : " ") + Added;
+  New.From = From;
+  if (New.Text.size() > MaxMakeValue)
+    New.Text.clear();
+  Variables[Name.str()] = std::move(New);
 }
 
-std::vector<std::string> splitWords(StringRef Text) {
-  SmallVector<StringRef> Words;
-  SplitString(Text, Words);
-  return {Words.begin(), Words.end()};
+void MakeVariables::assignForTarget(StringRef Name, bool Appends, StringRef Text) {
+  Variable &Own = Variables[Name.str()];
+  std::string Old = Own.Expanded ? escapedForMake(Own.Text) : Own.Text;
+  bool Keeps = Appends && !Old.empty() && Old.size() < MaxMakeValue;
+  Own = {(Keeps ? Old + " " : "") + Text.str()};
 }
 
-void MakeVariables::assign(StringRef Name, StringRef Operator, StringRef Text) {
-  std::string Expanded = Operator == ":=" ? expand(Text) : "";
-  auto [Entry, IsNew] = Variables.try_emplace(Name.str());
-  Variable &Assigned = Entry->second;
-  if (Operator == "+=")
-    Assigned.Text +=
-        (Assigned.Text.empty() ? "" : " ") + (Assigned.Expanded ? expand(Text) : Text.str());
-  else if (Operator == ":=")
-    Assigned = {Expanded, true};
-  else if (IsNew || Operator == "=")
-    Assigned = {Text.str()};
-  if (Assigned.Text.size() > MaxValueSize)
-    Assigned.Text.clear();
+void MakeVariables::undefine(StringRef Name, Origin From) {
+  if (const Variable *Old = find(Name); Old && Old->From <= From)
+    Variables.erase(Name.str());
 }
 
 std::string MakeVariables::valueOf(StringRef Name) {
-  auto Found = Variables.find(Name);
-  if (Found == Variables.end())
+  const Variable *Found = find(Name);
+  // `$(@D)` and `$(<F)`
+  if (!Found && Name.size() == 2 && StringRef("@<*^").contains(Name[0])) {
+    std::string Part =
+        callTextFunction(P, Dir, Name[1] == 'D' ? "dir" : "notdir", valueOf(Name.take_front()));
+    return StringRef(Part).rtrim('/').str();
+  }
+  if (!Found)
     return "";
-  Variable Value = Found->second;
+  Variable Value = *Found;
   return Value.Expanded ? Value.Text : expand(Value.Text);
 }
 
@@ -84,12 +93,18 @@ std::string MakeVariables::reference(StringRef Inside) {
   StringRef Rest = Inside.drop_front(Function.size());
   if (!Function.empty() && !Rest.empty() && isSpace(Rest[0])) {
     SmallVector<StringRef> Arguments;
+    Rest = Rest.ltrim();
     for (size_t Comma = 0; Comma != StringRef::npos; Rest = Rest.substr(Comma + 1)) {
-      Comma = findOutsideReferences(Rest, ",");
-      Arguments.push_back(Arguments.empty() ? Rest.take_front(Comma).ltrim()
-                                            : Rest.take_front(Comma));
+      bool IsLast = Arguments.size() == lastArgumentOf(Function);
+      Comma = IsLast ? StringRef::npos : findOutsideReferences(Rest, ",");
+      Arguments.push_back(Rest.take_front(Comma));
     }
-    return call(Function, Arguments).value_or("");
+    if (std::optional<std::string> Value = control(Function, Arguments))
+      return *Value;
+    std::vector<std::string> Given;
+    for (StringRef Argument : Arguments)
+      Given.push_back(expand(Argument));
+    return call(Function, Given);
   }
   std::string Expanded = expand(Inside);
   auto [Name, Substitution] = StringRef(Expanded).split(':');
@@ -97,103 +112,72 @@ std::string MakeVariables::reference(StringRef Inside) {
     return valueOf(Name);
   auto [From, To] = Substitution.split('=');
   std::string Implied = From.contains('%') ? "" : "%";
-  return call("patsubst", {Implied + From.str(), Implied + To.str(), valueOf(Name)}).value_or("");
+  return call("patsubst", {Implied + From.str(), Implied + To.str(), valueOf(Name)});
 }
 
-std::string MakeVariables::listFiles(ArrayRef<std::string> Command) const {
-  std::vector<std::string> Found;
-  StringRef Program = Command.empty() ? "" : StringRef(Command.consume_front());
-  ArrayRef<std::string> Paths = Command.take_until(
-      [](StringRef Word) { return Word.starts_with("-") || Word == "!" || Word == "|"; });
-  for (const std::string &Path : Paths) {
-    if (Program == "ls")
-      append_range(Found, matchFiles(P, Dir, Path));
-    std::string Top = pathFrom(Dir, Path);
-    for (StringRef File : make_first_range(P.Files))
-      if (Program == "find" && isWithin(File, Top))
-        Found.push_back(StringRef(Path).rtrim('/').str() + File.drop_front(Top.size()).str());
+std::string MakeVariables::withLocals(Values Locals, function_ref<std::string()> Body) {
+  Values Hidden;
+  for (auto &[Name, Value] : Locals) {
+    Hidden.insert(Variables.extract(Name));
+    Variables[Name] = std::move(Value);
   }
-  for (ArrayRef<std::string> Tests = Command.drop_front(Paths.size()); !Tests.empty();
-       Tests = Tests.drop_front(2)) {
-    bool Negated = Tests[0] == "!" || Tests[0] == "-not";
-    Tests = Tests.drop_front(Negated ? 1 : 0);
-    if (Tests.size() < 2 || !is_contained({"-name", "-type"}, Tests[0]))
-      return "";
-    if (Tests[0] == "-name")
-      std::erase_if(Found, [&](StringRef File) {
-        return (fnmatch(Tests[1].c_str(), sys::path::filename(File).str().c_str(), 0) == 0) ==
-               Negated;
-      });
-  }
-  return join(Found, " ");
+  std::string Result = Body();
+  for (const std::string &Name : make_first_range(Locals))
+    Variables.erase(Name);
+  Variables.merge(Hidden);
+  return Result;
 }
 
-std::optional<std::string> MakeVariables::call(StringRef Function, ArrayRef<StringRef> Written) {
-  if (Function == "shell" && ListsFiles && Written[0].trim() != "pwd")
-    return listFiles(shellWords(expand(Written[0])));
-  if (Function == "shell")
-    return Written[0].trim() == "pwd" ? Dir : "";
+/// The functions that do not expand all their arguments first.
+std::optional<std::string> MakeVariables::control(StringRef Function, ArrayRef<StringRef> Written) {
   if (Function == "if" && Written.size() > 1) {
     size_t Taken = StringRef(expand(Written[0])).trim().empty() ? 2 : 1;
     return Taken < Written.size() ? expand(Written[Taken]) : "";
   }
-  std::vector<std::string> Given, Results;
-  if (Function == "foreach" && Written.size() == 3) {
-    for (const std::string &Word : splitWords(expand(Written[1]))) {
-      BytesLeft -= std::min(BytesLeft, CostOfReference + Written[2].size());
-      if (!BytesLeft)
+  if (Function == "or" || Function == "and") {
+    std::string Value;
+    for (StringRef Argument : Written) {
+      Value = expand(Argument.trim());
+      if (Value.empty() == (Function == "and"))
         break;
-      Variables[Written[0].trim().str()] = {Word, true};
-      Results.push_back(expand(Written[2]));
     }
-    return join(Results, " ");
+    return Value;
   }
-  for (StringRef Argument : Written)
-    Given.push_back(expand(Argument));
-  if (Function == "findstring" && Given.size() == 2)
-    return StringRef(Given[1]).contains(Given[0]) ? Given[0] : "";
-  std::vector<std::string> Words = splitWords(Given.back());
-  if (!Words.empty() && (Function == "firstword" || Function == "lastword"))
-    return Function == "firstword" ? Words.front() : Words.back();
-  for (const std::string &Word : Words)
-    if (std::optional<std::string> Mapped = mapWord(Function, ArrayRef(Given).drop_back(), Word);
-        Mapped && BytesLeft) {
-      BytesLeft -= std::min(BytesLeft, Mapped->size());
-      Results.push_back(*Mapped);
-    }
+  if (Function != "foreach" || Written.size() != 3)
+    return std::nullopt;
+  std::vector<std::string> Results;
+  for (const std::string &Word : splitWords(expand(Written[1]))) {
+    BytesLeft -= std::min(BytesLeft, CostOfReference + Written[2].size());
+    if (!BytesLeft)
+      break;
+    Results.push_back(withLocals({{Written[0].trim().str(), {Word, true, Origin::Automatic}}},
+                                 [&] { return expand(Written[2]); }));
+  }
   return join(Results, " ");
 }
 
-std::optional<std::string> MakeVariables::mapWord(StringRef Function, ArrayRef<std::string> Given,
-                                                  StringRef Word) {
-  if (Function == "patsubst" && Given.size() == 2) {
-    std::optional<StringRef> Stem = matchStem(StringRef(Given[0]).trim(), Word);
-    return Stem ? withStem(StringRef(Given[1]).trim(), *Stem) : Word.str();
-  }
-  if (Function == "subst" && Given.size() == 2 && !Given[0].empty())
-    return Word.count(Given[0]) * Given[1].size() > MaxValueSize
-               ? ""
-               : join(split(Word, Given[0]), Given[1]);
-  if (Function.starts_with("filter") && Given.size() == 1) {
-    bool Matches = any_of(splitWords(Given[0]),
-                          [&](StringRef Pattern) { return matchStem(Pattern, Word).has_value(); });
-    return Matches == (Function == "filter") ? std::optional(Word.str()) : std::nullopt;
-  }
-  if (Function == "addprefix" && Given.size() == 1)
-    return Given[0] + Word.str();
-  if (Function == "addsuffix" && Given.size() == 1)
-    return Word.str() + Given[0];
-  if (Function == "wildcard")
-    return join(matchFiles(P, Dir, Word), " ");
-  if (Function == "notdir")
-    return Word.substr(Word.rfind('/') + 1).str();
-  if (Function == "dir")
-    return Word.contains('/') ? Word.take_front(Word.rfind('/') + 1).str() : "./";
-  if (Function == "basename")
-    return Word.drop_back(sys::path::extension(Word).size()).str();
-  if (Function == "abspath" || Function == "realpath")
-    return pathFrom(Dir, Word);
-  return Function == "strip" || Function == "sort" ? std::optional(Word.str()) : std::nullopt;
+std::string MakeVariables::callVariable(ArrayRef<std::string> Given) {
+  SaveAndRestore Nested(Parameters, std::max(Parameters, Given.size()));
+  Values Locals;
+  for (size_t Index = 0; Index < Parameters; ++Index)
+    Locals[utostr(Index)] = {Index < Given.size() ? Given[Index] : "", true, Origin::Automatic};
+  return withLocals(std::move(Locals), [&] { return valueOf(StringRef(Given[0]).trim()); });
+}
+
+std::string MakeVariables::call(StringRef Function, ArrayRef<std::string> Given) {
+  if (Function == "shell" && StringRef(Given[0]).trim() == "pwd")
+    return Dir;
+  if (Function == "shell")
+    return ListsFiles ? listFiles(P, Dir, shellWords(Given[0])) : "";
+  if (Function == "call")
+    return callVariable(Given);
+  if (Function == "origin")
+    return nameOf(find(Given[0])).str();
+  if (const Variable *Found = find(Given[0]); Found && Function == "value")
+    return Found->Text;
+  if (Function == "eval" && Evaluate)
+    Evaluate(Given[0]);
+  return callTextFunction(P, Dir, Function, Given);
 }
 
 } // namespace cuda_migrate

@@ -1,52 +1,70 @@
-#include "matchers/project/MakeVariables.h"
+#include "matchers/project/CompilerFlags.h"
+#include "matchers/project/MakeFunctions.h"
+#include "matchers/project/MakeTargets.h"
 #include "matchers/project/Shell.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace llvm;
 
 namespace cuda_migrate {
 namespace {
 
-struct MakeRule {
-  std::vector<std::string> Targets, Prerequisites;
-  /// The commands of each line.
-  std::vector<std::vector<const Statement *>> Recipe;
-  Span Where;
-};
+using Origin = MakeVariables::Origin;
 
-/// `target: NAME += value`.
-struct TargetAssignment {
-  std::string Target;
-  const Statement *Written;
-};
+constexpr unsigned MaxIncludes = 1000, MaxEvaluations = 20'000;
 
+/// The lines of a `define` stay apart.
 std::string withoutContinuations(StringRef Text) {
-  std::vector<StringRef> Parts;
-  for (StringRef Part : split(Text, '\n'))
-    Parts.push_back(Part.rtrim('\r').rtrim('\\').trim());
-  return StringRef(join(Parts, " ")).trim().str();
+  std::string Joined;
+  bool Continues = true;
+  for (StringRef Part : split(Text, '\n')) {
+    Part = Continues ? Part.ltrim().rtrim('\r') : Part.rtrim('\r');
+    Continues = Part.consume_back("\\");
+    Joined += Continues ? Part.rtrim().str() + " " : Part.str() + "\n";
+  }
+  return join(split(StringRef(Joined).trim(), "\\#"), "#");
+}
+
+/// `Makefile` may be a link to a file in another folder.
+std::string folderOfMakefile(const Program &P, StringRef Path) {
+  StringRef Own = sys::path::parent_path(Path);
+  if (buildFileKind(Path) == BuildFileKind::None || Path.ends_with(".mk"))
+    for (StringRef Dir = Own; !Dir.empty() && isWithin(Dir, P.Root);
+         Dir = sys::path::parent_path(Dir))
+      if (sys::fs::equivalent(Dir + "/Makefile", Path))
+        return Dir.str();
+  return Own.str();
 }
 
 class MakeReader {
 public:
   MakeReader(const Program &Project, const SourceFile &File, const BuildSetting *Chosen)
-      : P(Project), Top(File), Setting(Chosen), Dir(sys::path::parent_path(File.path())),
-        Variables(P, Dir) {
-    for (auto [Name, Value] :
-         {std::pair("CC", "cc"), {"CXX", "g++"}, {"FC", "f77"}, {"RM", "rm"}, {"AR", "ar"}})
-      Variables.assign(Name, "=", Value);
+      : P(Project), Top(File), Setting(Chosen), Dir(folderOfMakefile(P, File.path())),
+        Variables(P, Dir), ForTargets(Variables) {
+    for (auto [Name, Value] : {std::pair("CC", "cc"),
+                               {"CXX", "g++"},
+                               {"FC", "f77"},
+                               {"RM", "rm"},
+                               {"AR", "ar"},
+                               {"MAKE", "make"}})
+      Variables.assign(Name, "=", Value, Origin::Default);
     for (StringRef Name : {"CURDIR", "PWD"})
       Variables.assign(Name, "=", Dir);
     Variables.ListsFiles = Setting != nullptr;
     if (Setting)
       for (const auto &[Name, Value] : Setting->Variables)
-        Variables.assign(Name, "=", Value);
+        Variables.assign(Name, "=", Value, Origin::CommandLine);
   }
 
   void run(Build &Found) {
+    Variables.Evaluate = [&](const std::string &Text) { readEvaluated(Text); };
     read(Top.path());
+    // What follows expands variables that make may never expand.
+    Variables.Evaluate = nullptr;
+    ForTargets.findDependents(Rules);
     BuildCommand Loose{BuildCommand::Loose, Top.path(), Dir};
     for (const std::string &Name : Variables.names())
       for (const std::string &Next : shellWords(Variables.valueOf(Name)))
@@ -72,12 +90,25 @@ private:
   }
 
   void read(const std::string &Path) {
-    if (!Visited.insert(Path).second)
+    if (++Includes > MaxIncludes || !Open.insert(Path).second)
       return;
     Variables.assign("MAKEFILE_LIST", "+=", Path);
-    for (const Statement &Next : statementsOf(P, Path, BuildFileKind::Make).All) {
+    readAll(statementsOf(P, Path, BuildFileKind::Make).All);
+    Open.erase(Path);
+  }
+
+  void readEvaluated(const std::string &Text) {
+    if (Evaluated.size() == MaxEvaluations)
+      return;
+    Evaluated.push_back(std::make_shared<SourceFile>("", Text));
+    readAll(statementsOf(Evaluated.back(), BuildFileKind::Make).All);
+  }
+
+  void readAll(ArrayRef<Statement> All) {
+    for (const Statement &Next : All) {
       if (Next.Line.empty())
         continue;
+      SaveAndRestore Place(Current, Next.File->path().empty() ? Current : &Next);
       if (is_contained({"ifeq", "ifneq", "ifdef", "ifndef"}, Next.Keyword))
         decide(Next);
       else if (passes(Next.Guards))
@@ -104,8 +135,11 @@ private:
   }
 
   bool holds(StringRef Keyword, StringRef Operands) {
-    if (Keyword.ends_with("def"))
-      return Variables.valueOf(Variables.expand(Operands)).empty() == (Keyword == "ifndef");
+    if (Keyword.ends_with("def")) {
+      // The value is not expanded.
+      const auto *Found = Variables.find(StringRef(Variables.expand(Operands)).trim());
+      return (Found && !Found->Text.empty()) == (Keyword == "ifdef");
+    }
     std::vector<std::string> Sides;
     if (Operands.consume_front("(") && Operands.consume_back(")")) {
       size_t Comma = std::min(findOutsideReferences(Operands, ","), Operands.size());
@@ -129,6 +163,14 @@ private:
       readRule(Next);
     else if (Next.Keyword.ends_with('='))
       assign(Next);
+    else if (Next.Keyword == "undefine")
+      Variables.undefine(expand(Next.Value), originOf(Next));
+    else if (Next.Keyword == "expand")
+      expand(Next.Value);
+  }
+
+  static Origin originOf(const Statement &Written) {
+    return hasModifier(Written, "override") ? Origin::Override : Origin::File;
   }
 
   std::string expand(StringRef Written) { return Variables.expand(withoutContinuations(Written)); }
@@ -137,34 +179,35 @@ private:
     for (const std::string &Name : splitWords(expand(Written.Value)))
       if (std::string Path = pathFrom(Dir, Name); P.has(Path))
         read(Path);
+      else if (StringRef(Name).contains('*'))
+        for (const std::string &Match : matchFiles(P, Dir, Name))
+          read(pathFrom(Dir, Match));
       else if (Written.Keyword == "include" && buildFileKind(Path) == BuildFileKind::Make)
         MissesInclude = true;
   }
 
   void assign(const Statement &Written) {
+    // It would run a program.
+    if (Written.Keyword == "!=")
+      return;
+    std::string Name = expand(Written.Name), Text = withoutContinuations(Written.Value);
     if (Written.Targets.empty())
-      setVariable(Written);
-    else if (Setting)
-      for (const std::string &Target : splitWords(expand(Written.Targets)))
-        Assignments.push_back({Target, &Written});
-  }
-
-  /// The command line overrides the file, and `!=` would run a program.
-  void setVariable(const Statement &Written) {
-    std::string Name = expand(Written.Name);
-    if (Written.Keyword != "!=" && !(Setting && Setting->Variables.contains(Name)))
-      Variables.assign(Name, Written.Keyword, withoutContinuations(Written.Value));
+      return Variables.assign(Name, Written.Keyword, Text, originOf(Written));
+    for (const std::string &Target : splitWords(expand(Written.Targets)))
+      ForTargets.add(Target, Name, Text, Written);
   }
 
   void readRule(const Statement &Written) {
     MakeRule Rule{.Targets = splitWords(expand(Written.Targets)),
                   .Prerequisites = splitWords(StringRef(expand(Written.Value)).split('|').first),
-                  .Where = Written.span(Written.Line)};
+                  .Where = Current->span(Current->Line),
+                  .IsEvaluated = Current != &Written};
     // `.cu.o:` is the old way to write `%.o: %.cu`.
     if (Rule.Targets.size() == 1 && Rule.Prerequisites.empty() &&
         Rule.Targets[0].starts_with('.') && count(Rule.Targets[0], '.') == 2) {
       auto [From, To] = StringRef(Rule.Targets[0]).rsplit('.');
-      Rule = {{"%." + To.str()}, {"%" + From.str()}};
+      Rule.Prerequisites = {"%" + From.str()};
+      Rule.Targets = {"%." + To.str()};
     }
     Rules.push_back(std::move(Rule));
   }
@@ -206,11 +249,14 @@ private:
            Needed.contains(pathFrom(Dir, Target)) || Needed.contains(pathFrom(Dir, Source));
   }
 
+  bool hasRecipe(StringRef Target) const {
+    return any_of(Rules, [&](const MakeRule &Own) {
+      return !Own.Recipe.empty() && is_contained(Own.Targets, Target);
+    });
+  }
+
   bool takesPattern(const std::string &Target, StringRef Source) const {
-    return isNeeded(Target, Source) && !(Setting && any_of(Rules, [&](const MakeRule &Own) {
-                                           return !Own.Recipe.empty() &&
-                                                  is_contained(Own.Targets, Target);
-                                         }));
+    return isNeeded(Target, Source) && !(Setting && hasRecipe(Target));
   }
 
   /// An object with a rule of its own that no program takes, in this setting.
@@ -221,10 +267,7 @@ private:
 
   void addBuiltInLink(const MakeRule &Rule, Build &Found) const {
     const std::string &Target = Rule.Targets[0];
-    if (!is_contained(Rule.Prerequisites, Target + ".o") ||
-        any_of(Rules, [&](const MakeRule &Other) {
-          return !Other.Recipe.empty() && is_contained(Other.Targets, Target);
-        }))
+    if (Rule.IsEvaluated || !is_contained(Rule.Prerequisites, Target + ".o") || hasRecipe(Target))
       return;
     BuildCommand Link{.File = Rule.Where.File,
                       .Dir = Dir,
@@ -236,6 +279,20 @@ private:
     Found.Commands.push_back(std::move(Link));
   }
 
+  /// `main_%: main.cu` is taken for each name that another rule needs. False if there is none.
+  bool addForStems(const MakeRule &Rule, StringRef Pattern, Build &Found) {
+    if (!Pattern.contains('%') || Pattern == "%")
+      return false;
+    std::set<std::string> Names;
+    for (const MakeRule &Other : Rules)
+      for (const std::string &Name : Other.Prerequisites)
+        if (matchStem(Pattern, Name) && !StringRef(Name).contains('%') && !hasRecipe(Name))
+          Names.insert(Name);
+    for (const std::string &Name : Names)
+      addRecipe(Rule, Name, Rule.Prerequisites, matchStem(Pattern, Name).value_or(""), Found);
+    return !Names.empty();
+  }
+
   /// A pattern rule is taken once for each source that it can compile.
   void addRule(const MakeRule &Rule, Build &Found) {
     if (Rule.Targets.empty())
@@ -244,7 +301,7 @@ private:
       return addBuiltInLink(Rule, Found);
     if (Rule.Prerequisites.empty() || !StringRef(Rule.Prerequisites[0]).contains('%')) {
       for (const std::string &Target : Rule.Targets) {
-        if (isLeftOver(Target))
+        if (isLeftOver(Target) || addForStems(Rule, Target, Found))
           continue;
         std::vector<std::string> Needs = Rule.Prerequisites;
         for (const MakeRule &Other : Rules)
@@ -267,30 +324,36 @@ private:
   void addRecipe(const MakeRule &Rule, StringRef Target, ArrayRef<std::string> Needs,
                  StringRef Stem, Build &Found) {
     Found.Generated.insert(pathFrom(Dir, Target));
-    std::optional<MakeVariables::Values> Saved;
-    for (const TargetAssignment &Own : Assignments) {
-      // The default goal hands its variables down to all that it needs.
-      bool Matches = Own.Target == Target ||
-                     (Own.Target.find('%') != std::string::npos && matchStem(Own.Target, Target));
-      if (!Matches && !is_contained(Rules[0].Targets, Own.Target))
-        continue;
-      if (!Saved)
-        Saved = Variables.save();
-      setVariable(*Own.Written);
-    }
+    std::optional<MakeVariables::Values> Saved = ForTargets.enter(Target.str());
     Variables.assign("@", "=", Target);
     Variables.assign("*", "=", Stem);
     Variables.assign("<", "=", Needs.empty() ? "" : Needs[0]);
     for (StringRef Name : {"^", "+", "?"})
       Variables.assign(Name, "=", join(Needs, " "));
-    auto Expand = [&](StringRef Text) { return Variables.expand(Text); };
+    // Each line of a `define` is a command.
+    auto Expand = [&](StringRef Text) { return join(split(Variables.expand(Text), '\n'), " ; "); };
     for (const std::vector<const Statement *> &Line : Rule.Recipe) {
       Shell Own(P, Dir, Expand);
       for (const Statement *Command : Line)
-        append_range(Found.Commands, Own.run(*Command));
+        for (BuildCommand &Next : Own.run(*Command))
+          if (!Rule.IsEvaluated || placeEvaluated(Next, Rule))
+            Found.Commands.push_back(std::move(Next));
     }
     if (Saved)
       Variables.restore(std::move(*Saved));
+  }
+
+  /// No file holds the words of such a command, so to the rules it is one that cannot be edited.
+  bool placeEvaluated(BuildCommand &Command, const MakeRule &Rule) const {
+    Command.File = Rule.Where.File;
+    Command.Where = Rule.Where;
+    Command.Unset.clear();
+    for (Word &Next : Command.Words)
+      Next.Where = Rule.Where;
+    bool Compiles = runsCompiler(Command);
+    if (!Setting)
+      Command.What = BuildCommand::Listed;
+    return Compiles;
   }
 
   const Program &P;
@@ -298,11 +361,15 @@ private:
   const BuildSetting *Setting;
   std::string Dir;
   MakeVariables Variables;
-  std::set<std::string> Visited;
+  TargetVariables ForTargets;
+  /// The files that are being read, and the statement of a file that is.
+  std::set<std::string> Open;
+  const Statement *Current = nullptr;
+  unsigned Includes = 0;
+  std::vector<std::shared_ptr<const SourceFile>> Evaluated;
   /// By where the test is written. Nothing for one that is not reached.
   std::map<const char *, std::optional<bool>> Outcomes;
   std::vector<MakeRule> Rules;
-  std::vector<TargetAssignment> Assignments;
   /// The files that some rule asks for, and the sources behind them.
   std::set<std::string> Needed;
   std::map<std::string, std::string> CudaSwitches;

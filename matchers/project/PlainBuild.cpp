@@ -29,8 +29,10 @@ bool isMainBuild(const Program &P, const BuildCommand &Command) {
   if (is_contained({"Makefile", "makefile", "GNUmakefile"}, Name))
     return true;
   // An included file's commands run in the folder of the Makefile that includes it.
-  return buildFileKind(Command.File) == BuildFileKind::Make &&
-         Command.Dir != sys::path::parent_path(Command.File) && P.has(Command.Dir + "/Makefile");
+  return buildFileKind(P.file(Command.File)) == BuildFileKind::Make &&
+         Command.Dir != sys::path::parent_path(Command.File) &&
+         (P.has(Command.Dir + "/Makefile") ||
+          sys::fs::equivalent(Command.Dir + "/Makefile", Command.File));
 }
 
 bool compilesCuda(const Program &P, Build Read) {

@@ -1,5 +1,7 @@
 #include "matchers/project/Readers.h"
 
+#include "matchers/project/Statement.h"
+
 #include "llvm/ADT/StringSwitch.h"
 #include "llvm/Support/Path.h"
 
@@ -19,25 +21,6 @@ auto filesBelow(const FileMap &Files, const std::string &Dir) {
 }
 
 } // namespace
-
-BuildFileKind buildFileKind(StringRef Path) {
-  std::string Name = sys::path::filename(Path).lower();
-  StringRef Extension = sys::path::extension(Name);
-  if (Name == "cmakelists.txt" || Extension == ".cmake")
-    return BuildFileKind::CMake;
-  if (is_contained({".vcproj", ".vcxproj", ".props", ".vsprops"}, Extension))
-    return BuildFileKind::VisualStudio;
-  if (Extension == ".sh" || Extension == ".bash")
-    return BuildFileKind::Shell;
-  if (is_contained({"configure", "configure.ac", "configure.in"}, Name))
-    return BuildFileKind::Configure;
-  if (is_contained({"setup.py", "sconstruct", "sconscript", "wscript"}, Name))
-    return BuildFileKind::Python;
-  bool IsMakefile = StringRef(Name).contains("makefile") || StringRef(Name).starts_with("make.") ||
-                    is_contained({".mk", ".mak", ".make"}, Extension) || Name.ends_with(".mk.in");
-  bool IsBackup = Name.ends_with('~') || is_contained({".bak", ".orig", ".old"}, Extension);
-  return IsMakefile && !IsBackup && !languageOf(Path) ? BuildFileKind::Make : BuildFileKind::None;
-}
 
 std::optional<Language> languageOf(StringRef Path) {
   return StringSwitch<std::optional<Language>>(sys::path::extension(Path))
@@ -99,7 +82,12 @@ Build readBuilds(const Program &P, const BuildSetting *Setting) {
   Build Found;
   std::vector<const SourceFile *> Lists;
   for (const auto &[Path, File] : P.OtherFiles) {
-    BuildFileKind Kind = buildFileKind(Path);
+    BuildFileKind Kind = buildFileKind(*File);
+    // A file of another name and without rules only serves those that include it.
+    if (Kind == BuildFileKind::Make && buildFileKind(Path) == BuildFileKind::None &&
+        !is_contained(map_range(statementsOf(File).All, std::mem_fn(&Statement::What)),
+                      Statement::Prerequisites))
+      continue;
     if (Kind == BuildFileKind::Make)
       readMakefile(P, *File, Setting, Found);
     else if (Kind == BuildFileKind::Shell)

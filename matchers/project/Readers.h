@@ -5,10 +5,18 @@
 /// Build files are read as text and never run: even `make -n` runs `$(shell ...)`.
 namespace cuda_migrate {
 
-/// `Configure` and `Python` files give no commands, and are only searched for flags.
-enum class BuildFileKind { None, Make, Shell, CMake, VisualStudio, Configure, Python };
+/// From `Configure` on, the files give no commands, and are only searched for flags. Meson and
+/// Bazel count as `Python`. `Settings` are Dockerfiles, CI workflows, qmake projects and the like.
+enum class BuildFileKind { None, Make, Shell, CMake, VisualStudio, Configure, Python, Settings };
 
+/// By the name alone, for the files that are always read.
 BuildFileKind buildFileKind(llvm::StringRef Path);
+/// Also for a file of any other name that is among the program's `OtherFiles`.
+BuildFileKind buildFileKind(const SourceFile &File);
+/// Whether a file of another name may hold nvcc's options, unlike prose and data.
+bool maySetFlags(llvm::StringRef Path);
+/// Whether the text of such a file speaks of nvcc or of an architecture.
+bool setsFlags(llvm::StringRef Path, llvm::StringRef Text);
 
 /// Reads all the program's build files. With a setting, the result holds only what that runs.
 /// Without, it holds all that a pattern rule could compile, and every branch of a CMake list.

@@ -103,6 +103,7 @@ private:
   }
 
   bool readKeyword(StringRef Word) {
+    Exports |= Word == "export";
     if (Word == "if")
       openBranch();
     if (Word == "if" || (Word == "elif" && Branches))
@@ -198,14 +199,15 @@ private:
     } else if (is_contained({"test", "[", "[["}, Given[0])) {
       Command.What = Statement::Test;
     }
+    bool IsPassed = std::exchange(Exports, false) || Given.size() > 1;
     for (StringRef Word : Given)
-      if (!readAssignment(Word))
+      if (!readAssignment(Word, IsPassed))
         append_range(Command.Words, Found.split(Word));
     return Command.Words.empty() ? Statement{.What = Statement::Other} : Command;
   }
 
   /// Also among arguments, where make and configure take them.
-  bool readAssignment(StringRef Word) {
+  bool readAssignment(StringRef Word, bool IsPassed) {
     StringRef Name = Word.take_while(isNameChar), Value = Word.drop_front(Name.size());
     bool Appends = Value.consume_front("+");
     if (Name.empty() || !Value.consume_front("=") || (Value.contains("code=") && Name == "arch") ||
@@ -215,7 +217,8 @@ private:
     Statement Setting{.What = Statement::Assignment,
                       .Name = Name.str(),
                       .Appends = Appends || is_contained(referencesIn(Value), Name),
-                      .Words = Found.split(Value)};
+                      .Words = Found.split(Value),
+                      .IsPassed = IsPassed};
     // These quotes are the value's, and a word that is added must go inside them.
     if (!IsArray && Setting.Words.size() == 1)
       Setting.Words[0].Outer = Setting.Words[0].Text;
@@ -237,7 +240,7 @@ private:
 
   StringRef Rest, Line;
   StatementList &Found;
-  bool InM4, InPatterns = false;
+  bool InM4, InPatterns = false, Exports = false;
   unsigned Branches = 0;
   /// The command so far, as the shell splits it, and the subject of each open `case`.
   std::vector<StringRef> Words, Cases;

@@ -20,6 +20,8 @@ void parse(const SourceFile &File, BuildFileKind Kind, FileStatements &Result) {
     readXmlStatements(Text, Found);
   else if (Kind == BuildFileKind::Python)
     readPythonStatements(Text, Found);
+  else if (Kind == BuildFileKind::Settings)
+    readSettingStatements(Text, Found);
   else if (Kind != BuildFileKind::None)
     readShellStatements(Text, Found);
 
@@ -34,7 +36,10 @@ void parse(const SourceFile &File, BuildFileKind Kind, FileStatements &Result) {
   }
 }
 
-const FileStatements &parseOnce(const std::shared_ptr<const SourceFile> &File, BuildFileKind Kind) {
+} // namespace
+
+const FileStatements &statementsOf(const std::shared_ptr<const SourceFile> &File,
+                                   BuildFileKind Kind) {
   // Each setting of the build and each turn of planning asks, and a file's text never changes.
   using ByKind = std::map<BuildFileKind, FileStatements>;
   static std::map<std::weak_ptr<const SourceFile>, ByKind, std::owner_less<>> Known;
@@ -49,15 +54,13 @@ const FileStatements &parseOnce(const std::shared_ptr<const SourceFile> &File, B
   return Entry->second;
 }
 
-} // namespace
-
 const FileStatements &statementsOf(const std::shared_ptr<const SourceFile> &File) {
-  return parseOnce(File, buildFileKind(File->path()));
+  return statementsOf(File, buildFileKind(*File));
 }
 
 const FileStatements &statementsOf(const Program &P, const std::string &Path, BuildFileKind Kind) {
   const FileMap &Files = P.Files.contains(Path) ? P.Files : P.OtherFiles;
-  return parseOnce(Files.at(Path), Kind);
+  return statementsOf(Files.at(Path), Kind);
 }
 
 StringRef firstLogicalLine(StringRef Text) {
@@ -118,7 +121,38 @@ void StatementList::add(Statement Next) {
   }
   for (const std::vector<WrittenWord> &Arguments : make_second_range(ByFunction))
     addFunction(Arguments);
+  addCacheEntries(Next);
   push(std::move(Next));
+}
+
+/// `cmake -DNAME=VALUE` and `-DNAME:STRING="A;B"`. A compiler's macro is spelled the same.
+void StatementList::addCacheEntries(const Statement &Next) {
+  bool RunsCMake = any_of(Next.Words, [](const WrittenWord &Word) {
+    return Word.Text.contains_insensitive("cmake") && !Word.Text.contains('/');
+  });
+  RunsCMake = (RunsCMake && Kind != BuildFileKind::CMake) ||
+              StringRef(Next.Name).contains_insensitive("cmake_args");
+  for (auto [Index, Word] : enumerate(Next.Words)) {
+    StringRef Entry = Word.Text;
+    if (!Entry.consume_front("-D") && !(Index && Next.Words[Index - 1].Text == "-D"))
+      continue;
+    auto [Typed, Value] = Entry.split('=');
+    StringRef Name = Typed.split(':').first;
+    if (!Entry.contains('=') || !(RunsCMake || Name.starts_with("CMAKE_")))
+      continue;
+    // Quotes around a value with spaces start after the word, or before it.
+    const char *Begin = Typed.end() + 1;
+    StringRef Line = between(Begin, File.text().end()).split('\n').first;
+    bool IsAlone = Word.Quote && Word.Quote + 1 == Word.Text.begin();
+    if (Value.empty() && (Line.starts_with("\"") || Line.starts_with("'")))
+      Value = Line.take_front(Line.find(Line[0], 1) + 1);
+    else if (IsAlone && Line.contains(*Word.Quote))
+      Value = Line.split(*Word.Quote).first.split(" -D").first;
+    std::vector<WrittenWord> Words = split(Value);
+    if (Words.size() == 1)
+      Words[0].Outer = Words[0].Text;
+    push({.What = Statement::Assignment, .Name = Name.str(), .Words = Words, .IsPassed = true});
+  }
 }
 
 void StatementList::addFunction(ArrayRef<WrittenWord> Arguments) {

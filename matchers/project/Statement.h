@@ -39,7 +39,7 @@ struct BuildGuard {
 };
 
 struct Statement {
-  /// `Other` is a message, the end of a block and the like. It has no name and no words.
+  /// `Other` is a message, the end of a block, a whole `define` and the like. It has no words.
   enum Kind { Assignment, Command, Test, Prerequisites, Include, Other };
 
   Kind What = Command;
@@ -64,8 +64,11 @@ struct Statement {
   std::vector<llvm::StringRef> Arguments;
   /// The targets of a rule of make, or those that an assignment is for.
   llvm::StringRef Targets;
-  /// What follows make's keyword, or the value in XML.
+  /// What follows make's keyword, the value in XML or of a setting, or Python's whole statement.
   llvm::StringRef Value;
+
+  /// An assignment for another program to read: `make SM=20`, `export SM=20`, `cmake -DSM=20`.
+  bool IsPassed = false;
 
   Span span(llvm::StringRef Part) const {
     auto Begin = unsigned(Part.begin() - File->text().begin());
@@ -82,6 +85,8 @@ struct FileStatements {
 /// A file is parsed once, and the result is valid as long as the file is.
 const FileStatements &statementsOf(const std::shared_ptr<const SourceFile> &File);
 /// The same, whatever the file's name suggests: an `include` may name any file.
+const FileStatements &statementsOf(const std::shared_ptr<const SourceFile> &File,
+                                   BuildFileKind Kind);
 const FileStatements &statementsOf(const Program &P, const std::string &Path, BuildFileKind Kind);
 
 /// What an argument of CMake stands for, with no variable expanded.

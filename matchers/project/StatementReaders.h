@@ -28,6 +28,7 @@ public:
 
 private:
   void push(Statement Next);
+  void addCacheEntries(const Statement &Next);
   void addFunction(llvm::ArrayRef<WrittenWord> Arguments);
 
   const SourceFile &File;
@@ -41,10 +42,14 @@ private:
 /// With the lines that backslashes join to it, and without its line end.
 llvm::StringRef firstLogicalLine(llvm::StringRef Text);
 
+/// The place of the argument of make's function that takes commas as text.
+unsigned lastArgumentOf(llvm::StringRef Function);
+
 void readShellStatements(llvm::StringRef Text, StatementList &Found);
 void readMakeStatements(llvm::StringRef Text, StatementList &Found);
 void readCMakeStatements(llvm::StringRef Text, StatementList &Found);
 void readXmlStatements(llvm::StringRef Text, StatementList &Found);
 void readPythonStatements(llvm::StringRef Text, StatementList &Found);
+void readSettingStatements(llvm::StringRef Text, StatementList &Found);
 
 } // namespace cuda_migrate

@@ -5,6 +5,15 @@
 using namespace llvm;
 
 namespace cuda_migrate {
+namespace {
+
+bool isWindowsMacro(StringRef Definition) {
+  StringRef Name = Definition.trim().split('=').first.trim('_');
+  return Name.starts_with("WIN32") ||
+         is_contained({"WIN", "WIN64", "WINDOWS", "WINNT", "WINVER", "WINDLL"}, Name);
+}
+
+} // namespace
 
 void readVisualStudioProject(const Program &P, const SourceFile &File, Build &Found) {
   const auto &Settings = statementsOf(P, File.path(), BuildFileKind::VisualStudio).Assignments;
@@ -17,11 +26,12 @@ void readVisualStudioProject(const Program &P, const SourceFile &File, Build &Fo
       SplitString(Configurations[0]->Value, Items, ";,");
     // The system headers at hand are not those of Windows.
     for (StringRef Item : Items)
-      if (Item.find_first_of("$%&\"") == StringRef::npos && !Item.ltrim('_').starts_with("WIN"))
+      if (Item.find_first_of("$%&\"") == StringRef::npos && !isWindowsMacro(Item))
         Project.Words.push_back({Flag + Item.trim().str()});
   };
   AddFlags("AdditionalIncludeDirectories", "-I");
   AddFlags("PreprocessorDefinitions", "-D");
+  AddFlags("Defines", "-D");
   for (StringRef Attribute : {"RelativePath", "Include"})
     for (const Statement *Source : Settings.lookup(Attribute))
       // An element of that name holds folders for nvcc.

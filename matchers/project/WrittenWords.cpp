@@ -8,14 +8,6 @@ using namespace llvm;
 namespace cuda_migrate {
 namespace {
 
-unsigned lastArgumentOf(StringRef Function) {
-  return StringSwitch<unsigned>(Function)
-      .Cases({"eval", "shell", "strip", "sort", "firstword"}, 0)
-      .Cases({"foreach", "if", "subst", "patsubst"}, 2)
-      .Cases({"call", "or", "and"}, UINT_MAX)
-      .Default(1);
-}
-
 class WordSplitter {
 public:
   WordSplitter(StringRef Text, BuildFileKind Language) : Rest(Text), Kind(Language) {}
@@ -42,6 +34,10 @@ private:
     if (Kind == BuildFileKind::VisualStudio && Rest.starts_with("&"))
       return Rest.take_front(8).find(';') + 1;
     bool HasLists = Kind == BuildFileKind::CMake || Kind == BuildFileKind::VisualStudio;
+    // `6.0;6.1` is a list in any language.
+    if (size_t Length = Rest.starts_with("\\;") ? 2 : Rest.starts_with(";");
+        Length && Start && isDigit(*Start) && Rest.size() > Length && isDigit(Rest[Length]))
+      return Length;
     return isSpace(Rest[0]) || (HasLists && Rest[0] == ';') || Rest.starts_with("\\\n") ||
            Rest.starts_with("\\\r");
   }
@@ -149,6 +145,15 @@ private:
 };
 
 } // namespace
+
+unsigned lastArgumentOf(StringRef Function) {
+  return StringSwitch<unsigned>(Function)
+      .Cases({"eval", "shell", "strip", "sort", "firstword", "lastword", "words"}, 0)
+      .Cases({"wildcard", "dir", "notdir", "basename", "suffix", "abspath", "realpath"}, 0)
+      .Cases({"foreach", "if", "subst", "patsubst", "wordlist"}, 2)
+      .Cases({"call", "or", "and"}, UINT_MAX)
+      .Default(1);
+}
 
 std::vector<WrittenWord> StatementList::split(StringRef Text, bool InOperands) const {
   return WordSplitter(Text, Kind).run(InOperands);

@@ -30,7 +30,8 @@ BuildCommand translate(const tooling::CompileCommand &Entry, const std::string &
     StringRef Next = Rest.consume_front();
     if ((Next == "--options-file" || Next == "-optf") && !Rest.empty()) {
       Next = Rest.consume_front();
-    } else if (!Next.consume_front("--options-file=") && !Next.consume_front("@")) {
+    } else if (!Next.consume_front("--options-file=") && !Next.consume_front("-optf=") &&
+               !Next.consume_front("@")) {
       Command.Words.push_back({Next.str()});
       continue;
     }

@@ -1,6 +1,7 @@
 #include "tool/project/Tree.h"
 
 #include "matchers/model/Failure.h"
+#include "matchers/project/BuildText.h"
 #include "matchers/project/CompilerFlags.h"
 #include "matchers/project/Readers.h"
 #include "matchers/source/Configured.h"
@@ -10,13 +11,22 @@
 #include "llvm/Support/MemoryBuffer.h"
 #include "llvm/Support/Path.h"
 
+#include <fnmatch.h>
+
 using namespace llvm;
 namespace fs = sys::fs;
 
 namespace cuda_migrate {
 namespace {
 
-constexpr uint64_t MaxFileSize = 256 << 20;
+constexpr uint64_t MaxFileSize = 256 << 20, MaxScriptSize = 1 << 20;
+
+/// The hidden files and folders that say how a project is built.
+bool holdsWorkflows(StringRef Name) {
+  return is_contained(
+      {".github", ".circleci", ".ci", ".gitlab-ci.yml", ".travis.yml", ".bazelrc", ".appveyor.yml"},
+      Name);
+}
 
 /// What nvcc makes of a `.cu` file holds a whole toolkit's declarations.
 bool isCompilerOutput(StringRef Path, StringRef Text) {
@@ -50,9 +60,10 @@ public:
     walk(Wanted.Root);
     for (const std::string &Path : Wanted.Paths)
       if (!fs::is_directory(Path))
-        load(Path);
+        load(Path, isBuildOrFortran(Path) || isScript(Path));
       else if (!Walked.contains(Path))
         walk(Path);
+    loadNamedByBuilds();
     // Code lives in files of any name.
     P.Builds = readBuilds(P);
     // A source that the build generates in an ignored folder may call what a fix would change.
@@ -86,6 +97,47 @@ public:
   const std::set<std::string> &walked() const { return Walked; }
 
 private:
+  static bool isScript(const std::string &Path) {
+    uint64_t Size = 0;
+    return maySetFlags(Path) && !fs::file_size(Path, Size) && Size <= MaxScriptSize &&
+           setsFlags(Path, expectedToOptional(readBytes(Path)).value_or(""));
+  }
+
+  /// What a build file includes or runs is a build file too, whatever its name.
+  void loadNamedByBuilds() {
+    std::set<std::string> Tried;
+    while (!Unsearched.empty()) {
+      std::shared_ptr<const SourceFile> File = P.OtherFiles.at(Unsearched.back());
+      Unsearched.pop_back();
+      const FileStatements &Own = statementsOf(File);
+      for (const Statement &Next : Own.All)
+        for (StringRef Name : filesReadBy(Next))
+          for (const std::string &Pattern : patternsOf(Name, Next, Own))
+            if (Tried.insert(Pattern).second)
+              loadMatches(Pattern);
+    }
+  }
+
+  void loadMatches(const std::string &Pattern) {
+    // A wildcard would also match prose, and the dependency files of an earlier build.
+    bool IsExact = !StringRef(sys::path::filename(Pattern)).contains('*');
+    auto Matches = [&](const std::string &Path) {
+      return fnmatch(Pattern.c_str(), Path.c_str(), Pattern[0] == '*' ? 0 : FNM_PATHNAME) == 0 &&
+             (IsExact || !(sys::path::filename(Path).starts_with_insensitive("readme") ||
+                           is_contained({".d", ".dep", ".P", ".Po", ".md", ".txt", ".html"},
+                                        sys::path::extension(Path))));
+    };
+    std::vector<std::string> Found;
+    copy_if(make_second_range(Unknown), std::back_inserter(Found), Matches);
+    for (const std::string &Path : make_first_range(P.Files))
+      if ((Path.ends_with(".inc") || Path.ends_with(".def")) && Matches(Path))
+        Found.push_back(Path);
+    for (const std::string &Path : Found) {
+      P.Files.erase(Path);
+      load(Path, /*IsBuild=*/true);
+    }
+  }
+
   /// The parser reads the template in the place of such a copy, since the next build overwrites it.
   void dropConfiguredCopies() {
     std::multimap<std::string, std::shared_ptr<const SourceFile>> Templates;
@@ -119,7 +171,7 @@ private:
     fs::file_type Type = fs::get_file_type(Path, /*Follow=*/false);
     if (Name == ConfigurationName && Wanted.covers(Path))
       Skipped.Configurations.insert(Path);
-    if (Name.starts_with(".") || Name == "CMakeFiles")
+    if ((Name.starts_with(".") && !holdsWorkflows(Name)) || Name == "CMakeFiles")
       return;
     if (Type == fs::file_type::directory_file) {
       // Other projects are entered only if they were asked about. A submodule's `.git` is a file.
@@ -130,6 +182,8 @@ private:
     } else if (Type == fs::file_type::regular_file) {
       if (isCode(Path) || isBuildOrFortran(Path))
         load(Path);
+      else if (isScript(Path))
+        load(Path, /*IsBuild=*/true);
       else
         Unknown.emplace(Name.lower(), Path);
     } else if (Wanted.covers(Path)) {
@@ -140,16 +194,30 @@ private:
   void visitLink(const std::string &Path) {
     SmallString<256> Real;
     if (!fs::real_path(Path, Real) && Wanted.covers(Real))
-      return;
+      return followLink(Path, Real.str().str());
     if (sys::path::extension(Path).starts_with(".cu") && isCode(Path))
       complain(Path,
                "it is a link to no file among the given paths; name its target, or --exclude it");
-    else if (isCode(Path) || fs::is_directory(Path))
+    else if (isCode(Path) || isBuildOrFortran(Path) || fs::is_directory(Path))
       Skipped.Notes.insert(P.displayPath(Path) +
                            " was not checked: it is a link that leaves the given paths");
   }
 
-  void load(const std::string &Path) {
+  /// The link's name tells what a file of an unknown name is.
+  void followLink(const std::string &Link, const std::string &Real) {
+    if (isCode(Real) || isBuildOrFortran(Real) || !fs::is_regular_file(Real))
+      return;
+    if (isCode(Link) || isBuildOrFortran(Link))
+      load(Real, /*IsBuild=*/!isCode(Link));
+    if (languageOf(Link))
+      Skipped.Notes.insert(formatv("{0} was not compiled: it is a link to {1}, which is read as a "
+                                   "header for its name",
+                                   P.displayPath(Link), P.displayPath(Real)));
+  }
+
+  void load(const std::string &Path) { load(Path, isBuildOrFortran(Path)); }
+
+  void load(const std::string &Path, bool IsBuild) {
     if (P.has(Path))
       return;
     Expected<std::string> Bytes = readBytes(Path);
@@ -172,8 +240,10 @@ private:
     if (isCompilerOutput(Path, *Bytes))
       return;
     auto File = std::make_shared<const SourceFile>(Path, std::move(*Bytes));
-    (isBuildOrFortran(Path) ? P.OtherFiles : P.Files)[Path] = File;
-    if (!isBuildOrFortran(Path))
+    (IsBuild ? P.OtherFiles : P.Files)[Path] = File;
+    if (IsBuild)
+      Unsearched.push_back(Path);
+    else
       for (const Inclusion &Header : File->includes())
         Included.push_back(sys::path::filename(Header.Name, sys::path::Style::windows).lower());
   }
@@ -190,6 +260,8 @@ private:
   /// Files of no known kind, by their last component in lower case.
   std::multimap<std::string, std::string> Unknown;
   std::vector<std::string> Included;
+  /// The build files in which no other file's name was sought yet.
+  std::vector<std::string> Unsearched;
 };
 
 } // namespace
@@ -202,7 +274,9 @@ bool isCode(StringRef Path) {
 }
 
 bool isBuildOrFortran(StringRef Path) {
-  return isFortran(Path) || (!isCode(Path) && buildFileKind(Path) != BuildFileKind::None);
+  // `make.inc` and `Makefile.def` are no headers.
+  bool MayBeBuild = !isCode(Path) || Path.ends_with(".inc") || Path.ends_with(".def");
+  return isFortran(Path) || (MayBeBuild && buildFileKind(Path) != BuildFileKind::None);
 }
 
 Expected<std::string> readBytes(const Twine &Path) {

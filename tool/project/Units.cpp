@@ -154,7 +154,9 @@ UnitCommand UnitCatalog::commandFor(const std::string &File, const BuildCommand 
   if (From) {
     Flags = readCompilerFlags(wordsOf(*From), From->Dir);
     Language Lang = Flags.ForcedLanguage.value_or(languageOf(File).value_or(Language::Cuda));
-    Flags = readCompilerFlags(wordsOf(*From, Lang), From->Dir);
+    StringRef Compiler = From->Words.empty() ? "" : StringRef(From->Words[0].Text);
+    bool IsHostCompiler = namesCompiler(Compiler) && !Compiler.contains_insensitive("nvcc");
+    Flags = readCompilerFlags(wordsOf(*From, Lang), From->Dir, /*ForNvcc=*/!IsHostCompiler);
     Command.Origin = P.displayPath(From->File);
     Command.Relocatable = isRelocatable(wordsOf(*From));
     if (From->What == BuildCommand::Loose)

@@ -68,7 +68,8 @@ void Workspace::takeText(const Buffers &Open) {
     Next.Converted.erase(Path);
     // The parser takes the text of the files listed here from memory.
     Next.OnDisk.try_emplace(Path);
-    (isBuildOrFortran(Path) ? Next.OtherFiles : Next.Files)[Path] =
+    (Next.OtherFiles.contains(Path) || isBuildOrFortran(Path) ? Next.OtherFiles
+                                                              : Next.Files)[Path] =
         std::make_shared<SourceFile>(Path, Text);
   }
   auto IsSame = [&](const std::string &Path) {

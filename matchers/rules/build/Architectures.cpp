@@ -16,6 +16,37 @@ namespace {
 constexpr unsigned Dropped[] = {10, 11, 12, 13, 20, 21, 30, 32, 35,
                                 37, 50, 52, 53, 60, 61, 62, 70, 72};
 
+/// The one that the text starts with.
+std::optional<Architecture> takeArchitecture(StringRef Text) {
+  Architecture Named;
+  for (StringRef Prefix : {"sm_", "compute_", "lto_"})
+    if (Text.starts_with(Prefix))
+      Named.Prefix = Text.take_front(Prefix.size());
+  StringRef Rest = Text.drop_front(Named.Prefix.size());
+  Named.Digits = Rest.take_while(
+      [&](char Next) { return isDigit(Next) || (Next == '.' && Named.Prefix.empty()); });
+  if (!to_integer(join(split(Named.Digits, '.'), ""), Named.Number, 10) ||
+      (Named.Number < 75 && !is_contained(Dropped, Named.Number)))
+    return std::nullopt;
+  Rest = Rest.drop_front(Named.Digits.size());
+  if (Named.Number >= 90 && (Rest.starts_with("a") || Rest.starts_with("f")))
+    Named.Variant = Rest.take_front();
+  Rest = Rest.drop_front(Named.Variant.size());
+  for (StringRef Suffix : {"-real", "-virtual", "+PTX"})
+    Rest.consume_front(Suffix);
+  Named.Text = Text.drop_back(Rest.size());
+  return Named;
+}
+
+bool loadsModules(const Program &P) {
+  return any_of(std::array{"cuModuleLoad", "cuModuleLoadData", "cuModuleLoadDataEx",
+                           "cuLibraryLoadFromFile", "cuLibraryLoadData", "cudaLibraryLoadFromFile",
+                           "cudaLibraryLoadData"},
+                [&](StringRef Name) { return !P.spellingsOf(Name).empty(); });
+}
+
+} // namespace
+
 Release firstToolkitWith(unsigned Number) {
   constexpr std::pair<unsigned, Release> Since[] = {
       {121, 12090}, {120, 12080}, {110, 13000}, {103, 12090}, {100, 12080}, {89, 11080},
@@ -27,34 +58,14 @@ Release firstToolkitWith(unsigned Number) {
   return 0;
 }
 
-/// The one that the text starts with.
-std::optional<Architecture> takeArchitecture(StringRef Text) {
-  Architecture Named;
-  for (StringRef Prefix : {"sm_", "compute_"})
-    if (Text.starts_with(Prefix))
-      Named.Prefix = Text.take_front(Prefix.size());
-  StringRef Rest = Text.drop_front(Named.Prefix.size());
-  Named.Digits = Rest.take_while(
-      [&](char Next) { return isDigit(Next) || (Next == '.' && Named.Prefix.empty()); });
-  if (!to_integer(join(split(Named.Digits, '.'), ""), Named.Number, 10) ||
-      (Named.Number < 75 && !is_contained(Dropped, Named.Number)))
-    return std::nullopt;
-  Rest = Rest.drop_front(Named.Digits.size());
-  for (StringRef Suffix : {"a", "f", "-real", "-virtual", "+PTX"})
-    Rest.consume_front(Suffix);
-  Named.Text = Text.drop_back(Rest.size());
-  return Named;
-}
-
-} // namespace
-
 std::vector<Architecture> architecturesIn(StringRef Text) {
   auto InName = [](char Next) { return isAlnum(Next) || StringRef("_./-").contains(Next); };
   std::vector<Architecture> Found;
   for (size_t At = 0; At < Text.size(); ++At)
-    if ((Text[At] == 's' || Text[At] == 'c') && !(At && InName(Text[At - 1])))
+    if ((Text[At] == 's' || Text[At] == 'c' || Text[At] == 'l') && !(At && InName(Text[At - 1])))
       if (std::optional<Architecture> Named = takeArchitecture(Text.drop_front(At));
-          Named && none_of(Text.substr(At + Named->Text.size(), 1), InName))
+          Named && !Named->Prefix.empty() &&
+          none_of(Text.substr(At + Named->Text.size(), 1), InName))
         Found.push_back(*Named);
   return Found;
 }
@@ -74,9 +85,52 @@ std::string targetArchitecture(const RuleOptions &Options) {
                                        : Options.Architectures.front();
 }
 
-Retargeting::Retargeting(Planner &Plan)
-    : Text(Plan), New(targetArchitecture(Plan.options())), NewNumber(architectureNumber(New)),
-      Oldest(oldestArchitecture(Plan.options().Versions.Target) / 10) {}
+std::vector<std::string> furtherGencodes(const RuleOptions &Options) {
+  std::vector<std::string> Added;
+  if (Options.Architectures.size() < 2)
+    return Added;
+  for (const std::string &Next : drop_begin(Options.Architectures))
+    Added.push_back(formatv("-gencode=arch=compute_{0},code=sm_{0}", Next));
+  Added.push_back(formatv("-gencode=arch=compute_{0},code=compute_{0}",
+                          architectureNumber(Options.Architectures.back())));
+  return Added;
+}
+
+std::vector<WrittenOption> optionsIn(const Statement &In, ArrayRef<StringRef> Names) {
+  std::vector<WrittenOption> Found;
+  for (size_t Index = 0; Index < In.Words.size(); ++Index)
+    if (std::optional<WrittenOption> Option = optionAt(In, Index, Names))
+      Found.push_back(*Option);
+  return Found;
+}
+
+Retargeting::Retargeting(Planner &Planning)
+    : Plan(Planning), Text(Plan, Effect::Architectures),
+      Targets(Plan.options().Architectures.empty() ? std::vector{targetArchitecture(Plan.options())}
+                                                   : Plan.options().Architectures),
+      New(Targets.front()), NewNumber(architectureNumber(New)),
+      Oldest(oldestArchitecture(Plan.options().Versions.Target) / 10) {
+  Text.includeSettings();
+}
+
+Error Retargeting::addFurther(const Statement &In, const WrittenOption &Option, Fix &Change) {
+  auto MakesPtx = [](const Statement &Next) {
+    return Next.Name == "cuda_compile_ptx" || hasWord(Next, {"-ptx", "--ptx"});
+  };
+  if (Targets.size() == 1 || reachesCubin(In) || Text.reaches(In, MakesPtx))
+    return Error::success();
+  std::vector<std::string> Options = furtherGencodes(Plan.options());
+  if (!takesMoreWords(In, Option))
+    return failure(
+        "it takes more options for several architectures; write sm_{0} here, and add {1}", New,
+        join(Options, " "));
+  const WrittenWord &Last = In.Words[Option.Last];
+  std::string Quote = Last.Outer == Last.Text ? "" : Last.Outer.take_back().str(), Added;
+  for (const std::string &Next : Options)
+    Added += separatorAfter(In, Option) + Quote + Next + Quote;
+  insertAfter(In, Last.Outer, Added, Change);
+  return Error::success();
+}
 
 Statements Retargeting::sourcesOfTerms(ArrayRef<StringRef> Terms, const Statement &Test) {
   return Text.sourcesOf("${" + join(Terms, "}${") + "}", Test);
@@ -117,10 +171,22 @@ bool Retargeting::isAskedFor(const Statement &In) {
 void Retargeting::report(const Statement &In, const Architecture &Gone,
                          Expected<Fix> RemedyOrReason) {
   const VersionRange &Versions = Text.versions();
-  if (Release First = firstToolkitWith(NewNumber); Versions.first() < First && RemedyOrReason)
+  std::string Newest = isRenamed(Gone) ? successorOf(Gone) : Targets.back();
+  if (Release First = firstToolkitWith(architectureNumber(Newest));
+      Versions.first() < First && RemedyOrReason)
     RemedyOrReason = failure("sm_{0} needs {1} or later, so the build must choose by the toolkit's "
                              "version",
-                             New, nameOf(First));
+                             Newest, nameOf(First));
+  if (RemedyOrReason && Text.applies(In) && reachesCubin(In)) {
+    Plan.note(In.File->path(), formatv("a cubin holds no PTX, so one for sm_{0} runs on that GPU "
+                                       "only; 'nvcc -fatbin' makes a file that later ones load too",
+                                       successorOf(Gone)));
+    if (Plan.options().Architectures.size() != 1 && loadsModules(Plan.program()))
+      RemedyOrReason->Assumption =
+          formatv("the program runs on an sm_{0} GPU, since a cubin fits no other; name yours with "
+                  "--arch, or write -fatbin for -cubin",
+                  successorOf(Gone));
+  }
   Text.report(In, Gone.Text,
               formatv("CUDA {0} does not compile for {1}", Versions.Target,
                       Gone.Prefix.empty() ? "sm_" + utostr(Gone.Number) : Gone.Text.str()),

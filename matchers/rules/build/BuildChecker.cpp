@@ -6,8 +6,27 @@ using namespace llvm;
 
 namespace cuda_migrate {
 
+namespace {
+
 /// A chain of variables that is longer than this is taken to be used.
 constexpr unsigned MaxChain = 64;
+
+/// The 11.8 of `FROM nvidia/cuda:11.8.0` and of `cuda-version: "11.8"`, if it is before the target.
+std::optional<Version> olderToolkitIn(StringRef Text, const Version &Target) {
+  for (size_t At = 0; (At = Text.find_insensitive("cuda")) != StringRef::npos;) {
+    Text = Text.drop_front(At + strlen("cuda"));
+    StringRef Rest = Text.ltrim("-_");
+    Rest.consume_front_insensitive("version");
+    Rest = Rest.ltrim(":=-/[ \"'");
+    unsigned Major = 0, Minor = 0;
+    if (!Rest.consumeInteger(10, Major) && Rest.consume_front(".") &&
+        !Rest.consumeInteger(10, Minor) && Major < Target.getMajor())
+      return Version(Major, Minor);
+  }
+  return std::nullopt;
+}
+
+} // namespace
 
 /// `ifeq ($(OLD),1)`, after `OLD := $(shell test $(NVCC_MAJOR) -lt 13 && echo 1)`.
 bool BuildChecker::testsDerivedVersion(const Statement &Next) {
@@ -44,6 +63,14 @@ BuildChecker::Reach BuildChecker::reachOf(const Statement &Next, unsigned Depth)
 
 bool BuildChecker::applies(const Statement &Next) { return reachOf(Next) != Reach::Never; }
 
+const std::string &BuildChecker::sideEffectOf(const Fix &Change) {
+  auto [Entry, IsNew] = SideEffects.try_emplace(Change.Edits);
+  if (IsNew)
+    Entry->second =
+        toString(Effects.check(Change, Meant, oldestArchitecture(versions().Target) / 10));
+  return Entry->second;
+}
+
 void BuildChecker::report(const Statement &In, ArrayRef<std::pair<StringRef, std::string>> Faults,
                           Expected<Fix> RemedyOrReason) {
   std::shared_ptr<Fix> Remedy;
@@ -54,6 +81,12 @@ void BuildChecker::report(const Statement &In, ArrayRef<std::pair<StringRef, std
     Reason = toString(RemedyOrReason.takeError());
   if (Faults.empty() || !applies(In))
     return;
+  if (Remedy && !sideEffectOf(*Remedy).empty())
+    Reason = sideEffectOf(*std::exchange(Remedy, nullptr));
+  if (Remedy && Remedy->safe() && In.Language == BuildFileKind::Settings)
+    if (std::optional<Version> Older = olderToolkitIn(In.File->text(), versions().Target))
+      Remedy->Assumption =
+          "this file no longer builds with the CUDA " + Older->getAsString() + " that it names";
   if (Remedy && Remedy->safe() && reachOf(In) == Reach::Perhaps)
     Remedy->Assumption = "the build's test of the toolkit's version lets CUDA " +
                          versions().Target.getAsString() + " get here";

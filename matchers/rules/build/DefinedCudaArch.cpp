@@ -45,7 +45,7 @@ const BuildCommand *buildWithout(const Program &P, ArrayRef<StringRef> Folders) 
 
 /// Each pass saw the build's value, the host's too. Only a macro of the project's own keeps that.
 void plan(Planner &Plan) {
-  BuildChecker Text(Plan);
+  BuildChecker Text(Plan, Effect::Macros);
   const Program &P = Plan.program();
   std::vector<Definition> Definitions = definitionsIn(Text);
   std::vector<StringRef> Folders;

@@ -1,4 +1,6 @@
+#include "matchers/model/Failure.h"
 #include "matchers/project/Guards.h"
+#include "matchers/project/Switches.h"
 #include "matchers/rules/build/Architectures.h"
 #include "matchers/source/Edits.h"
 
@@ -46,101 +48,170 @@ struct Group {
   std::vector<Gencode> Members;
 };
 
+/// The `arch=` and the `code=` of an option that is to be written.
+struct Target {
+  std::string Virtual, Codes;
+};
+
+Target ptxFor(StringRef Architecture) {
+  std::string Name = "compute_" + utostr(architectureNumber(Architecture));
+  return {Name, Name};
+}
+
 class GroupEditor {
 public:
   GroupEditor(Retargeting &Shared, const Group &Edited) : Job(Shared), Whole(Edited) {}
 
   void run() {
     std::vector<const Gencode *> Old;
-    bool HasCode = false, HasPtx = false, HasNewPtx = false;
     for (const Gencode &Next : Whole.Members) {
       Job.Handled.insert(Next.In->Words[Next.Option.Last].Text.data());
-      if (Job.isGone(Next.Virtual) && !First)
+      bool IsOld = Job.isGone(Next.Virtual) || any_of(Next.Codes, [&](const Architecture &Code) {
+                     return Job.isRenamed(Code);
+                   });
+      if (IsOld && !First)
         First = &Next;
-      if (Job.isGone(Next.Virtual) && !keepsLaterCodes(Next))
+      if (IsOld && !keepsItsCodes(Next) && !keepsLaterCodes(Next))
         Old.push_back(&Next);
-      for (const Architecture &Code : Next.Codes) {
-        HasPtx |= Code.isVirtual() && !Job.isGone(Code);
-        (Code.isVirtual() ? HasNewPtx : HasCode) |= Code.Number == Job.NewNumber;
-      }
+      for (const Architecture &Code : Next.Codes)
+        if (!Job.isGone(Code))
+          Kept.insert(Code.Text.str());
     }
     if (!First)
       return;
+    Architecture Gone = Job.isGone(First->Virtual) ? First->Virtual : First->Codes[0];
     // Only -arch has PTX and yet suits -cubin.
     if (Whole.Members.size() == 1 && Old.size() == 1 && First->Codes.size() == 1 &&
         Job.reachesCubin(*First->In)) {
       replace(*First->In, First->Option.Name, "-arch", Change);
       replace(*First->In, First->Option.Value, "sm_" + Job.New, Change);
-      return Job.report(*First->In, First->Virtual, Change);
+      return Job.report(*First->In, Gone, Change);
     }
-    // GPUs that ran the old PTX may be older than the PTX that stays.
-    bool HadPtx = any_of(Old, [](const Gencode *Next) { return Next->gives(/*Ptx=*/true); });
-    bool HadCode = any_of(Old, [](const Gencode *Next) { return Next->gives(/*Ptx=*/false); });
-    if (Old.empty() && !HasPtx && !First->gives(/*Ptx=*/true))
-      addPtxAfter(*First);
-    rewrite(Old, HadCode && !HasCode, !HasPtx || (HadPtx && !HasNewPtx));
-    Error Stuck = remove(Old);
-    Job.report(*First->In, First->Virtual, Stuck ? Expected<Fix>(std::move(Stuck)) : Change);
+    Error Stuck = Old.empty() ? addPtxToKept(Gone) : rewrite(Old);
+    Job.report(*First->In, Gone, Stuck ? Expected<Fix>(std::move(Stuck)) : Change);
   }
 
 private:
-  /// `arch=compute_50,code=sm_80` stays, with the lowest virtual architecture that is left.
-  bool keepsLaterCodes(const Gencode &Next) {
-    std::vector<std::string> Kept;
-    unsigned Lowest = Job.NewNumber;
-    for (const Architecture &Code : Next.Codes)
-      if (!Job.isGone(Code)) {
-        Kept.push_back(Code.Text.str());
-        Lowest = std::min(Lowest, Code.Number);
-      }
-    if (Kept.empty())
+  bool keepsPtx() const {
+    return any_of(
+        Kept, [](StringRef Code) { return Code.starts_with("compute_") && isDigit(Code.back()); });
+  }
+
+  /// An option for link-time optimization, or for a GPU with a new name, changes only its numbers.
+  bool keepsItsCodes(const Gencode &Next) {
+    if (none_of(Next.Codes, [&](const Architecture &Code) {
+          return Code.Prefix == "lto_" || Job.isRenamed(Code);
+        }))
       return false;
-    if (Next.gives(/*Ptx=*/true) &&
-        Job.isGone(*find_if(Next.Codes, std::mem_fn(&Architecture::isVirtual))))
-      Kept.push_back("compute_" + utostr(Lowest));
-    replace(*Next.In, Next.Virtual.Text, "compute_" + utostr(Lowest), Change);
-    replace(*Next.In, Next.codeText(), join(Kept, ","), Change);
+    if (Job.isGone(Next.Virtual))
+      replace(*Next.In, Next.Virtual.Text, "compute_" + Job.successorOf(Next.Virtual), Change);
+    for (const Architecture &Code : Next.Codes)
+      if (Job.isGone(Code)) {
+        std::string Text = Code.Prefix.str() + Job.successorOf(Code);
+        replace(*Next.In, Code.Text, Text, Change);
+        Kept.insert(Text);
+      }
     return true;
   }
 
-  void retarget(const Gencode &Next, const std::string &Codes) {
-    replace(*Next.In, Next.Virtual.Text, "compute_" + Job.New, Change);
-    replace(*Next.In, Next.codeText(), Codes, Change);
-  }
-
-  /// A second option needs no quotes, which each language writes in its own way.
-  void addPtxAfter(const Gencode &Only) {
-    std::string Ptx = "compute_" + Job.New;
-    StringRef Written = textOf(*Only.In, Only.Option);
-    std::string Copy = Written.str();
-    std::vector<std::pair<StringRef, std::string>> Parts = {{Only.codeText(), Ptx},
-                                                            {Only.Virtual.Text, Ptx}};
-    if (Parts[0].first.data() < Parts[1].first.data())
-      std::swap(Parts[0], Parts[1]);
-    for (const auto &[Part, Text] : Parts)
-      Copy.replace(Part.begin() - Written.begin(), Part.size(), Text);
-    insertAfter(*Only.In, Written, separatorAfter(*Only.In, Only.Option) + Copy, Change);
-  }
-
-  /// Gives the new architecture to as few of the old options as it takes, and drops these from the
-  /// list.
-  void rewrite(std::vector<const Gencode *> &Old, bool WantsCode, bool WantsPtx) {
-    std::string Code = "sm_" + Job.New, Ptx = "compute_" + Job.New;
-    auto List = find_if(reverse(Old), [](const Gencode *Next) { return Next->Codes.size() > 1; });
-    if (WantsCode && WantsPtx && List != Old.rend()) {
-      retarget(**List, Code + "," + Ptx);
-      Old.erase(std::next(List).base());
-      return;
-    }
-    if (WantsCode && WantsPtx && Old.size() == 1) {
-      addPtxAfter(*Old[0]);
-      WantsPtx = false;
-    }
-    for (const auto &[Wanted, Text] : {std::pair(WantsPtx, Ptx), {WantsCode, Code}})
-      if (Wanted && !Old.empty()) {
-        retarget(*Old.back(), Text);
-        Old.pop_back();
+  /// `arch=compute_50,code=sm_80` stays, with the lowest virtual architecture that is left.
+  bool keepsLaterCodes(const Gencode &Next) {
+    std::vector<std::string> Codes;
+    unsigned Lowest = Job.NewNumber;
+    for (const Architecture &Code : Next.Codes)
+      if (!Job.isGone(Code)) {
+        Codes.push_back(Code.Text.str());
+        Lowest = std::min(Lowest, Code.Number);
       }
+    if (Codes.empty())
+      return false;
+    if (Next.gives(/*Ptx=*/true) &&
+        Job.isGone(*find_if(Next.Codes, std::mem_fn(&Architecture::isVirtual))))
+      Codes.push_back("compute_" + utostr(Lowest));
+    Kept.insert(Codes.begin(), Codes.end());
+    retarget(Next, {"compute_" + utostr(Lowest), join(Codes, ",")});
+    return true;
+  }
+
+  void retarget(const Gencode &Next, const Target &New) {
+    replace(*Next.In, Next.Virtual.Text, New.Virtual, Change);
+    replace(*Next.In, Next.codeText(), New.Codes, Change);
+  }
+
+  /// Further options need no quotes, which each language writes in its own way.
+  Error addAfter(const Gencode &Model, ArrayRef<Target> Added) {
+    if (Added.empty())
+      return Error::success();
+    if (!takesMoreWords(*Model.In, Model.Option))
+      return failure("it takes a further option, -gencode=arch={0},code={1}", Added[0].Virtual,
+                     Added[0].Codes);
+    StringRef Written = textOf(*Model.In, Model.Option);
+    std::string All;
+    for (const Target &Next : Added) {
+      std::string Copy = Written.str();
+      std::vector<std::pair<StringRef, std::string>> Parts = {{Model.codeText(), Next.Codes},
+                                                              {Model.Virtual.Text, Next.Virtual}};
+      if (Parts[0].first.data() < Parts[1].first.data())
+        std::swap(Parts[0], Parts[1]);
+      for (const auto &[Part, Text] : Parts)
+        Copy.replace(Part.begin() - Written.begin(), Part.size(), Text);
+      All += separatorAfter(*Model.In, Model.Option) + Copy;
+    }
+    insertAfter(*Model.In, Written, All, Change);
+    return Error::success();
+  }
+
+  Error addPtxToKept(const Architecture &Gone) {
+    // The link makes the PTX of such objects.
+    if (keepsPtx() || any_of(Kept, [](StringRef Code) { return Code.starts_with("lto_"); }))
+      return Error::success();
+    return addAfter(*First,
+                    ptxFor(Job.isRenamed(Gone) ? Job.successorOf(Gone) : Job.Targets.back()));
+  }
+
+  /// What the old options are to give, beside those that stay.
+  std::vector<Target> wantedFor(ArrayRef<const Gencode *> Old) const {
+    bool HadPtx = any_of(Old, [](const Gencode *Next) { return Next->gives(/*Ptx=*/true); });
+    bool HadCode = any_of(Old, [](const Gencode *Next) { return Next->gives(/*Ptx=*/false); });
+    std::vector<Target> Wanted;
+    for (const std::string &Next : Job.Targets)
+      if ((HadCode || Job.Targets.size() > 1) && !Kept.contains("sm_" + Next))
+        Wanted.push_back({"compute_" + Next, "sm_" + Next});
+    // GPUs that ran the old PTX may be older than the PTX that stays.
+    Target Ptx = ptxFor(Job.Targets.back());
+    if (!keepsPtx() || ((HadPtx || Job.Targets.size() > 1) && !Kept.contains(Ptx.Codes)))
+      Wanted.push_back(Ptx);
+    return Wanted;
+  }
+
+  /// Gives the new architectures to as few of the old options as it takes, and removes the others.
+  Error rewrite(std::vector<const Gencode *> Old) {
+    std::vector<Target> Wanted = wantedFor(Old);
+    auto List = find_if(reverse(Old), [](const Gencode *Next) { return Next->Codes.size() > 1; });
+    bool HasList = List != Old.rend();
+    if (HasList)
+      std::rotate(std::next(List).base(), List.base(), Old.end());
+    const Gencode &Last = *Old.back();
+    // Code and PTX go into one option where a list was, or where no second option fits.
+    if (Wanted.size() > 1 && Wanted.end()[-2].Virtual == Wanted.back().Virtual &&
+        (HasList || (Wanted.size() > Old.size() && !takesMoreWords(*Last.In, Last.Option)))) {
+      Wanted.pop_back();
+      Wanted.back().Codes += "," + Wanted.back().Virtual;
+      if (Last.codeText().begin()[-1] == '=')
+        Wanted.back().Codes = "[" + Wanted.back().Codes + "]";
+    }
+    // Of the variables that are named for an architecture, one is left.
+    bool IsNamed = !Whole.Users.empty() && !staleNumberIn(Job, Last.In->Name).empty();
+    size_t Reused = std::min({Wanted.size(), Old.size(), IsNamed ? 1 : Old.size()});
+    for (auto [Option, New] : zip(ArrayRef(Old).take_back(Reused), Wanted))
+      retarget(*Option, New);
+    if (Error Stuck = addAfter(Last, ArrayRef(Wanted).drop_front(Reused)))
+      return Stuck;
+    if (Error Stuck = remove(ArrayRef(Old).drop_back(Reused)))
+      return Stuck;
+    if (Reused)
+      Job.renameVariable(*Last.In, Change);
+    return Error::success();
   }
 
   Error remove(ArrayRef<const Gencode *> Old) {
@@ -173,6 +244,8 @@ private:
   Retargeting &Job;
   const Group &Whole;
   const Gencode *First = nullptr;
+  /// The codes that the group gives without its old options.
+  std::set<std::string> Kept;
   Fix Change;
 };
 

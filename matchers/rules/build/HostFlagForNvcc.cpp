@@ -128,7 +128,7 @@ private:
 };
 
 void plan(Planner &Plan) {
-  BuildChecker Text(Plan), Wider(Plan);
+  BuildChecker Text(Plan, Effect::Options), Wider(Plan, Effect::Options);
   Wider.assumeComputedIncludes();
   FlagFollower Direct(Text), ThroughIncludes(Wider);
   for (const Statement *Next : Text.inFilesWith({" -", "=-"})) {

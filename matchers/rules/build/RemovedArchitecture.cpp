@@ -1,4 +1,3 @@
-#include "matchers/model/Failure.h"
 #include "matchers/project/Commands.h"
 #include "matchers/rules/build/Architectures.h"
 
@@ -12,34 +11,28 @@ namespace {
 
 constexpr StringRef ArchOptions[] = {"-arch", "--gpu-architecture", "--gpu-name", "--cuda-gpu-arch",
                                      "--offload-arch"};
-constexpr StringRef CodeOptions[] = {"-code", "--gpu-code"};
-
-std::vector<WrittenOption> optionsIn(const Statement &In, ArrayRef<StringRef> Names) {
-  std::vector<WrittenOption> Found;
-  for (size_t Index = 0; Index < In.Words.size(); ++Index)
-    if (std::optional<WrittenOption> Option = optionAt(In, Index, Names))
-      Found.push_back(*Option);
-  return Found;
-}
 
 /// `-code sm_13,compute_13` keeps the codes that are left, and has PTX.
-void retargetCodes(Retargeting &Job, const Statement &In, const WrittenOption &Option, bool HasArch,
-                   Fix &Change) {
+void retargetCodes(Retargeting &Job, const Statement &In, const WrittenOption &Option,
+                   const std::string &Virtual, Fix &Change) {
   std::vector<Architecture> Codes = architecturesIn(Option.Value);
-  if (!HasArch && Codes.size() == 1) {
+  if (Virtual.empty() && Codes.size() == 1) {
     // nvcc no longer takes -code alone, and this option is right beside another file's -arch too.
     replace(In, Option.Name, "-arch", Change);
-    return replace(In, Codes[0].Text, "sm_" + Job.New, Change);
+    return replace(In, Codes[0].Text, "sm_" + Job.successorOf(Codes[0]), Change);
   }
   std::vector<std::string> Kept;
   for (const Architecture &Code : Codes)
-    if (std::string Text = Job.isGone(Code) ? Code.Prefix.str() + Job.New : Code.Text.str();
+    if (std::string Text =
+            Job.isGone(Code) ? Code.Prefix.str() + Job.successorOf(Code) : Code.Text.str();
         !is_contained(Kept, Text))
       Kept.push_back(Text);
   bool ForCubin = Job.reachesCubin(In);
-  if (none_of(Codes, std::mem_fn(&Architecture::isVirtual)) &&
+  if (none_of(Codes,
+              [](const Architecture &Code) { return Code.isVirtual() || Code.Prefix == "lto_"; }) &&
       !(ForCubin && In.What == Statement::Command)) {
-    Kept.push_back("compute_" + Job.New);
+    // The PTX must be that of -arch.
+    Kept.push_back(Virtual.empty() ? "compute_" + Job.New : Virtual);
     if (ForCubin)
       Change.Assumption = NoCubinAssumption;
   }
@@ -70,25 +63,38 @@ void retargetOptions(Retargeting &Job, const Statement &In) {
   for (const WrittenOption &Option : make_filter_range(Arches, IsOld)) {
     Architecture Gone = architecturesIn(Option.Value)[0];
     // Beside -code, the architecture must now be a virtual one.
-    replace(In, Gone.Text, (Codes.empty() ? Gone.Prefix.str() : "compute_") + Job.New, Change);
+    replace(In, Gone.Text, (Codes.empty() ? Gone.Prefix.str() : "compute_") + Job.successorOf(Gone),
+            Change);
     if (Option.Name == "--gpu-name" && !Job.Text.reaches(In, namesPtxas) &&
         !isPassedOn(In, Option.First, {"-Xptxas", "--ptxas-options"}))
       replace(In, Option.Name, "--gpu-architecture", Change);
   }
+  if (!First)
+    return;
+  std::string Virtual = Arches.empty() ? "" : "compute_" + Job.successorOf(*First);
   for (const WrittenOption &Option : make_filter_range(Codes, IsOld))
-    retargetCodes(Job, In, Option, !Arches.empty(), Change);
-  if (First)
-    Job.report(In, *First, Change);
+    retargetCodes(Job, In, Option, Virtual, Change);
+  for (const WrittenOption &Option : make_filter_range(Arches, IsOld))
+    if (is_contained(NvccArchOptions, Option.Name) && !Job.isRenamed(*First) &&
+        !Job.Text.reaches(In, namesPtxas) &&
+        !isPassedOn(In, Option.First, {"-Xptxas", "--ptxas-options"}))
+      if (Error Stuck = Job.addFurther(In, Codes.empty() ? Option : Codes.back(), Change))
+        return Job.report(In, *First, std::move(Stuck));
+  Job.renameVariable(In, Change);
+  Job.report(In, *First, Change);
 }
 
 /// Visual Studio makes code and PTX of each `compute_20,sm_20`.
 void retargetCodeGeneration(Retargeting &Job, const Statement &In) {
   std::set<size_t> Gone;
-  bool HasNew = false;
+  std::vector<std::string> Missing = Job.Targets;
   for (auto [Index, Word] : enumerate(In.Words))
     if (std::vector<Architecture> Pair = architecturesIn(Word.Text); !Pair.empty()) {
+      // A GPU with a new name is for a later step.
+      if (Job.isRenamed(Pair[0]))
+        continue;
       Job.Handled.insert(Word.Text.data());
-      HasNew |= Pair[0].Number == Job.NewNumber;
+      erase(Missing, (Pair[0].Digits + Pair[0].Variant).str());
       if (Job.isGone(Pair[0]))
         Gone.insert(Index);
     }
@@ -96,33 +102,14 @@ void retargetCodeGeneration(Retargeting &Job, const Statement &In) {
     return;
   StringRef First = In.Words[*Gone.begin()].Text;
   Fix Change;
-  if (!HasNew) {
-    replace(In, First, "compute_" + Job.New + ",sm_" + Job.New, Change);
+  if (!Missing.empty()) {
+    for (std::string &Next : Missing)
+      Next = formatv("compute_{0},sm_{0}", Next);
+    replace(In, First, join(Missing, ";"), Change);
     Gone.erase(Gone.begin());
   }
   Error Stuck = removeWords(In, Gone, Change);
   Job.report(In, architecturesIn(First)[0], Stuck ? Expected<Fix>(std::move(Stuck)) : Change);
-}
-
-/// Whatever else names an old architecture is mended if it is a setting, and else reported.
-void accountForRest(Retargeting &Job, const Statement &In) {
-  for (const WrittenWord &Word : In.Words) {
-    std::vector<Architecture> Named = architecturesIn(Word.Text);
-    erase_if(Named, [&](const Architecture &Next) { return !Job.isGone(Next); });
-    bool IsPattern = Word.Function.starts_with("filter") || Word.Function == "findstring";
-    if (Named.empty() || IsPattern || !Job.Handled.insert(Word.Text.data()).second ||
-        (Word.Text.starts_with("-D") && Job.Text.reachesNvcc(In)))
-      continue;
-    // `--with-arch=sm_20`
-    if (auto [Setting, Value] = Word.Text.split('=');
-        Word.isPlain() && Value == Named[0].Text && namesArchitecture(Setting)) {
-      Job.report(In, Named[0], replacement(In, Value, Named[0].Prefix.str() + Job.New));
-    } else {
-      Job.report(In, Named[0],
-                 failure("its use is not understood; if nvcc gets it, write {0}{1}",
-                         Named[0].Prefix, Job.New));
-    }
-  }
 }
 
 /// `nvcc --help | grep -o 'compute_[0-9][0-9]'` takes compute_100 for compute_10.
@@ -148,11 +135,13 @@ void plan(Planner &Plan) {
   if (Plan.options().Versions.last() >= 12080)
     checkHelpPatterns(Plan);
   Retargeting Job(Plan);
-  Statements All = Job.Text.inFilesWith({"sm_", "compute_", "CUDA_ARCH", "CUDAARCHS", "nvcc_arch"});
+  Statements All =
+      Job.Text.inFilesWith({"sm_", "compute_", "lto_", "CUDA_ARCH", "CUDAARCHS", "nvcc_arch"});
   // A file may hold just the number for another.
   SetVector<const Statement *> Settings(All.begin(), All.end());
   for (const Statement *Next : All)
-    if (mentions(*Next, "sm_") || mentions(*Next, "compute_"))
+    if (mentions(*Next, "sm_") || mentions(*Next, "compute_") ||
+        StringRef(Next->Name).contains("CUDA_ARCH"))
       Settings.insert_range(Job.Text.withSources(*Next));
   All.assign(Settings.begin(), Settings.end());
   erase_if(All, [&](const Statement *Next) {
@@ -167,8 +156,8 @@ void plan(Planner &Plan) {
     else
       retargetOptions(Job, *Next);
   retargetVariables(Job, All);
-  for (const Statement *Next : All)
-    accountForRest(Job, *Next);
+  reportRemaining(Job, All);
+  retargetStrings(Job);
 }
 
 const RuleRegistration RemovedArchitectureRule({

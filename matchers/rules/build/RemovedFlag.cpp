@@ -35,15 +35,28 @@ constexpr Flag Flags[] = {
     {"-host-compilation", Form::WithValue, 7000},
     {"-Xopencc", Form::WithValue, 7000},
     {"--opencc-options", Form::WithValue, 7000},
+    {"--target-cpu-architecture", Form::WithValue, 9000},
+    {"-target-cpu-arch", Form::WithValue, 9000},
+    {"--target-os-variant", Form::WithValue, 9000},
+    {"-target-os-variant", Form::WithValue, 9000},
+    {"-open64", Form::Shared, 7000},
+    {"--open64", Form::Shared, 7000},
+    {"-nvvm", Form::Shared, 7000},
+    {"--nvvm", Form::Shared, 7000},
+    {"--no-cpp-cudafe", Form::Alone, 7000},
     {"-malign-double", Form::Shared, 7000},
     {"-noalign", Form::Shared, 7000},
     {"-G0", Form::Shared, 7000, "-G"},
     {"-G1", Form::Shared, 7000, "-G"},
     {"-G2", Form::Shared, 7000, "-G"},
     {"-G3", Form::Shared, 7000, "-G"},
-    {"-std=c++0x", Form::Shared, 7000, "-std=c++11"},
-    {"-std=c++1y", Form::Shared, 9000, "-std=c++14"},
-    {"-std=c++98", Form::Shared, 11000, "-std=c++03"},
+};
+
+/// Values of `-std`.
+constexpr Flag Standards[] = {
+    {"c++0x", Form::Shared, 7000, "c++11"},  {"c++1y", Form::Shared, 9000, "c++14"},
+    {"c++98", Form::Shared, 11000, "c++03"}, {"c++1z", Form::Shared, 11000, "c++17"},
+    {"c++2a", Form::Shared, 12000, "c++20"},
 };
 
 constexpr StringRef PtxasOptions[] = {"-Xptxas", "--ptxas-options"};
@@ -62,6 +75,8 @@ public:
       if (In.Words[Index].Text.starts_with("-") && In.Words[Index].isPlain() &&
           !Gone.contains(Index)) {
         checkTable(Index);
+        checkStandard(Index);
+        checkDebugLevel(Index);
         checkAbi(Index);
         checkLevel(Index);
       }
@@ -106,6 +121,30 @@ private:
           replace(In, Word, Row.Successor, Change);
       }
     }
+  }
+
+  void checkStandard(size_t Index) {
+    std::optional<WrittenOption> Option = optionAt(In, Index, {"-std", "--std"});
+    for (const Flag &Row : Standards)
+      if (Option && Option->Value == Row.Name && Text.versions().last() >= Row.Refused &&
+          !isForHostCompiler(In, Index) && isForNvcc()) {
+        fault(In.Words[Index].Text, "-std=" + Row.Name.str());
+        replace(In, Option->Value, Row.Successor, Change);
+      }
+  }
+
+  /// `--device-debug 0` and `-G=0`. Each level turned debugging on.
+  void checkDebugLevel(size_t Index) {
+    std::optional<WrittenOption> Option = optionAt(In, Index, {"-G", "--device-debug"});
+    if (!Option || !is_contained({"0", "1", "2", "3"}, Option->Value) ||
+        Text.versions().last() < 7000 || isForHostCompiler(In, Index) || !isForNvcc())
+      return;
+    Faults.emplace_back(Option->Name,
+                        formatv("nvcc no longer takes a level after '{0}'", Option->Name));
+    if (Option->First == Option->Last)
+      replace(In, In.Words[Index].Text, Option->Name, Change);
+    else
+      Gone.insert(Option->Last);
   }
 
   /// FindCUDA and CMake put host flags behind -Xcompiler themselves.
@@ -174,9 +213,12 @@ private:
 };
 
 void plan(Planner &Plan) {
-  BuildChecker Text(Plan);
-  std::vector<StringRef> Spellings = {"-abi=no", "-po ", "-po=", "-O ",
-                                      "-O\n",    "-O\r", "-O'",  "-O\""};
+  // The value of -Xopencc may look like a folder, as -LIST:source=on does.
+  BuildChecker Text(Plan, Effect::Options | Effect::Folders);
+  Text.includeSettings();
+  std::vector<StringRef> Spellings = {"-abi=no", "-po ", "-po=", "-O ", "-O\n",          "-O\r",
+                                      "-O'",     "-O\"", "-G ",  "-G=", "--device-debug"};
+  append_range(Spellings, map_range(Standards, std::mem_fn(&Flag::Name)));
   append_range(Spellings, map_range(Flags, std::mem_fn(&Flag::Name)));
   for (const Statement *Next : Text.inFilesWith(Spellings))
     if (Next->What != Statement::Test && !isCopyOfFindCuda(*Next))

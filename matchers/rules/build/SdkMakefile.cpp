@@ -47,8 +47,18 @@ std::string placeFor(const Program &P, ArrayRef<const Statement *> Includes) {
   return Path;
 }
 
+std::string rulesFor(const RuleOptions &Options) {
+  std::string Rules =
+      join(split(Template, TemplateArchitecture), "sm_" + targetArchitecture(Options));
+  constexpr StringRef First = "-arch=$(CUDA_ARCH)";
+  for (const std::string &Option : reverse(furtherGencodes(Options)))
+    Rules.insert(Rules.find(First) + First.size(), " " + Option);
+  return Rules;
+}
+
 void plan(Planner &Plan) {
-  BuildChecker Text(Plan);
+  // The fix supplies all the commands.
+  BuildChecker Text(Plan, ~Effect::None);
   const Program &P = Plan.program();
   Statements Includes = Text.inFilesWith({"common.mk"});
   erase_if(Includes, [&](const Statement *Next) {
@@ -62,9 +72,7 @@ void plan(Planner &Plan) {
   for (const Statement *Next : Includes) {
     Fix Change;
     if (!P.has(Path))
-      Change.Edits.insert({{Path, 0, 0},
-                           join(split(Template, TemplateArchitecture),
-                                "sm_" + targetArchitecture(Plan.options()))});
+      Change.Edits.insert({{Path, 0, 0}, rulesFor(Plan.options())});
     std::string Relative =
         std::filesystem::path(Path).lexically_relative(path::parent_path(Next->File->path()).str());
     replace(*Next, Next->Words[0].Text, join(split(Relative, ' '), "\\ "), Change);

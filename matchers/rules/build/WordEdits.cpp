@@ -9,6 +9,8 @@ namespace cuda_migrate {
 namespace {
 
 bool isSeparator(const Statement &In, StringRef Gap) {
+  if (Gap == ";" || Gap == "\\;")
+    return true;
   StringRef Marks = " \t\r\n\\";
   if (In.Language == BuildFileKind::CMake || In.Language == BuildFileKind::VisualStudio)
     Marks = " \t\r\n;";
@@ -33,6 +35,33 @@ bool wouldAppendNothing(const Statement &In, const std::set<size_t> &Gone) {
          });
 }
 
+/// The innermost bracket of Python that is open at a point.
+char bracketAround(const Statement &In, const char *Point) {
+  std::string Open;
+  char Quote = 0;
+  for (char Next : In.Value.empty() ? "" : between(In.Value.begin(), Point))
+    if (Quote)
+      Quote = Next == Quote ? '\0' : Quote;
+    else if (Next == '"' || Next == '\'')
+      Quote = Next;
+    else if (StringRef("([{").contains(Next))
+      Open += Next;
+    else if (StringRef(")]}").contains(Next) && !Open.empty())
+      Open.pop_back();
+  return Open.empty() ? '\0' : Open.back();
+}
+
+/// Python's `flags.append("-O2")`, if the word has such a line to itself.
+std::optional<Span> appendingLine(const Statement &In, const WrittenWord &Word) {
+  const SourceFile &File = *In.File;
+  unsigned Number = File.lineOf(In.span(Word.Text).Begin);
+  StringRef Line = File.text().slice(File.lineStart(Number), File.lineStart(Number + 1)).trim();
+  return In.Language == BuildFileKind::Python &&
+                 Line == (In.Name + ".append(" + Word.Outer + ")").str()
+             ? std::optional(In.span(Line))
+             : std::nullopt;
+}
+
 Error removeRun(const Statement &In, size_t First, size_t Last, Fix &Change) {
   StringRef Text = between(In.Words[First].Outer.begin(), In.Words[Last].Outer.end());
   // Quotes that hold nothing else go too.
@@ -55,7 +84,7 @@ Error removeRun(const Statement &In, size_t First, size_t Last, Fix &Change) {
     Text = between(Text.begin(), After.end());
   } else if (!Before.empty()) {
     Text = between(Before.begin(), Text.end());
-  } else if (In.Language == BuildFileKind::Python) {
+  } else if (In.Language == BuildFileKind::Python && In.What == Statement::Command) {
     // It is the only string of its list, or stands beside other code.
     return failure("it takes a change to the Python code around it");
   } else if (StringRef(Text.end(), 1).find_first_of("\r\n") == 0 || !*Text.end()) {
@@ -79,6 +108,18 @@ std::optional<WrittenOption> optionAt(const Statement &In, size_t Index,
 
 StringRef textOf(const Statement &In, const WrittenOption &Option) {
   return between(In.Words[Option.First].Outer.begin(), In.Words[Option.Last].Outer.end());
+}
+
+bool takesMoreWords(const Statement &In, const WrittenOption &Option) {
+  const WrittenWord &Last = In.Words[Option.Last];
+  if (In.Language == BuildFileKind::Settings)
+    return Last.Outer == Last.Text && (In.What == Statement::Command || In.Words.size() > 1);
+  if (In.Language != BuildFileKind::Python)
+    return true;
+  if (Last.Outer == Last.Text)
+    return In.Words.size() > 1;
+  return bracketAround(In, Last.Outer.begin()) == '[' ||
+         (Option.First != Option.Last && gapAfter(In, Option.First));
 }
 
 std::string separatorAfter(const Statement &In, const WrittenOption &Option) {
@@ -129,6 +170,15 @@ void appendWords(const Statement &In, const WrittenWord &Word, StringRef Added, 
 Error removeWords(const Statement &In, const std::set<size_t> &Indices, Fix &Change) {
   if (!Indices.empty() && wouldAppendNothing(In, Indices)) {
     Change.Edits.insert(removal(*In.File, In.span(In.Whole)));
+    return Error::success();
+  }
+  // One line must stay, or a block may be left empty.
+  if (Indices.size() < In.Words.size() && all_of(Indices, [&](size_t Index) {
+        return appendingLine(In, In.Words[Index]).has_value();
+      })) {
+    for (size_t Index : Indices)
+      if (std::optional<Span> Line = appendingLine(In, In.Words[Index]))
+        Change.Edits.insert(removal(*In.File, *Line));
     return Error::success();
   }
   for (size_t First : Indices) {

@@ -19,6 +19,8 @@ std::optional<WrittenOption> optionAt(const Statement &In, size_t Index,
 
 /// With the quotes of its words.
 llvm::StringRef textOf(const Statement &In, const WrittenOption &Option);
+/// False where the option is a whole value, as in Python's `flags.append("-arch=sm_20")`.
+bool takesMoreWords(const Statement &In, const WrittenOption &Option);
 /// What sets off a word that is put after this option.
 std::string separatorAfter(const Statement &In, const WrittenOption &Option);
 

@@ -1,0 +1,290 @@
+#include "matchers/project/BuildEffects.h"
+
+#include "matchers/model/Failure.h"
+#include "matchers/project/CommandParts.h"
+#include "matchers/project/Guards.h"
+
+#include "llvm/ADT/SetVector.h"
+#include "llvm/Support/Path.h"
+
+using namespace llvm;
+
+namespace cuda_migrate {
+namespace {
+
+constexpr size_t MaxTrials = 24;
+
+FileMap editedFiles(const Program &P, const Fix &Change) {
+  std::map<std::string, std::string> Texts;
+  for (const Edit &Next : reverse(Change.Edits))
+    if (const auto &[Path, Begin, End] = Next.Where; P.OtherFiles.contains(Path)) {
+      std::string &Text = Texts.try_emplace(Path, P.file(Path).text()).first->second;
+      Text.replace(std::min<size_t>(Begin, Text.size()), End - Begin, Next.Text);
+    }
+  FileMap Edited;
+  for (auto &[Path, Text] : Texts)
+    Edited[Path] = std::make_shared<SourceFile>(Path, std::move(Text));
+  return Edited;
+}
+
+/// Adds the variable that makes a simple condition come out as it must.
+void satisfy(const BuildGuard &Condition, BuildSetting &Setting) {
+  std::vector<StringRef> Terms = termsOf(Condition);
+  erase_if(Terms,
+           [](StringRef Term) { return is_contained({"strip", "STREQUAL", "EQUAL"}, Term); });
+  bool Wanted = Condition.Holds;
+  if (Terms.size() > 1 && Terms[1] == "NOT") {
+    Terms.erase(Terms.begin() + 1);
+    Wanted = !Wanted;
+  }
+  if (Terms.size() < 2 || Terms.size() > 3 || !all_of(Terms[1], isNameChar) ||
+      namesToolkitVersion(Terms[1]))
+    return;
+  if (Terms.size() == 3 && isDigit(Terms[1][0]))
+    std::swap(Terms[1], Terms[2]);
+  // `ifeq ($(A),)` asks for no value.
+  if (Terms[0].starts_with("ifn") != (Terms.size() == 2 && Terms[0].ends_with("eq")))
+    Wanted = !Wanted;
+  std::string Value = Terms.size() == 3 ? Terms[2].str() : "1";
+  if (!Wanted)
+    Value = Terms.size() == 3 ? "other" : Terms[0].ends_with_insensitive("if") ? "OFF" : "";
+  Setting.Variables[Terms[1].str()] = Value;
+}
+
+std::string valueOf(const Statement &Assignment) {
+  return join(map_range(Assignment.Words, std::mem_fn(&WrittenWord::Text)), " ");
+}
+
+StringRef nameOf(Effect Kind) {
+  constexpr std::pair<Effect, StringRef> Names[] = {{Effect::Macros, "macro"},
+                                                    {Effect::Sources, "input"},
+                                                    {Effect::Libraries, "library"},
+                                                    {Effect::Folders, "folder"}};
+  for (auto [Known, Name] : Names)
+    if (Known == Kind)
+      return Name;
+  return "option";
+}
+
+/// By folder and target. The commands that name no target count as one.
+using Summary = std::map<std::pair<std::string, std::string>, std::vector<CommandParts>>;
+
+Summary summarize(ArrayRef<BuildCommand> Commands) {
+  Summary Found;
+  for (const BuildCommand &Command : Commands)
+    if (std::optional<CommandParts> Parts =
+            Command.What == BuildCommand::Loose ? std::nullopt : partsOf(Command))
+      Found[{Command.Dir, Parts->Target}].push_back(std::move(*Parts));
+  if (!Found.empty())
+    return Found;
+  // The rules are in a file that is missing, and only the variables tell.
+  for (const BuildCommand &Command : Commands)
+    if (std::optional<CommandParts> Parts = partsOf(Command)) {
+      std::erase_if(Parts->Parts, [](const auto &Part) {
+        return Part.first != Effect::Macros && Part.first != Effect::Sources;
+      });
+      Found[{Command.Dir, ""}].push_back({.Parts = Parts->Parts});
+    }
+  return Found;
+}
+
+class Comparison {
+public:
+  Comparison(const Program &Project, Effect Allowed, unsigned OldestKept)
+      : P(Project), Meant(Allowed), Oldest(OldestKept) {}
+
+  Error compare(const Summary &Before, const Summary &After) const {
+    for (const auto &[Key, Old] : Before) {
+      auto New = After.find(Key);
+      if (New == After.end() && !allows(Effect::Targets))
+        return failure("the edit would also rename or drop the target {0}", Key.second);
+      if (New == After.end())
+        continue;
+      if (Error Differs = compareParts(Old, New->second))
+        return Differs;
+      if (Old.size() == New->second.size())
+        for (auto [Was, Is] : zip(Old, New->second))
+          if (Error Differs = compareCodes(Was, Is))
+            return Differs;
+    }
+    for (const auto &Key : make_first_range(After))
+      if (!Before.contains(Key) && !allows(Effect::Targets))
+        return failure("the edit would also add the target {0}", Key.second);
+    return Error::success();
+  }
+
+private:
+  bool allows(Effect Kind) const { return (Meant & Kind) != Effect::None; }
+
+  /// No code can tell the value of a macro that it never names.
+  bool matters(Effect Kind, StringRef Text) const {
+    return !allows(Kind) &&
+           (Kind != Effect::Macros || !P.spellingsOf(Text.ltrim('-').split('=').first).empty());
+  }
+
+  Error compareParts(ArrayRef<CommandParts> Old, ArrayRef<CommandParts> New) const {
+    std::map<std::pair<Effect, std::string>, int> Gains;
+    for (auto [Commands, Step] : {std::pair(Old, -1), {New, 1}})
+      for (const CommandParts &Command : Commands)
+        for (const auto &Part : Command.Parts)
+          Gains[Part] += Step;
+    for (const auto &[Part, Gain] : Gains)
+      if (Gain && matters(Part.first, Part.second))
+        return failure("the edit would also {0} the {1} {2}", Gain < 0 ? "change or drop" : "add",
+                       nameOf(Part.first), Part.second);
+    return Error::success();
+  }
+
+  Error compareCodes(const CommandParts &Old, const CommandParts &New) const {
+    if (Old.Codes == New.Codes)
+      return Error::success();
+    if (!allows(Effect::Architectures))
+      return failure("the edit would also change the build's GPU architectures");
+    auto IsDropped = [&](StringRef Code) {
+      return numberOfCode(Code) < Oldest || numberOfCode(Code) == 101;
+    };
+    // PTX for the highest of a list moves with the list.
+    for (const std::string &Code : Old.Codes)
+      if (!IsDropped(Code) && !New.Codes.contains(Code) && !Code.starts_with("compute_"))
+        return failure("the edit would also drop the code for {0}", Code);
+    // Another fix may still bring the PTX, and a link with -dlto makes its own.
+    bool IsOpen = any_of(New.Codes, [&](StringRef Code) {
+      return IsDropped(Code) || Code.starts_with("lto_") ||
+             (Code.starts_with("compute_") && !Old.Codes.contains(Code.str()));
+    });
+    if (!New.TakesOneCode && !IsOpen && none_of(New.Codes, isPortablePtx))
+      return failure("the edit would leave no PTX, so no kernel would run on a later GPU");
+    return Error::success();
+  }
+
+  const Program &P;
+  Effect Meant;
+  unsigned Oldest;
+};
+
+} // namespace
+
+/// The statements on the edited lines, and all that their values flow into.
+Statements EffectChecker::affectedBy(const Fix &Change) {
+  const Program &P = Text.program();
+  SetVector<const Statement *> Reached;
+  for (const Edit &Next : Change.Edits) {
+    auto File = P.OtherFiles.find(Next.Where.File);
+    if (File == P.OtherFiles.end())
+      continue;
+    for (const Statement &In : statementsOf(File->second).All) {
+      if (In.Words.empty())
+        continue;
+      Span Own = In.span(between(In.Words[0].Outer.begin(), In.Words.back().Outer.end()));
+      if (Own.Begin <= Next.Where.End && Next.Where.Begin <= Own.End)
+        Reached.insert(&In);
+    }
+    // A new line touches no statement.
+    if (const std::vector<Statement> &All = statementsOf(File->second).All;
+        Reached.empty() && !All.empty())
+      Reached.insert(&All.front());
+  }
+  for (size_t Done = 0; Done < Reached.size(); ++Done)
+    Reached.insert_range(Text.usesOf(*Reached[Done]));
+  return {Reached.begin(), Reached.end()};
+}
+
+std::vector<EffectChecker::Trial> EffectChecker::trialsFor(const Statements &Affected,
+                                                           const FileMap &Edited) const {
+  Trial Plain;
+  for (const auto &[Path, File] : Edited) {
+    const FileStatements &Old = statementsOf(Text.program().OtherFiles.at(Path));
+    for (const auto &[Name, Settings] : Old.Assignments)
+      for (auto [Was, Is] : zip(Settings, statementsOf(File).Assignments.lookup(Name)))
+        if ((Was->IsPassed || Was->Language == BuildFileKind::Settings) && Was->Keyword.empty() &&
+            valueOf(*Was) != valueOf(*Is) && !StringRef(valueOf(*Was)).contains('$')) {
+          Plain.Before.Variables[Name.str()] = valueOf(*Was);
+          Plain.After.Variables[Name.str()] = valueOf(*Is);
+        }
+  }
+  std::vector<Trial> Trials = {Plain};
+  std::set<std::map<std::string, std::string>> Known = {{}};
+  for (const Statement *Next : Affected) {
+    BuildSetting Asked;
+    // A use is reached only together with the edited statement.
+    for (const Statement *Guarded : {Affected[0], Next})
+      for (const BuildGuard &Condition : Guarded->Guards)
+        satisfy(Condition, Asked);
+    // The fix may edit the variable, and the test with it.
+    std::erase_if(Asked.Variables, [&](const auto &Entry) {
+      return is_contained(map_range(Affected, std::mem_fn(&Statement::Name)), Entry.first);
+    });
+    if (Trials.size() == MaxTrials || !Known.insert(Asked.Variables).second)
+      continue;
+    Trial &Added = Trials.emplace_back(Plain);
+    Added.Before.Variables.insert(Asked.Variables.begin(), Asked.Variables.end());
+    Added.After.Variables.insert(Asked.Variables.begin(), Asked.Variables.end());
+  }
+  return Trials;
+}
+
+std::set<std::string> EffectChecker::readersOf(const Statements &Affected) {
+  std::set<std::string> Files;
+  std::set<const SourceFile *> Asked;
+  for (const Statement *Next : Affected) {
+    // A file that many Makefiles include leads from each of them to all the others.
+    bool IsShared = Next->File != Affected[0]->File && Next->Language == BuildFileKind::Make &&
+                    Text.relativesOf(*Affected[0]).contains(Next->File->path());
+    if (!IsShared && Asked.insert(Next->File).second)
+      Files.insert(Text.relativesOf(*Next).begin(), Text.relativesOf(*Next).end());
+  }
+  return Files;
+}
+
+std::vector<BuildCommand> EffectChecker::evaluate(const std::set<std::string> &Files,
+                                                  const BuildSetting &Setting) const {
+  const Program &P = *Scratch;
+  Build Found;
+  std::multimap<size_t, const SourceFile *> Lists;
+  std::set<std::string> Read;
+  for (const auto &[Path, File] : P.OtherFiles) {
+    bool IsList = Path.ends_with("/CMakeLists.txt");
+    if (IsList && Files.contains(Path))
+      Lists.emplace(Path.size(), File.get());
+    else if (IsList)
+      Read.insert(Path);
+    else if (Files.contains(Path) && buildFileKind(*File) == BuildFileKind::Make)
+      readMakefile(P, *File, &Setting, Found);
+    else if (Files.contains(Path) && buildFileKind(*File) == BuildFileKind::Shell)
+      readShellScript(P, *File, Found);
+  }
+  size_t First = Found.Commands.size();
+  for (const SourceFile *File : make_second_range(Lists))
+    readCMakeLists(P, *File, &Setting, Found, Read);
+  // These stand for CUDA_ARCHITECTURES, and do not tell code from PTX.
+  for (BuildCommand &Command : drop_begin(Found.Commands, First))
+    std::erase_if(Command.Words,
+                  [](const Word &Next) { return Next.Text.starts_with("-arch=compute_"); });
+  return std::move(Found.Commands);
+}
+
+Error EffectChecker::check(const Fix &Change, Effect Meant, unsigned Oldest) {
+  const Program &P = Text.program();
+  FileMap Edited = editedFiles(P, Change);
+  Statements Affected = affectedBy(Change);
+  if (Affected.empty())
+    return Error::success();
+  if (!Scratch)
+    Scratch = Program{.Root = P.Root, .Files = P.Files, .OtherFiles = P.OtherFiles};
+  std::set<std::string> Files = readersOf(Affected);
+  auto Swap = [&] {
+    for (auto &[Path, File] : Edited)
+      std::swap(Scratch->OtherFiles[Path], File);
+  };
+  for (const Trial &Next : trialsFor(Affected, Edited)) {
+    Summary Before = summarize(evaluate(Files, Next.Before));
+    Swap();
+    Summary After = summarize(evaluate(Files, Next.After));
+    Swap();
+    if (Error Differs = Comparison(P, Meant, Oldest).compare(Before, After))
+      return Differs;
+  }
+  return Error::success();
+}
+
+} // namespace cuda_migrate

@@ -1,0 +1,54 @@
+#pragma once
+
+#include "matchers/model/Finding.h"
+#include "matchers/project/BuildText.h"
+
+#include "llvm/ADT/BitmaskEnum.h"
+#include "llvm/Support/Error.h"
+
+namespace cuda_migrate {
+
+LLVM_ENABLE_BITMASK_ENUMS_IN_NAMESPACE();
+
+/// The parts of a build's commands.
+enum class Effect : uint8_t {
+  None = 0,
+  Macros = 1,
+  Sources = 2,
+  Targets = 4,
+  Libraries = 8,
+  Folders = 16,
+  Architectures = 32,
+  /// The compiler itself, and all its other options.
+  Options = 64,
+  LLVM_MARK_AS_BITMASK_ENUM(Options)
+};
+
+/// Checks a fix by evaluating the builds that read the edited files, before it and after it: as
+/// they are set, and as the conditions around the edits and their uses would have them.
+class EffectChecker {
+public:
+  explicit EffectChecker(BuildText &Builds) : Text(Builds) {}
+
+  /// The error names the first thing that changes and is not `Meant`. Even where architectures are,
+  /// code from `Oldest` on must stay, and there must be PTX for later GPUs.
+  llvm::Error check(const Fix &Change, Effect Meant, unsigned Oldest);
+
+private:
+  /// One way to run some of the builds. Its settings differ if the fix edits what is passed.
+  struct Trial {
+    BuildSetting Before, After;
+  };
+
+  Statements affectedBy(const Fix &Change);
+  std::vector<Trial> trialsFor(const Statements &Affected, const FileMap &Edited) const;
+  std::set<std::string> readersOf(const Statements &Affected);
+  std::vector<BuildCommand> evaluate(const std::set<std::string> &Files,
+                                     const BuildSetting &Setting) const;
+
+  BuildText &Text;
+  /// The program, with the edited files in turn.
+  std::optional<Program> Scratch;
+};
+
+} // namespace cuda_migrate

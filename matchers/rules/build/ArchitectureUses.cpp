@@ -1,0 +1,136 @@
+#include "matchers/rules/build/ArchitectureVariables.h"
+
+#include "llvm/Support/FormatVariadic.h"
+
+using namespace llvm;
+
+namespace cuda_migrate {
+namespace {
+
+/// Each `$(NAME)` and `${NAME}`, and a shell's `$NAME`.
+std::vector<StringRef> referencesTo(StringRef Name, StringRef Text) {
+  std::vector<StringRef> Found;
+  for (StringRef Next : referencesIn(Text)) {
+    if (Next != Name)
+      continue;
+    if (Next.begin()[-1] == '$')
+      Found.push_back(between(Next.begin() - 1, Next.end()));
+    else if (Next.end() != Text.end() && (*Next.end() == ')' || *Next.end() == '}'))
+      Found.push_back(between(Next.begin() - 2, Next.end() + 1));
+  }
+  return Found;
+}
+
+class UseEditor {
+public:
+  UseEditor(Retargeting &Shared, const Statement &Kept) : Job(Shared), Assignment(Kept) {}
+
+  std::optional<Fix> run(const Holders &Known, const Fix &Added) {
+    for (const Statement *User : Job.Text.usesOf(Assignment))
+      if (User->Name != Assignment.Name)
+        findUses(*User, Known);
+    if (Uses.empty())
+      return std::nullopt;
+    const Statement &First = *Uses[0].first;
+    std::string New =
+        First.Language == BuildFileKind::Make ? defineTranslation(First) : literal(First);
+    if (New.empty())
+      return std::nullopt;
+    for (auto [In, Reference] : Uses)
+      replace(*In, Reference, New, Change);
+    for (const Edit &Next : Added.Edits) {
+      std::string Text = Next.Text;
+      for (StringRef Reference : reverse(referencesTo(Assignment.Name, Next.Text)))
+        Text.replace(Reference.begin() - Next.Text.data(), Reference.size(), New);
+      Change.Edits.insert({Next.Where, Text});
+    }
+    Change.Assumption = Added.Assumption;
+    return std::move(Change);
+  }
+
+private:
+  void findUses(const Statement &User, const Holders &Known) {
+    std::vector<StringRef> Texts;
+    for (ArrayRef<StringRef> Names : {ArrayRef(NvccArchOptions), {CodeOptions}, {GencodeOptions}})
+      for (const WrittenOption &Option : optionsIn(User, Names))
+        Texts.push_back(Option.Value);
+    if (Texts.empty() && Known.contains(&User))
+      append_range(Texts, map_range(User.Words, std::mem_fn(&WrittenWord::Text)));
+    for (StringRef Text : Texts)
+      for (StringRef Reference : referencesTo(Assignment.Name, Text))
+        Uses.emplace_back(&User, Reference);
+  }
+
+  /// The old values of all the variable's assignments, each with its successor. `OnlyOld` tells
+  /// whether it never has another.
+  std::map<std::string, std::string> oldValues(const Statement &User, bool &OnlyOld) {
+    std::map<std::string, std::string> Values;
+    for (const Statement *In : Job.Text.assignmentsTo(Assignment.Name, User))
+      for (const WrittenWord &Word : In->Words)
+        if (std::optional<Architecture> Value = asArchitecture(Word.Text);
+            Value && Job.isGone(*Value))
+          Values[Word.Text.str()] = respell(Job, *Value);
+        else
+          OnlyOld = false;
+    return Values;
+  }
+
+  std::string literal(const Statement &User) {
+    bool OnlyOld = true;
+    std::map<std::string, std::string> Values = oldValues(User, OnlyOld);
+    // CMake's cache lets the user choose another.
+    bool IsFixed =
+        OnlyOld && !Assignment.Line.contains("CACHE") && all_equal(make_second_range(Values));
+    return IsFixed && !Values.empty() ? Values.begin()->second : "";
+  }
+
+  /// `NVCC_SM = $(patsubst 13,75,$(SM))` is right for any value that the user gives, too.
+  std::string defineTranslation(const Statement &User) {
+    bool OnlyOld = true;
+    std::map<std::string, std::string> Values = oldValues(User, OnlyOld);
+    std::string Name = "NVCC_" + Assignment.Name, Value = "$(" + Assignment.Name + ")";
+    if (Values.empty() || !Job.Text.assignmentsTo(Name, User).empty() ||
+        any_of(make_first_range(Uses), [&](const Statement *In) { return In->File != User.File; }))
+      return "";
+    for (const auto &[Old, New] : Values)
+      Value = formatv("$(patsubst {0},{1},{2})", Old, New, Value);
+    if (Values.size() > 1)
+      Value = "$(sort " + Value + ")";
+
+    const SourceFile &File = *User.File;
+    const Statement &Top = *Job.Text.assignmentsTo(Assignment.Name, User).front();
+    StringRef Text = File.text();
+    unsigned At =
+        Text.starts_with("#!") || Text.starts_with("\xEF\xBB\xBF") ? File.lineStart(2) : 0;
+    if (Top.File == &File && Top.Guards.empty() && !Top.Whole.empty() &&
+        Top.Whole.end() < Uses[0].second.begin())
+      At = File.lineStart(File.lineOf(Top.span(Top.Whole).End) + 1);
+    Change.Edits.insert({{File.path(), At, At},
+                         formatv("# {0} also selects other things, so only nvcc gets a newer "
+                                 "architecture.{1}{2} = {3}{1}",
+                                 Assignment.Name, File.lineEnding(), Name, Value)});
+    return "$(" + Name + ")";
+  }
+
+  Retargeting &Job;
+  const Statement &Assignment;
+  std::vector<std::pair<const Statement *, StringRef>> Uses;
+  Fix Change;
+};
+
+} // namespace
+
+bool isTranslated(Retargeting &Job, const Statement &Assignment, StringRef Value) {
+  return any_of(Job.Text.usesOf(Assignment), [&](const Statement *User) {
+    return any_of(User->Words, [&](const WrittenWord &Word) {
+      return Word.Function == "patsubst" && Word.Argument == 0 && Word.Text == Value;
+    });
+  });
+}
+
+std::optional<Fix> retargetUsesOnly(Retargeting &Job, const Statement &Assignment,
+                                    const Holders &Known, const Fix &Added) {
+  return UseEditor(Job, Assignment).run(Known, Added);
+}
+
+} // namespace cuda_migrate

@@ -1,0 +1,142 @@
+#include "matchers/model/Failure.h"
+#include "matchers/project/CommandParts.h"
+#include "matchers/project/Commands.h"
+#include "matchers/rules/build/Architectures.h"
+
+using namespace llvm;
+
+namespace cuda_migrate {
+namespace {
+
+/// A Python program may name GPUs for many reasons, as in a table of their properties.
+bool isOnlyData(const Statement &In, const WrittenWord &Word) {
+  if (In.Language != BuildFileKind::Python ||
+      buildFileKind(In.File->path()) != BuildFileKind::None || Word.Text.contains('='))
+    return false;
+  StringRef Before =
+      between(In.Value.empty() ? Word.Text.begin() : In.Value.begin(), Word.Text.begin());
+  return Word.Outer == Word.Text || *Word.Outer.end() == ':' ||
+         none_of(std::array{"arch", "code", "nvcc"},
+                 [&](StringRef Part) { return Before.contains_insensitive(Part); });
+}
+
+/// Whatever else names an old architecture is fixed if it is a setting, and else reported.
+void reportWords(Retargeting &Job, const Statement &In) {
+  for (const WrittenWord &Word : In.Words) {
+    std::vector<Architecture> Named = architecturesIn(Word.Text);
+    erase_if(Named, [&](const Architecture &Next) { return !Job.isGone(Next); });
+    bool IsPattern = Word.Function.starts_with("filter") || Word.Function == "findstring" ||
+                     (Word.Function == "patsubst" && Word.Argument == 0);
+    if (Named.empty() || IsPattern || Job.Handled.contains(Named[0].Text.data()) ||
+        !Job.Handled.insert(Word.Text.data()).second || isOnlyData(In, Word) ||
+        (Word.Text.starts_with("-D") && Job.Text.reachesNvcc(In)))
+      continue;
+    // `-DCUDA_NVCC_FLAGS=-arch=sm_20` is also read as an assignment.
+    if (auto Inner = Job.Handled.upper_bound(Word.Text.begin());
+        Inner != Job.Handled.end() && *Inner < Word.Text.end())
+      continue;
+    std::string Successor = Named[0].Prefix.str() + Job.successorOf(Named[0]);
+    // `--with-arch=sm_20`
+    if (auto [Setting, Value] = Word.Text.split('=');
+        Word.isPlain() && Value == Named[0].Text && namesArchitecture(Setting))
+      Job.report(In, Named[0], replacement(In, Value, Successor));
+    else
+      Job.report(In, Named[0],
+                 failure("its use is not understood; if nvcc gets it, write {0}", Successor));
+  }
+}
+
+/// Whether the file puts a value behind `sm_`, in a language whose variables are not followed.
+bool formatsArchitecture(StringRef Text) {
+  for (StringRef Prefix : {"sm_", "compute_", "ARCHITECTURES=", "ARCH_LIST: ", "ARCH_LIST="})
+    for (StringRef Start : {"{", "%", "$", "@", "\" +", "' +"})
+      if (Text.contains((Prefix + Start).str()))
+        return true;
+  return Text.contains("TORCH_CUDA_ARCH_LIST");
+}
+
+/// `archs = [60, 70]` in Python, and the same in the matrix of a workflow.
+void reportNumbers(Retargeting &Job, const Statement &In) {
+  if (!is_contained({BuildFileKind::Python, BuildFileKind::Settings}, In.Language))
+    return;
+  StringRef Name = In.Name, Value = In.Value.split('#').first;
+  if (In.Language == BuildFileKind::Python && Name == "for")
+    std::tie(Name, Value) = Value.drop_front(Name.size()).split(" in ");
+  else if (In.Language == BuildFileKind::Python)
+    Value =
+        Value.drop_while(isNameChar).ltrim(" +").starts_with("=") ? Value.split('=').second : "";
+  std::string Lower = Name.trim().lower();
+  bool IsNamed = any_of(split(Lower, '_'), [](StringRef Part) {
+    return Part.starts_with("arch") || Part.ends_with("-arch") || Part.starts_with("capabilit") ||
+           is_contained({"sm", "sms", "cc", "ccs", "cap", "caps"}, Part);
+  });
+  StringRef Text = In.File->text();
+  if (!(IsNamed || Text.contains("sm_{" + Name.trim().str() + "}")) || !formatsArchitecture(Text))
+    return;
+  SmallVector<StringRef> Items;
+  SplitString(Value, Items, " \t\r\n,;:[]()\"'");
+  for (StringRef Item : Items)
+    if (std::optional<Architecture> Named = asArchitecture(Item);
+        Named && Job.isGone(*Named) && Job.Handled.insert(Item.data()).second)
+      return Job.report(In, *Named,
+                        failure("the variables of this file are not followed; if nvcc gets it, "
+                                "write {0}, and drop the other old ones",
+                                Job.successorOf(*Named)));
+}
+
+bool spells(const WrittenWord &Word, unsigned Number) {
+  std::vector<Architecture> Named = architecturesIn(Word.Text);
+  if (std::optional<Architecture> Alone = asArchitecture(Word.Text))
+    Named.push_back(*Alone);
+  return is_contained(map_range(Named, std::mem_fn(&Architecture::Number)), Number);
+}
+
+bool isExplained(Retargeting &Job, const Statement &Command, unsigned Number) {
+  return any_of(Job.Text.withSources(Command), [&](const Statement *In) {
+    return any_of(In->Words, [&](const WrittenWord &Word) {
+      bool IsPart =
+          all_of(Word.Text, isDigit) && StringRef(utostr(Number)).drop_back() == Word.Text;
+      return (spells(Word, Number) || IsPart) && !Job.Dismissed.contains(Word.Text.data()) &&
+             (Job.Handled.contains(Word.Text.data()) || !Job.Text.applies(*In) ||
+              Job.isAskedFor(*In));
+    });
+  });
+}
+
+/// `sm_$*` and the like: only the evaluated command shows the architecture.
+void reportCommand(Retargeting &Job, const BuildCommand &Command) {
+  auto Given = find_if(Command.Words, [&](const Word &Next) {
+    return any_of(architecturesIn(Next.Text),
+                  [&](const Architecture &Named) { return Job.isGone(Named); });
+  });
+  if (Given == Command.Words.end() || !Given->Where.valid())
+    return;
+  std::optional<CommandParts> Parts = partsOf(Command);
+  const Program &P = Job.Text.program();
+  for (const Statement &In : statementsOf(P.OtherFiles.at(Given->Where.File)).All) {
+    if (!Parts || In.What != Statement::Command || In.Words.empty() ||
+        In.span(In.Words.back().Text).End < Given->Where.Begin)
+      continue;
+    for (const std::string &Code : Parts->Codes)
+      if (Architecture Named{.Text = P.text(Given->Where), .Number = numberOfCode(Code)};
+          Job.isGone(Named) && !isExplained(Job, In, Named.Number))
+        return Job.report(In, Named,
+                          failure("the value is computed, here for {0}; make it {1}",
+                                  Parts->Target.empty() ? "this command" : Parts->Target,
+                                  Job.successorOf(Named)));
+    return;
+  }
+}
+
+} // namespace
+
+void reportRemaining(Retargeting &Job, ArrayRef<const Statement *> All) {
+  for (const Statement *Next : All) {
+    reportWords(Job, *Next);
+    reportNumbers(Job, *Next);
+  }
+  for (const BuildCommand &Command : Job.Text.program().Builds.Commands)
+    reportCommand(Job, Command);
+}
+
+} // namespace cuda_migrate
