@@ -66,15 +66,16 @@ StringRef nameOf(Effect Kind) {
   return "option";
 }
 
-/// By folder and target. The commands that name no target count as one.
+/// By folder and target. The commands that name no target count as one, as all do unless
+/// `ByTarget`.
 using Summary = std::map<std::pair<std::string, std::string>, std::vector<CommandParts>>;
 
-Summary summarize(ArrayRef<BuildCommand> Commands) {
+Summary summarize(ArrayRef<BuildCommand> Commands, bool ByTarget) {
   Summary Found;
   for (const BuildCommand &Command : Commands)
     if (std::optional<CommandParts> Parts =
             Command.What == BuildCommand::Loose ? std::nullopt : partsOf(Command))
-      Found[{Command.Dir, Parts->Target}].push_back(std::move(*Parts));
+      Found[{Command.Dir, ByTarget ? Parts->Target : ""}].push_back(std::move(*Parts));
   if (!Found.empty())
     return Found;
   // The rules are in a file that is missing, and only the variables tell.
@@ -196,7 +197,7 @@ std::vector<EffectChecker::Trial> EffectChecker::trialsFor(const Statements &Aff
     const FileStatements &Old = statementsOf(Text.program().OtherFiles.at(Path));
     for (const auto &[Name, Settings] : Old.Assignments)
       for (auto [Was, Is] : zip(Settings, statementsOf(File).Assignments.lookup(Name)))
-        if ((Was->IsPassed || Was->Language == BuildFileKind::Settings) && Was->Keyword.empty() &&
+        if (Was->IsPassed && Was->Keyword.empty() &&
             valueOf(*Was) != valueOf(*Is) && !StringRef(valueOf(*Was)).contains('$')) {
           Plain.Before.Variables[Name.str()] = valueOf(*Was);
           Plain.After.Variables[Name.str()] = valueOf(*Is);
@@ -272,14 +273,15 @@ Error EffectChecker::check(const Fix &Change, Effect Meant, unsigned Oldest) {
   if (!Scratch)
     Scratch = Program{.Root = P.Root, .Files = P.Files, .OtherFiles = P.OtherFiles};
   std::set<std::string> Files = readersOf(Affected);
+  bool ByTarget = (Meant & Effect::Targets) == Effect::None;
   auto Swap = [&] {
     for (auto &[Path, File] : Edited)
       std::swap(Scratch->OtherFiles[Path], File);
   };
   for (const Trial &Next : trialsFor(Affected, Edited)) {
-    Summary Before = summarize(evaluate(Files, Next.Before));
+    Summary Before = summarize(evaluate(Files, Next.Before), ByTarget);
     Swap();
-    Summary After = summarize(evaluate(Files, Next.After));
+    Summary After = summarize(evaluate(Files, Next.After), ByTarget);
     Swap();
     if (Error Differs = Comparison(P, Meant, Oldest).compare(Before, After))
       return Differs;

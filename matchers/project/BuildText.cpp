@@ -132,8 +132,7 @@ const Statements &BuildText::passedAs(StringRef Name) {
   if (!Passed) {
     Passed.emplace();
     for (const Statement *Next : SeesSettings ? inFilesWith({""}) : Statements())
-      if (Next->What == Statement::Assignment &&
-          (Next->IsPassed || Next->Language == BuildFileKind::Settings))
+      if (Next->IsPassed)
         (*Passed)[Next->Name].push_back(Next);
   }
   return (*Passed)[Name];

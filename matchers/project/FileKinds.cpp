@@ -1,4 +1,4 @@
-#include "matchers/project/Statement.h"
+#include "matchers/project/StatementReaders.h"
 
 #include "llvm/Support/Path.h"
 
@@ -72,6 +72,23 @@ BuildFileKind kindByText(StringRef Text) {
   return BuildFileKind::Make;
 }
 
+/// `sm_35` or `sm_{`, and not `compute_loss`.
+bool spellsArchitecture(StringRef Text) {
+  for (StringRef Prefix : {"sm_", "compute_"})
+    for (StringRef After : drop_begin(split(Text, Prefix)))
+      if (!After.empty() && !isAlpha(After[0]))
+        return true;
+  return false;
+}
+
+/// `make SM=20`, and the same for CMake.
+bool passesToMake(StringRef Text) {
+  return any_of(drop_begin(split(Text, "make ")), [](StringRef After) {
+    After = firstLogicalLine(After);
+    return After.contains('=') && any_of(After, isDigit);
+  });
+}
+
 } // namespace
 
 BuildFileKind buildFileKind(StringRef Path) {
@@ -107,8 +124,11 @@ bool maySetFlags(StringRef Path) {
 }
 
 bool setsFlags(StringRef Path, StringRef Text) {
-  if (none_of(std::array{"nvcc", "sm_", "compute_", "CUDA_ARCH", "CUDAARCHS", "make "},
-              [&](StringRef Part) { return Text.contains(Part); }))
+  // Such a file may as well hold measurements, each with its GPU.
+  bool MayBeData = is_contained({".yml", ".yaml", ".toml", ".cfg", ".ini"}, sys::path::extension(Path));
+  if (none_of(std::array{"nvcc", "CUDA_ARCH", "CUDAARCHS", "-gencode", "-arch=", "-arch sm_"},
+              [&](StringRef Part) { return Text.contains(Part); }) &&
+      !passesToMake(Text) && (MayBeData || !spellsArchitecture(Text)))
     return false;
   if (kindByOtherName(Path) != BuildFileKind::None || Text.starts_with("#!"))
     return true;

@@ -199,7 +199,9 @@ private:
     } else if (is_contained({"test", "[", "[["}, Given[0])) {
       Command.What = Statement::Test;
     }
-    bool IsPassed = std::exchange(Exports, false) || Given.size() > 1;
+    bool IsPassed = std::exchange(Exports, false) || any_of(Given, [](StringRef Word) {
+      return !Word.contains('=') && (Word.contains_insensitive("make") || Word.ends_with("configure"));
+    });
     for (StringRef Word : Given)
       if (!readAssignment(Word, IsPassed))
         append_range(Command.Words, Found.split(Word));

@@ -106,6 +106,9 @@ void StatementList::push(Statement Next) {
   Next.Guards = ArrayRef(Guards).take_back(MaxGuards);
   if (Unevaluated)
     Next.Line = {};
+  // A name in capitals is there a variable of the environment.
+  if (Kind == BuildFileKind::Settings && Next.What == Statement::Assignment)
+    Next.IsPassed |= Next.Name == StringRef(Next.Name).upper();
   All.push_back(std::move(Next));
 }
 

@@ -48,6 +48,19 @@ TEST(Makefile, TellsARecipeFromAnIndentedArm) {
       ElementsAre("nvcc -O2"));
 }
 
+TEST(Makefile, TellsARecipeFromAnAssignmentAfterAnArmThatIsNotTaken) {
+  EXPECT_THAT(commandsOf("Makefile", "ifdef X\nq:\n\tcc\nendif\n\tF = -O2\np:\n\tnvcc $(F)\n"),
+              ElementsAre("nvcc -O2"));
+  EXPECT_THAT(commandsOf("Makefile", "p:\nifdef X\nF = -G\nendif\n\tLANG=C nvcc\n"),
+              ElementsAre("LANG=C nvcc"));
+}
+
+TEST(Makefile, TakesTheRulesThatItEvaluates) {
+  EXPECT_THAT(commandsOf("Makefile", "define R\n$(1).o: $(1).cu\n\tnvcc -c $$<\nendef\n"
+                                     "$(foreach s,a b,$(eval $(call R,$(s))))\n"),
+              ElementsAre("nvcc -c a.cu", "nvcc -c b.cu"));
+}
+
 TEST(Makefile, DoesNotRunTheBodyOfADefine) {
   EXPECT_THAT(commandsOf("Makefile", "p:\n\tnvcc $(F)\ndefine D\nF = -G\nq:\n\tcc\nendef\n"),
               ElementsAre("nvcc"));
@@ -79,6 +92,19 @@ TEST(VisualStudio, ReadsSettingsWithConditionsAndNoComments) {
                          "<Include>inc</Include><CudaCompile Include=\"a.cu\"/>"
                          "<!-- <CudaCompile Include=\"b.cu\"/> -->"),
               ElementsAre("-DA a.cu"));
+}
+
+TEST(VisualStudio, DropsOnlyTheMacrosOfWindows) {
+  EXPECT_THAT(
+      commandsOf("p.vcxproj",
+                 "<PreprocessorDefinitions>WIN32;_WINDOWS;WINDOW=8</PreprocessorDefinitions>"
+                 "<Defines>TILE</Defines>"),
+      ElementsAre("-DWINDOW=8 -DTILE"));
+}
+
+TEST(CompilerFlags, SplitsAtCommasOnlyForNvcc) {
+  EXPECT_THAT(readCompilerFlags({"-DA=1,B"}, "/p", /*ForNvcc=*/false).Defines,
+              ElementsAre("A=1,B"));
 }
 
 TEST(CMake, GivesATargetItsFoldersFlags) {

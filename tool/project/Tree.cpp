@@ -24,7 +24,7 @@ constexpr uint64_t MaxFileSize = 256 << 20, MaxScriptSize = 1 << 20;
 /// The hidden files and folders that say how a project is built.
 bool holdsWorkflows(StringRef Name) {
   return is_contained(
-      {".github", ".circleci", ".ci", ".gitlab-ci.yml", ".travis.yml", ".bazelrc", ".appveyor.yml"},
+      {".github", ".circleci", ".gitlab-ci.yml", ".travis.yml", ".bazelrc", ".appveyor.yml"},
       Name);
 }
 

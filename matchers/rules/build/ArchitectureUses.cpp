@@ -40,7 +40,8 @@ public:
       replace(*In, Reference, New, Change);
     for (const Edit &Next : Added.Edits) {
       std::string Text = Next.Text;
-      for (StringRef Reference : reverse(referencesTo(Assignment.Name, Next.Text)))
+      std::vector<StringRef> References = referencesTo(Assignment.Name, Next.Text);
+      for (StringRef Reference : reverse(References))
         Text.replace(Reference.begin() - Next.Text.data(), Reference.size(), New);
       Change.Edits.insert({Next.Where, Text});
     }

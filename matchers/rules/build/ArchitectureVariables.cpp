@@ -135,9 +135,16 @@ private:
     if (!Done)
       return;
     addFurther(In, Last, *Done);
-    if (!Codes.empty() && !Last.Value.contains("compute_") && !Arches[0].Value.starts_with("sm_") &&
-        mayAddPtx(In, *Done))
-      insertAfter(In, Last.Value, "," + Arches[0].Value.str(), Done->Ptx);
+    if (Codes.empty())
+      return;
+    std::string Virtual = Arches[0].Value.str();
+    // Beside -code, the architecture must now be a virtual one.
+    if (Arches[0].Value.starts_with("sm_$")) {
+      replace(In, Arches[0].Value.take_front(strlen("sm")), "compute", Done->Further);
+      Virtual.replace(0, strlen("sm"), "compute");
+    }
+    if (!Last.Value.contains("compute_") && !Virtual.starts_with("sm_") && mayAddPtx(In, *Done))
+      insertAfter(In, Last.Value, "," + Virtual, Done->Ptx);
   }
 
   void addFurther(const Statement &In, const WrittenOption &Option, Retargeted &Done) {
@@ -148,7 +155,8 @@ private:
   }
 
   bool mayAddPtx(const Statement &In, Retargeted &Done) {
-    if (!Done.Further.Edits.empty())
+    // The further options bring it.
+    if (Job.Targets.size() > 1 && !Done.IsList && !Job.isRenamed(Done.Highest))
       return false;
     if (!Job.reachesCubin(In))
       return true;

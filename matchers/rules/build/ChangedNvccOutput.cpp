@@ -114,7 +114,7 @@ void checkDryRuns(Planner &Plan, const std::shared_ptr<const SourceFile> &File) 
 }
 
 void plan(Planner &Plan) {
-  BuildChecker Text(Plan);
+  BuildChecker Text(Plan, Effect::Targets | Effect::Options);
   for (const BuildCommand &Command : Plan.program().Builds.Commands)
     checkTranslation(Text, Command);
   if (Text.versions().last() >= OutputEndsLink)

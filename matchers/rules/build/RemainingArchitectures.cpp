@@ -92,7 +92,13 @@ bool spells(const WrittenWord &Word, unsigned Number) {
 }
 
 bool isExplained(Retargeting &Job, const Statement &Command, unsigned Number) {
-  return any_of(Job.Text.withSources(Command), [&](const Statement *In) {
+  Statements Sources = Job.Text.withSources(Command);
+  // The commands of a `define` are no assignments.
+  for (const std::string &Path : Job.Text.relativesOf(Command))
+    for (const Statement &Next : statementsOf(Job.Text.program().OtherFiles.at(Path)).All)
+      if (Next.What == Statement::Command && Next.Line.empty())
+        append_range(Sources, Job.Text.withSources(Next));
+  return any_of(Sources, [&](const Statement *In) {
     return any_of(In->Words, [&](const WrittenWord &Word) {
       bool IsPart =
           all_of(Word.Text, isDigit) && StringRef(utostr(Number)).drop_back() == Word.Text;
@@ -109,10 +115,14 @@ void reportCommand(Retargeting &Job, const BuildCommand &Command) {
     return any_of(architecturesIn(Next.Text),
                   [&](const Architecture &Named) { return Job.isGone(Named); });
   });
-  if (Given == Command.Words.end() || !Given->Where.valid())
+  const Program &P = Job.Text.program();
+  if (Given == Command.Words.end() || !P.OtherFiles.contains(Given->Where.File))
+    return;
+  // Such a file is searched by itself.
+  if (StringRef Written = P.text(Given->Where);
+      Written.starts_with("--options-file") || Written.starts_with("-optf"))
     return;
   std::optional<CommandParts> Parts = partsOf(Command);
-  const Program &P = Job.Text.program();
   for (const Statement &In : statementsOf(P.OtherFiles.at(Given->Where.File)).All) {
     if (!Parts || In.What != Statement::Command || In.Words.empty() ||
         In.span(In.Words.back().Text).End < Given->Where.Begin)

@@ -51,8 +51,8 @@ std::string rulesFor(const RuleOptions &Options) {
   std::string Rules =
       join(split(Template, TemplateArchitecture), "sm_" + targetArchitecture(Options));
   constexpr StringRef First = "-arch=$(CUDA_ARCH)";
-  for (const std::string &Option : reverse(furtherGencodes(Options)))
-    Rules.insert(Rules.find(First) + First.size(), " " + Option);
+  if (std::vector<std::string> Further = furtherGencodes(Options); !Further.empty())
+    Rules.insert(Rules.find(First) + First.size(), " " + join(Further, " "));
   return Rules;
 }
 
