@@ -75,7 +75,9 @@ void addProperty(std::vector<Word> &Flags, StringRef Name, StringRef Value) {
     addWords(Flags, Value, Word::Always);
   } else if (Name == "COMPILE_DEFINITIONS") {
     for (StringRef Define : split(Value, ';'))
-      Flags.push_back({"-D" + Define.str()});
+      // Those of one configuration are not read, in this form or as a property of their own.
+      if (!Define.starts_with("$<$<CONFIG:"))
+        Flags.push_back({"-D" + Define.str()});
   }
 }
 

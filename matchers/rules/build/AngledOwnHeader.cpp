@@ -1,5 +1,7 @@
+#include "matchers/plan/Planner.h"
+#include "matchers/project/BuildEdits.h"
+#include "matchers/project/BuildText.h"
 #include "matchers/project/CompilerFlags.h"
-#include "matchers/rules/build/BuildChecker.h"
 #include "matchers/source/Edits.h"
 #include "matchers/source/IncludeNames.h"
 
@@ -28,7 +30,6 @@ public:
         Span Name = nameIn(*File, Line);
         if (!Plan.isOurs(Name))
           continue;
-        Plan.needReaders(Path);
         if (none_of(Plan.readersOf(Path), [&](ParseId Id) { return misses(Id, Path, Line); }))
           continue;
         Fix Change{{{{Path, Name.Begin - 1, Name.End + 1}, '"' + Line.Name + '"'}}};
@@ -59,15 +60,20 @@ private:
     if (!Unit.Assumed.empty() || Unit.Standalone || Unit.ForNvrtc || finds(Unit.Flags, Line) ||
         !P.index(Id).covers({Path, Line.Offset, Line.Offset}))
       return false;
-    bool IsBuilt = false;
-    for (const BuildCommand &Command : P.Builds.Commands) {
-      if (Command.What == BuildCommand::Loose || !is_contained(compiledBy(P, Command), Unit.File))
-        continue;
-      if (finds(readCompilerFlags(wordsOf(Command), Command.Dir), Line) || !isKnown(Command, Line))
-        return false;
-      IsBuilt = true;
-    }
-    return IsBuilt;
+    const Commands &Compiles = commandsFor(Unit.File);
+    return !Compiles.empty() && all_of(Compiles, [&](const BuildCommand *Command) {
+      return !finds(readCompilerFlags(wordsOf(*Command), Command->Dir), Line) &&
+             isKnown(*Command, Line);
+    });
+  }
+
+  const Commands &commandsFor(const std::string &Unit) {
+    if (BySource.empty())
+      for (const BuildCommand &Command : P.Builds.Commands)
+        if (Command.What != BuildCommand::Loose)
+          for (const std::string &Source : compiledBy(P, Command))
+            BySource[Source].push_back(&Command);
+    return BySource[Unit];
   }
 
   /// Whether all the folders that the command searches were read.
@@ -122,12 +128,14 @@ private:
   const Program &P;
   BuildText Text;
   IncludeNames Names;
+  std::map<std::string, Commands> BySource;
 };
 
 const RuleRegistration AngledOwnHeaderRule({
     .Name = "angled-own-header",
     .Summary = "a header of the file's own folder is included with angle brackets",
     .Needed = from<7000>,
+    .ReadsHostUnits = true,
     .Plan = [](Planner &Plan) { HeaderPlanner(Plan).run(); },
 });
 

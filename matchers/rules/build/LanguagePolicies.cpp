@@ -154,6 +154,16 @@ void reviewExport(PolicyReview &Review, const Statement &Call) {
   }
 }
 
+/// A script's policies once stayed set in the list that had read it.
+void reviewInclusion(PolicyReview &Review, const Statement &Call) {
+  std::string Name = argumentOf(Call, 0);
+  std::string Stem = Call.Keyword == "include" ? sys::path::stem(Name).str() : "Find" + Name;
+  for (const Statement *Other : Review.Project.Calls)
+    if (sys::path::stem(Other->File->path()) == Stem && !Other->File->text().contains("PUSH") &&
+        (Other->Keyword == "cmake_policy" || Other->Keyword == "cmake_minimum_required"))
+      return Review.assume(11, Call, "the policies that " + Stem + " sets need not hold here");
+}
+
 void reviewCommand(PolicyReview &Review, const Statement &Call) {
   StringRef Command = Call.Keyword;
   for (auto [Name, Policy] : RemovedCommands)
@@ -173,6 +183,8 @@ void reviewCommand(PolicyReview &Review, const Statement &Call) {
     reviewLinkDirectories(Review, Call);
   if (Command == "add_subdirectory")
     reviewSubfolder(Review, Call);
+  if ((Command == "include" || Command == "find_package") && Review.turnsOn(11, Version(2, 6, 3)))
+    reviewInclusion(Review, Call);
   if (Command == "export")
     reviewExport(Review, Call);
   if (!Call.Line.contains("\\${"))

@@ -57,8 +57,6 @@ std::vector<User> usersOfLibraries(Planner &Plan) {
       StringRef Message = Known.messageFor(Header.Name);
       if (Message.empty())
         continue;
-      if (!languageOf(Path))
-        Plan.needReaders(Path);
       bool OnHost =
           languageOf(Path) == Language::Cxx || any_of(Plan.readersOf(Path), [&](ParseId Id) {
             return P.command(Id).Lang == Language::Cxx && P.command(Id).Assumed.empty() &&
@@ -170,6 +168,7 @@ const RuleRegistration OldCxxStandardRule({
     .Name = "old-cxx-standard",
     .Summary = "the build asks for a C++ standard that the toolkit's libraries no longer take",
     .Needed = from<13000>,
+    .ReadsHostUnits = true,
     .Plan = [](Planner &Plan) { StandardPlanner(Plan).run(); },
     .Symptoms =
         {{.Pattern =

@@ -186,6 +186,12 @@ private:
     std::set<Edit> &Edits = ByFile.try_emplace(File.path(), Fault).first->second.Found.Edits;
     if (Refused.Begin == Error.Where.Begin)
       qualify(Refused, Own, Edits);
+    // A call around an ambiguous one is resolved only once that is.
+    if (Error.Id == diag::err_ovl_ambiguous_call)
+      for (const Span &Use : File.spellingsOf(Own.Name))
+        if (std::optional<WrittenCall> Outer = callAt(File, Use);
+            Outer && Outer->whole().contains(Refused))
+          qualify(Use, Own, Edits);
     // An unknown type hides whole functions, but nothing else here has its name.
     if (Own.Inner.empty() && isa<TypeDecl>(Own.Global[0]))
       for (const Span &Use : File.spellingsOf(Own.Name))
