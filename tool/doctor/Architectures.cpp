@@ -12,6 +12,7 @@ constexpr const char *Subject = "build";
 
 std::string describe(const DeviceCode &Code) {
   std::vector<std::string> Names;
+  Names.reserve(Code.Machine.size() + Code.Ptx.size());
   for (GpuArchitecture Next : Code.Machine)
     Names.push_back(Next.name());
   for (GpuArchitecture Next : Code.Ptx)

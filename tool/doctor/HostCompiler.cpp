@@ -116,7 +116,7 @@ bool checkHostCompiler(const Workbench &Bench, const Nvcc &Chosen, const Options
       ArrayRef(Given.Arguments).drop_until([](StringRef Word) { return Word == "--"; });
   if (SmallString<128> Named(hostCompilerOf(Typed)); !Named.empty()) {
     if (sys::path::has_parent_path(Named))
-      sys::fs::make_absolute(Named);
+      (void)sys::fs::make_absolute(Named);
     Trying.check(std::string(Named), "-ccbin", Report);
     return Trying.hasProbe();
   }

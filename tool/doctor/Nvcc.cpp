@@ -28,7 +28,7 @@ Error Workbench::make() {
   SmallString<128> Dir;
   if (std::error_code Problem = sys::fs::createUniqueDirectory("cuda-migrate-doctor", Dir))
     return failure("no temporary folder could be made ({0}); set TMPDIR", Problem.message());
-  sys::fs::make_absolute(Dir);
+  (void)sys::fs::make_absolute(Dir);
   Running.Scratch = Dir.str();
   return writeToOutput(Running.Scratch + "/probe.cu", [](raw_ostream &Out) {
     Out << ProbeText;

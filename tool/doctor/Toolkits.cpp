@@ -16,7 +16,7 @@ constexpr const char *Subject = "toolkit";
 
 std::string absolute(StringRef Path) {
   SmallString<128> Whole(Path);
-  sys::fs::make_absolute(Whole);
+  (void)sys::fs::make_absolute(Whole);
   sys::path::remove_dots(Whole);
   return std::string(Whole);
 }

@@ -77,6 +77,15 @@ void reviewConstants(PolicyReview &Review, const Statement &Call) {
       Review.assume(12, Call, "the test of " + Text + ", which never held, is meant to");
 }
 
+/// `TEST` was a variable like any other, and is now an operator.
+void reviewTestOperator(PolicyReview &Review, const Statement &Call) {
+  for (size_t Index = 0; Index + 1 < Call.Arguments.size(); ++Index)
+    if (argumentOf(Call, Index) == "TEST" && Call.Arguments[Index + 1] != ")" &&
+        (Call.Arguments[Index] == "TEST" || Review.Project.Variables.contains("TEST")) &&
+        Review.turnsOn(64, Version(3, 4)))
+      Review.assume(64, Call, "TEST is meant as the operator");
+}
+
 void reviewAtSigns(PolicyReview &Review, const Statement &Call) {
   if (Call.Keyword == "string" && argumentOf(Call, 0) == "CONFIGURE")
     return;
@@ -139,9 +148,9 @@ void reviewSubfolder(PolicyReview &Review, const Statement &Call) {
 
 void reviewExport(PolicyReview &Review, const Statement &Call) {
   auto File = find(Call.Arguments, "FILE");
-  if (File == Call.Arguments.end() || ++File == Call.Arguments.end())
+  if (Call.Arguments.end() - File < 2)
     return;
-  std::string Name = sys::path::filename(unquoted(*File)).str();
+  std::string Name = sys::path::filename(unquoted(File[1])).str();
   for (const Statement *User : Review.Governed) {
     if (none_of(User->Arguments,
                 [&](StringRef Next) { return sys::path::filename(unquoted(Next)) == Name; }))
@@ -221,6 +230,8 @@ void reviewLanguage(PolicyReview &Review) {
       reviewConstants(Review, *Call);
     if (isCondition(*Call) && Quotes)
       reviewQuotedOperands(Review, *Call);
+    if (isCondition(*Call))
+      reviewTestOperator(Review, *Call);
     if (AtSigns && Call->Line.contains('@'))
       reviewAtSigns(Review, *Call);
     if (Call->What == Statement::Assignment)
