@@ -5,6 +5,7 @@
 #include "matchers/project/CompilerFlags.h"
 #include "matchers/project/Readers.h"
 #include "matchers/project/Shell.h"
+#include "tool/options/ChosenArchitectures.h"
 #include "tool/options/Configuration.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -33,6 +34,7 @@ constexpr Entry Commands[] = {
     {"undo", "[PATH]", "take back the last fix; exit 1 if a file was edited since and is kept"},
     {"verify", "[PATH]",
      "build a copy and explain its errors; exit 1 if the build or the run fails"},
+    {"doctor", "[PATH]", "say whether toolkit, compiler, driver, GPU and build fit; exit 1 if not"},
     {"rules", "", "list the rules"},
     {"explain", "RULE|API|-",
      "print a rule's page, what became of an API, or the causes of the errors on stdin"},
@@ -42,7 +44,7 @@ constexpr Entry Commands[] = {
 constexpr Entry Flags[] = {
     {"--to", "VERSION", "the target toolkit, 1.1 to 13 (default: 13)"},
     {"--oldest", "VERSION", "the oldest toolkit that must build the result (default: the target)"},
-    {"--arch", "ARCH", "the GPU that builds are to target, such as sm_86 (default: the oldest)"},
+    {"--arch", "ARCHS", "the GPUs to build for: sm_80,sm_90, or native (default: the oldest)"},
     {"--select", "RULES", "run only these rules, separated by commas"},
     {"--ignore", "RULES", "do not run these rules"},
     {"--exclude", "GLOB", "neither report on nor edit matching files and folders"},
@@ -56,6 +58,7 @@ constexpr Entry Flags[] = {
      "for verify: the shell command that builds (default: by the build files)"},
     {"--run", "COMMAND", "for verify: run this on the GPU, and fail on any CUDA error"},
     {"--expect", "FILE", "for verify: what the run must print on stdout"},
+    {"--races", "", "for verify: also look for races and bad barriers in the run"},
     {"--timeout", "SECONDS", "for verify: the longest that the run may take (default: 600)"},
     {"-p", "BUILD_DIR", "the folder with compile_commands.json"},
     {"--cuda-path", "DIR", "the CUDA Toolkit to parse with, or 'none'"},
@@ -167,7 +170,8 @@ public:
       if (Key.Text == "replace")
         if (Error Wrong = readReplacements(Next, ForRules.Replacements))
           return Wrong;
-      if (Given.size() > 1 && !is_contained({"flags", "select", "ignore", "exclude"}, Key.Text))
+      if (Given.size() > 1 &&
+          !is_contained({"flags", "select", "ignore", "exclude", "arch"}, Key.Text))
         return failure("{0}'{1}' takes one value", Key.Origin, Key.Text);
       std::string Flag = "--" + Key.Text;
       for (const Written &Value : Given)
@@ -206,20 +210,6 @@ public:
     return Error::success();
   }
 
-  Error architecture(RuleOptions &Into) const {
-    std::string Text = last("--arch");
-    StringRef Rest = Text;
-    if (!Rest.consume_front("sm_"))
-      Rest.consume_front("compute_");
-    if (!Rest.empty())
-      Into.Architectures = {Rest.str()};
-    unsigned Number = 0, Oldest = oldestArchitecture(Into.Versions.Target) / 10;
-    if (has("--arch") &&
-        (Rest.consumeInteger(10, Number) || Number < Oldest || !is_contained({"", "a", "f"}, Rest)))
-      return failure("{0}: give sm_{1} or a later architecture", shown("--arch"), Oldest);
-    return Error::success();
-  }
-
   Error rules(StringRef Name, std::set<const Rule *> &Into) const {
     for (const Written &List : all(Name))
       for (StringRef Item : split(List.Text, ',')) {
@@ -253,7 +243,12 @@ Error chooseRules(const GivenFlags &Given, Options &Result) {
     return failure("{0} is later than the target, {1}; raise --to", Given.shown("--oldest"),
                    Versions.Target);
 
-  if (Error Wrong = Given.architecture(Result.ForRules))
+  std::vector<Written> Architectures = Given.all("--arch");
+  // doctor must also answer where there is no GPU, or one that is too old.
+  if (Result.Command == "doctor")
+    std::erase_if(Architectures, [](const Written &List) { return List.Text == "native"; });
+  if (Error Wrong =
+          chooseArchitectures(Architectures, Versions).moveInto(Result.ForRules.Architectures))
     return Wrong;
 
   for (const Rule &Next : allRules()) {
@@ -296,19 +291,20 @@ Error configure(GivenFlags &Given, Options &Result) {
 }
 
 Error readVerifyOptions(const GivenFlags &Given, Options &Result) {
-  for (StringRef Name : {"--build", "--run", "--expect", "--timeout"})
+  for (StringRef Name : {"--build", "--run", "--expect", "--timeout", "--races"})
     if (Given.has(Name) && Result.Command != "verify")
       return failure("{0} is an option of verify", Name);
-  for (StringRef Name : {"--expect", "--timeout"})
+  for (StringRef Name : {"--expect", "--timeout", "--races"})
     if (Given.has(Name) && !Given.has("--run"))
       return failure("{0} needs --run COMMAND", Name);
   for (StringRef Name : {"--format", "--since", "--statistics", "--unsafe-fixes"})
-    if (Given.has(Name) && Result.Command == "verify")
-      return failure("verify does not take {0}", Name);
+    if (Given.has(Name) && (Result.Command == "verify" || Result.Command == "doctor"))
+      return failure("{0} does not take {1}", Result.Command, Name);
   Result.Verify = {.Build = Given.last("--build"),
                    .Run = Given.last("--run"),
                    .Expect = Given.last("--expect"),
-                   .MakeJobs = Given.has("-j") ? Result.Jobs : 1};
+                   .MakeJobs = Given.has("-j") ? Result.Jobs : 1,
+                   .Races = Given.has("--races")};
   return Given.number("--timeout", 1, Result.Verify.Timeout);
 }
 
