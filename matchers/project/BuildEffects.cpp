@@ -12,7 +12,7 @@ using namespace llvm;
 namespace cuda_migrate {
 namespace {
 
-constexpr size_t MaxTrials = 24;
+constexpr size_t MaxTrials = 24, MaxBystanders = 8;
 
 FileMap editedFiles(const Program &P, const Fix &Change) {
   std::map<std::string, std::string> Texts;
@@ -70,12 +70,29 @@ StringRef nameOf(Effect Kind) {
 /// `ByTarget`.
 using Summary = std::map<std::pair<std::string, std::string>, std::vector<CommandParts>>;
 
+/// The name of an object that the build makes and links is its own affair, if its stem stays.
+std::string withoutObjectName(const std::string &File, const std::set<std::string> &Made) {
+  return isObjectFile(File) && Made.contains(File)
+             ? sys::path::filename(File).split('.').first.str() + ".o"
+             : File;
+}
+
 Summary summarize(ArrayRef<BuildCommand> Commands, bool ByTarget) {
-  Summary Found;
+  std::vector<std::pair<std::string, CommandParts>> All;
+  std::set<std::string> Made;
   for (const BuildCommand &Command : Commands)
     if (std::optional<CommandParts> Parts =
-            Command.What == BuildCommand::Loose ? std::nullopt : partsOf(Command))
-      Found[{Command.Dir, ByTarget ? Parts->Target : ""}].push_back(std::move(*Parts));
+            Command.What == BuildCommand::Loose ? std::nullopt : partsOf(Command)) {
+      Made.insert(Parts->Target);
+      All.emplace_back(Command.Dir, std::move(*Parts));
+    }
+  Summary Found;
+  for (auto &[Dir, Command] : All) {
+    for (const auto &[Kind, Text] : std::exchange(Command.Parts, {}))
+      Command.Parts.emplace(Kind, withoutObjectName(Text, Made));
+    std::string Target = ByTarget ? withoutObjectName(Command.Target, Made) : "";
+    Found[{Dir, Target}].push_back(std::move(Command));
+  }
   if (!Found.empty())
     return Found;
   // The rules are in a file that is missing, and only the variables tell.
@@ -192,13 +209,14 @@ Statements EffectChecker::affectedBy(const Fix &Change) {
 
 std::vector<EffectChecker::Trial> EffectChecker::trialsFor(const Statements &Affected,
                                                            const FileMap &Edited) const {
+  // A value that is passed may serve anything there, unless it is options already.
   Trial Plain;
   for (const auto &[Path, File] : Edited) {
     const FileStatements &Old = statementsOf(Text.program().OtherFiles.at(Path));
     for (const auto &[Name, Settings] : Old.Assignments)
       for (auto [Was, Is] : zip(Settings, statementsOf(File).Assignments.lookup(Name)))
-        if (Was->IsPassed && Was->Keyword.empty() &&
-            valueOf(*Was) != valueOf(*Is) && !StringRef(valueOf(*Was)).contains('$')) {
+        if (Was->IsPassed && Was->Keyword.empty() && valueOf(*Was) != valueOf(*Is) &&
+            !StringRef(valueOf(*Was)).contains('$') && !valueOf(*Was).starts_with('-')) {
           Plain.Before.Variables[Name.str()] = valueOf(*Was);
           Plain.After.Variables[Name.str()] = valueOf(*Is);
         }
@@ -210,7 +228,10 @@ std::vector<EffectChecker::Trial> EffectChecker::trialsFor(const Statements &Aff
     // A use is reached only together with the edited statement.
     for (const Statement *Guarded : {Affected[0], Next})
       for (const BuildGuard &Condition : Guarded->Guards)
-        satisfy(Condition, Asked);
+        // All arms of a shell's and of automake's conditions are taken anyway.
+        if (Guarded->Language == BuildFileKind::CMake ||
+            (Guarded->Language == BuildFileKind::Make && getToken(Condition.Test).first != "if"))
+          satisfy(Condition, Asked);
     // The fix may edit the variable, and the test with it.
     std::erase_if(Asked.Variables, [&](const auto &Entry) {
       return is_contained(map_range(Affected, std::mem_fn(&Statement::Name)), Entry.first);
@@ -234,6 +255,15 @@ std::set<std::string> EffectChecker::readersOf(const Statements &Affected) {
     if (!IsShared && Asked.insert(Next->File).second)
       Files.insert(Text.relativesOf(*Next).begin(), Text.relativesOf(*Next).end());
   }
+  // Of the Makefiles that only include what is affected, a few stand for all.
+  std::vector<std::string> Bystanders;
+  for (const std::string &Path : Files)
+    if (sys::path::filename(Path).contains_insensitive("makefile") &&
+        none_of(Affected, [&](const Statement *Next) { return Next->File->path() == Path; }))
+      Bystanders.push_back(Path);
+  for (auto [Index, Path] : enumerate(Bystanders))
+    if (Index % (Bystanders.size() / MaxBystanders + 1))
+      Files.erase(Path);
   return Files;
 }
 
@@ -264,11 +294,36 @@ std::vector<BuildCommand> EffectChecker::evaluate(const std::set<std::string> &F
   return std::move(Found.Commands);
 }
 
+const std::string &EffectChecker::sideEffectOf(const Fix &Change, Effect Meant, unsigned Oldest) {
+  // Each turn of planning asks the same about the same files.
+  static std::map<std::tuple<std::set<Edit>, Effect, unsigned>, std::string> Known;
+  static hash_code KnownFor;
+  if (!Digest) {
+    Digest = hash_value(Text.program().Root);
+    for (const auto &[Path, File] :
+         concat<const FileMap::value_type>(Text.program().Files, Text.program().OtherFiles))
+      Digest = hash_combine(*Digest, Path, File->digest());
+  }
+  if (std::exchange(KnownFor, *Digest) != *Digest)
+    Known.clear();
+  auto [Entry, IsNew] = Known.try_emplace({Change.Edits, Meant, Oldest});
+  if (IsNew)
+    Entry->second = toString(check(Change, Meant, Oldest));
+  return Entry->second;
+}
+
 Error EffectChecker::check(const Fix &Change, Effect Meant, unsigned Oldest) {
   const Program &P = Text.program();
   FileMap Edited = editedFiles(P, Change);
   Statements Affected = affectedBy(Change);
   if (Affected.empty())
+    return Error::success();
+  std::vector<Trial> Trials = trialsFor(Affected, Edited);
+  bool IsEvaluated = any_of(make_second_range(Edited), [](const auto &File) {
+    return is_contained({BuildFileKind::Make, BuildFileKind::Shell, BuildFileKind::CMake},
+                        buildFileKind(*File));
+  });
+  if (!IsEvaluated && Trials[0].Before.Variables.empty())
     return Error::success();
   if (!Scratch)
     Scratch = Program{.Root = P.Root, .Files = P.Files, .OtherFiles = P.OtherFiles};
@@ -278,7 +333,7 @@ Error EffectChecker::check(const Fix &Change, Effect Meant, unsigned Oldest) {
     for (auto &[Path, File] : Edited)
       std::swap(Scratch->OtherFiles[Path], File);
   };
-  for (const Trial &Next : trialsFor(Affected, Edited)) {
+  for (const Trial &Next : Trials) {
     Summary Before = summarize(evaluate(Files, Next.Before), ByTarget);
     Swap();
     Summary After = summarize(evaluate(Files, Next.After), ByTarget);

@@ -30,9 +30,9 @@ class EffectChecker {
 public:
   explicit EffectChecker(BuildText &Builds) : Text(Builds) {}
 
-  /// The error names the first thing that changes and is not `Meant`. Even where architectures are,
-  /// code from `Oldest` on must stay, and there must be PTX for later GPUs.
-  llvm::Error check(const Fix &Change, Effect Meant, unsigned Oldest);
+  /// The first thing that changes and is not `Meant`; empty if there is none. Even where
+  /// architectures are, code from `Oldest` on must stay, and there must be PTX for later GPUs.
+  const std::string &sideEffectOf(const Fix &Change, Effect Meant, unsigned Oldest);
 
 private:
   /// One way to run some of the builds. Its settings differ if the fix edits what is passed.
@@ -40,6 +40,7 @@ private:
     BuildSetting Before, After;
   };
 
+  llvm::Error check(const Fix &Change, Effect Meant, unsigned Oldest);
   Statements affectedBy(const Fix &Change);
   std::vector<Trial> trialsFor(const Statements &Affected, const FileMap &Edited) const;
   std::set<std::string> readersOf(const Statements &Affected);
@@ -49,6 +50,7 @@ private:
   BuildText &Text;
   /// The program, with the edited files in turn.
   std::optional<Program> Scratch;
+  std::optional<llvm::hash_code> Digest;
 };
 
 } // namespace cuda_migrate

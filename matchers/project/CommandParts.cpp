@@ -113,6 +113,16 @@ private:
   CommandParts Found;
 };
 
+/// `echo "#define SM 20" > config.h`
+std::optional<CommandParts> printedDefinition(const BuildCommand &Command) {
+  for (const Word &Next : Command.Words)
+    if (StringRef Line = StringRef(Next.Text).ltrim('\\'); Line.consume_front("#define ")) {
+      auto [Name, Value] = getToken(Line);
+      return CommandParts{.Parts = {{Effect::Macros, (Name + "=" + Value.trim()).str()}}};
+    }
+  return std::nullopt;
+}
+
 } // namespace
 
 unsigned numberOfCode(StringRef Code) {
@@ -124,7 +134,7 @@ bool isPortablePtx(StringRef Code) { return Code.starts_with("compute_") && isDi
 
 std::optional<CommandParts> partsOf(const BuildCommand &Command) {
   if (Command.Words.empty() || !buildsSomething(Command))
-    return std::nullopt;
+    return printedDefinition(Command);
   return PartReader(Command).run();
 }
 

@@ -15,7 +15,7 @@ struct CommandParts {
   bool TakesOneCode = false;
 };
 
-/// Nothing for a command such as `echo` or `rm`.
+/// Nothing for a command such as `cp` or `rm`.
 std::optional<CommandParts> partsOf(const BuildCommand &Command);
 
 /// The 90 of `compute_90a`.

@@ -1,4 +1,5 @@
 #include "matchers/rules/build/Architectures.h"
+#include "matchers/source/Edits.h"
 
 using namespace llvm;
 
@@ -13,6 +14,17 @@ std::vector<Span> spellingsIn(const SourceFile &File, StringRef Name) {
     if (!(At && isNameChar(Text[At - 1])) && none_of(Text.substr(At + Name.size(), 1), isNameChar))
       Found.push_back({File.path(), unsigned(At), unsigned(At + Name.size())});
   return Found;
+}
+
+std::string valueAfter(const Statement &Assignment, const Fix &Change) {
+  if (Assignment.Value.empty())
+    return "";
+  Span Whole = Assignment.span(Assignment.Value);
+  std::string Value = Assignment.Value.str();
+  for (const auto &[Where, Text] : reverse(Change.Edits))
+    if (Whole.contains(Where))
+      Value.replace(Where.Begin - Whole.Begin, Where.End - Where.Begin, Text);
+  return StringRef(Value).trim().str();
 }
 
 } // namespace
@@ -54,14 +66,27 @@ void Retargeting::renameVariable(const Statement &Assignment, Fix &Change) {
     return all_of(
                Text.relativesOf(Assignment),
                [&](const std::string &Path) { return spellingsIn(P.file(Path), Name).empty(); }) &&
-           GivenNames.emplace(Assignment.File, Name).second;
+           !GivenNames.contains({Assignment.File, Name});
   };
   std::string Preferred = (Stem + New + between(Digits.end(), Old.end())).str(), Name = Preferred;
-  for (unsigned Attempt = 2; !IsFree(Name); ++Attempt)
-    Name = Preferred + "_" + utostr(Attempt);
+  std::string Value = valueAfter(Assignment, Change);
+  auto Twin = GivenNames.find({Assignment.File, Preferred});
+  if (Twin != GivenNames.end() && !Value.empty() && Twin->second.Value == Value &&
+      Twin->second.Assignment < &Assignment && Twin->second.Assignment->Guards.empty() &&
+      !Assignment.Whole.empty()) {
+    Edit Removal = removal(*Assignment.File, Assignment.span(Assignment.Whole));
+    std::erase_if(Change.Edits,
+                  [&](const Edit &Next) { return Removal.Where.contains(Next.Where); });
+    Change.Edits.insert(Removal);
+    Change.absorb(Twin->second.Change);
+  } else {
+    for (unsigned Attempt = 2; !IsFree(Name); ++Attempt)
+      Name = Preferred + "_" + utostr(Attempt);
+  }
   for (const Span &Use : Uses)
     if (none_of(Change.Edits, [&](const Edit &Other) { return Other.Where.contains(Use); }))
       Change.Edits.insert({Use, Name});
+  GivenNames.try_emplace({Assignment.File, Name}, Renamed{&Assignment, Value, Change});
 }
 
 } // namespace cuda_migrate

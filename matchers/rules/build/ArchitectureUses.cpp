@@ -85,6 +85,29 @@ private:
     return IsFixed && !Values.empty() ? Values.begin()->second : "";
   }
 
+  /// Where a definition can stand that the first use sees in any setting.
+  unsigned placeBefore(const Statement &User) {
+    const SourceFile &File = *User.File;
+    auto IsPlain = [&](const Statement &In) {
+      return In.File == &File && In.What == Statement::Assignment && In.Guards.empty() &&
+             !In.Whole.empty() && !In.Line.empty();
+    };
+    const Statement &Last = *Job.Text.assignmentsTo(Assignment.Name, User).back();
+    if (IsPlain(Last) && Last.Whole.end() < Uses[0].second.begin())
+      return File.lineStart(File.lineOf(Last.span(Last.Whole).End) + 1);
+    auto IsComment = [&](unsigned Line) {
+      return File.text().substr(File.lineStart(Line)).ltrim("\xEF\xBB\xBF").starts_with("#");
+    };
+    unsigned Line = IsPlain(User) ? File.lineOf(User.span(User.Whole).Begin) : 1;
+    while (Line > 1 && IsComment(Line - 1))
+      --Line;
+    // A file starts with its own comment, and with its byte-order mark.
+    if (Line == 1)
+      while (IsComment(Line))
+        ++Line;
+    return std::max(File.lineStart(Line), File.text().starts_with("\xEF\xBB\xBF") ? 3U : 0U);
+  }
+
   /// `NVCC_SM = $(patsubst 13,75,$(SM))` is right for any value that the user gives, too.
   std::string defineTranslation(const Statement &User) {
     bool OnlyOld = true;
@@ -99,13 +122,7 @@ private:
       Value = "$(sort " + Value + ")";
 
     const SourceFile &File = *User.File;
-    const Statement &Top = *Job.Text.assignmentsTo(Assignment.Name, User).front();
-    StringRef Text = File.text();
-    unsigned At =
-        Text.starts_with("#!") || Text.starts_with("\xEF\xBB\xBF") ? File.lineStart(2) : 0;
-    if (Top.File == &File && Top.Guards.empty() && !Top.Whole.empty() &&
-        Top.Whole.end() < Uses[0].second.begin())
-      At = File.lineStart(File.lineOf(Top.span(Top.Whole).End) + 1);
+    unsigned At = placeBefore(User);
     Change.Edits.insert({{File.path(), At, At},
                          formatv("# {0} also selects other things, so only nvcc gets a newer "
                                  "architecture.{1}{2} = {3}{1}",

@@ -31,6 +31,10 @@ bool isTarget(const BuildText &Text, const Statement &In, StringRef Name) {
   });
 }
 
+bool isCMakeList(StringRef Name) {
+  return Name == "CMAKE_CUDA_ARCHITECTURES" || Name == "CUDAARCHS";
+}
+
 struct Entry {
   size_t Index;
   Architecture Value;
@@ -122,17 +126,16 @@ private:
                  ? ";"
                  : " ";
     }
-    if (StringRef Name = In.Name;
-        Name.ends_with("_ARCHITECTURES") || Name.ends_with("_ARCH_LIST") || Name == "CUDAARCHS") {
+    if (isCMakeList(In.Name) || In.Name == "TORCH_CUDA_ARCH_LIST") {
       const char *Begin = At.Value.Text.begin();
       bool IsBare = Begin[-1] == '=' && !In.Words[At.Index].Quote && In.Keyword.empty() &&
                     In.Language != BuildFileKind::Python;
       return IsBare ? "\\;" : ";";
     }
     bool IsLooped = any_of(Job.Text.usesOf(In), [](const Statement *User) {
-      return User->Keyword == "foreach" || any_of(User->Words, [](const WrittenWord &Word) {
-               return Word.Function == "foreach";
-             });
+      return User->Keyword == "foreach" || isCMakeList(User->Name) ||
+             any_of(User->Words,
+                    [](const WrittenWord &Word) { return Word.Function == "foreach"; });
     });
     return !IsLooped ? "" : In.Language == BuildFileKind::CMake ? ";" : " ";
   }
@@ -147,31 +150,39 @@ private:
     for (const std::string &Next : Wanted)
       if (!findKept(Model, Next))
         Added.push_back(spellLike(Model, Next));
-    keepPtx(findKept(Model, Wanted.back()), Added);
+    keepPtx(Model, Wanted.back(), Added);
     for (const Entry &Next : Entries.drop_back(Added.empty() ? 0 : 1))
       Gone.insert(Next.Index);
+    // Without quotes, a property's list would be several arguments.
+    bool Quotes = In.Language == BuildFileKind::CMake && In.Words.size() == 1 &&
+                  !In.Words[0].Quote && !In.IsPassed && Added.size() > 1;
+    std::string Text = join(Added, Separator);
     if (!Added.empty())
-      replace(In, Model.Text, join(Added, Separator), Done.Change);
+      replace(In, Model.Text, Quotes ? '"' + Text + '"' : Text, Done.Change);
   }
 
   /// To CMake a plain number gives PTX and `-real` does not. To PyTorch only `+PTX` gives it.
-  void keepPtx(const Architecture *Newest, std::vector<std::string> &Added) {
-    auto AsksForPtx = [](const Architecture &Next) { return Next.Text.ends_with("+PTX"); };
-    bool HadPtx = any_of(Old, [&](const Entry &Next) { return AsksForPtx(Next.Value); });
-    if (HadPtx || In.Name == "TORCH_CUDA_ARCH_LIST") {
-      if (any_of(Kept, [&](const Architecture &Next) {
-            return AsksForPtx(Next) && Next.Variant.empty();
-          }))
+  void keepPtx(const Architecture &Model, StringRef Newest, std::vector<std::string> &Added) {
+    StringRef Portable = Newest.rtrim("af");
+    const Architecture *Known = findKept(Model, Portable);
+    std::string Spelled = spellLike(Model, Portable);
+    auto KeepsPtx = [&](bool (*Gives)(StringRef)) {
+      return any_of(
+          Kept, [&](const Architecture &Next) { return Next.Variant.empty() && Gives(Next.Text); });
+    };
+    if (In.Name == "TORCH_CUDA_ARCH_LIST" ||
+        any_of(Old, [](const Entry &Next) { return Next.Value.Text.ends_with("+PTX"); })) {
+      if (KeepsPtx([](StringRef Text) { return Text.ends_with("+PTX"); }))
         return;
-      if (!Newest)
-        Added.back() += "+PTX";
-      else if (!AsksForPtx(*Newest))
-        insertAfter(In, Newest->Text, "+PTX", Done.Change);
-    } else if (Newest && Newest->Text.ends_with("-real") &&
-               all_of(Kept, [](const Architecture &Next) {
-                 return Next.Text.ends_with("-real") || !Next.Variant.empty();
-               })) {
-      replace(In, Newest->Text.take_back(strlen("-real")), "", Done.Change);
+      if (Known)
+        return insertAfter(In, Known->Text, "+PTX", Done.Change);
+      erase(Added, Spelled);
+      Added.push_back(Spelled + "+PTX");
+    } else if (!KeepsPtx([](StringRef Text) { return !Text.ends_with("-real"); })) {
+      if (Known)
+        replace(In, Known->Text.take_back(strlen("-real")), "", Done.Change);
+      else if (Portable != Newest && isCMakeList(In.Name))
+        Added.push_back(Spelled + "-virtual");
     }
   }
 

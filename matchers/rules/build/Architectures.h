@@ -55,7 +55,7 @@ public:
   Statements sourcesOfTerms(llvm::ArrayRef<llvm::StringRef> Terms, const Statement &Test);
   /// Adds the architectures after the first behind an option, unless nvcc is to make just one code.
   llvm::Error addFurther(const Statement &In, const WrittenOption &Option, Fix &Change);
-  /// `GENCODE_SM10` gets the name of its new value, everywhere.
+  /// `GENCODE_SM10` gets the name of its new value, or gives way to an equal variable of that name.
   void renameVariable(const Statement &Assignment, Fix &Change);
   /// Once for each place, with the fix if the oldest toolkit knows the new architecture.
   void report(const Statement &In, const Architecture &Gone, llvm::Expected<Fix> RemedyOrReason);
@@ -72,7 +72,13 @@ public:
   std::set<const char *> Dismissed;
 
 private:
-  std::set<std::pair<const SourceFile *, std::string>> GivenNames;
+  struct Renamed {
+    const Statement *Assignment;
+    std::string Value;
+    Fix Change;
+  };
+  /// By the file and the new name.
+  std::map<std::pair<const SourceFile *, std::string>, Renamed> GivenNames;
 };
 
 /// The `10` of `GENCODE_SM10`, if that architecture is gone.

@@ -64,11 +64,7 @@ BuildChecker::Reach BuildChecker::reachOf(const Statement &Next, unsigned Depth)
 bool BuildChecker::applies(const Statement &Next) { return reachOf(Next) != Reach::Never; }
 
 const std::string &BuildChecker::sideEffectOf(const Fix &Change) {
-  auto [Entry, IsNew] = SideEffects.try_emplace(Change.Edits);
-  if (IsNew)
-    Entry->second =
-        toString(Effects.check(Change, Meant, oldestArchitecture(versions().Target) / 10));
-  return Entry->second;
+  return Effects.sideEffectOf(Change, Meant, oldestArchitecture(versions().Target) / 10);
 }
 
 void BuildChecker::report(const Statement &In, ArrayRef<std::pair<StringRef, std::string>> Faults,

@@ -38,7 +38,6 @@ private:
   Planner &Plan;
   Effect Meant;
   EffectChecker Effects;
-  std::map<std::set<Edit>, std::string> SideEffects;
   std::map<const Statement *, Reach> Reaches;
 };
 
