@@ -183,7 +183,7 @@ private:
 } // namespace
 
 /// The statements on the edited lines, and all that their values flow into.
-Statements EffectChecker::affectedBy(const Fix &Change) {
+Statements EffectChecker::affectedBy(const Fix &Change, bool PassesValues) {
   const Program &P = Text.program();
   SetVector<const Statement *> Reached;
   for (const Edit &Next : Change.Edits) {
@@ -203,12 +203,13 @@ Statements EffectChecker::affectedBy(const Fix &Change) {
       Reached.insert(&All.front());
   }
   for (size_t Done = 0; Done < Reached.size(); ++Done)
-    Reached.insert_range(Text.usesOf(*Reached[Done]));
+    for (const Statement *User : Text.usesOf(*Reached[Done]))
+      if (PassesValues || Text.relativesOf(*Reached[Done]).contains(User->File->path()))
+        Reached.insert(User);
   return {Reached.begin(), Reached.end()};
 }
 
-std::vector<EffectChecker::Trial> EffectChecker::trialsFor(const Statements &Affected,
-                                                           const FileMap &Edited) const {
+EffectChecker::Trial EffectChecker::plainTrial(const FileMap &Edited) const {
   // A value that is passed may serve anything there, unless it is options already.
   Trial Plain;
   for (const auto &[Path, File] : Edited) {
@@ -221,6 +222,11 @@ std::vector<EffectChecker::Trial> EffectChecker::trialsFor(const Statements &Aff
           Plain.After.Variables[Name.str()] = valueOf(*Is);
         }
   }
+  return Plain;
+}
+
+std::vector<EffectChecker::Trial> EffectChecker::trialsFor(const Statements &Affected,
+                                                           const Trial &Plain) {
   std::vector<Trial> Trials = {Plain};
   std::set<std::map<std::string, std::string>> Known = {{}};
   for (const Statement *Next : Affected) {
@@ -315,15 +321,14 @@ const std::string &EffectChecker::sideEffectOf(const Fix &Change, Effect Meant, 
 Error EffectChecker::check(const Fix &Change, Effect Meant, unsigned Oldest) {
   const Program &P = Text.program();
   FileMap Edited = editedFiles(P, Change);
-  Statements Affected = affectedBy(Change);
-  if (Affected.empty())
-    return Error::success();
-  std::vector<Trial> Trials = trialsFor(Affected, Edited);
+  Trial Plain = plainTrial(Edited);
+  bool PassesValues = !Plain.Before.Variables.empty();
+  Statements Affected = affectedBy(Change, PassesValues);
   bool IsEvaluated = any_of(make_second_range(Edited), [](const auto &File) {
     return is_contained({BuildFileKind::Make, BuildFileKind::Shell, BuildFileKind::CMake},
                         buildFileKind(*File));
   });
-  if (!IsEvaluated && Trials[0].Before.Variables.empty())
+  if (Affected.empty() || !(IsEvaluated || PassesValues))
     return Error::success();
   if (!Scratch)
     Scratch = Program{.Root = P.Root, .Files = P.Files, .OtherFiles = P.OtherFiles};
@@ -333,7 +338,7 @@ Error EffectChecker::check(const Fix &Change, Effect Meant, unsigned Oldest) {
     for (auto &[Path, File] : Edited)
       std::swap(Scratch->OtherFiles[Path], File);
   };
-  for (const Trial &Next : Trials) {
+  for (const Trial &Next : trialsFor(Affected, Plain)) {
     Summary Before = summarize(evaluate(Files, Next.Before), ByTarget);
     Swap();
     Summary After = summarize(evaluate(Files, Next.After), ByTarget);

@@ -41,8 +41,9 @@ private:
   };
 
   llvm::Error check(const Fix &Change, Effect Meant, unsigned Oldest);
-  Statements affectedBy(const Fix &Change);
-  std::vector<Trial> trialsFor(const Statements &Affected, const FileMap &Edited) const;
+  Statements affectedBy(const Fix &Change, bool PassesValues);
+  Trial plainTrial(const FileMap &Edited) const;
+  static std::vector<Trial> trialsFor(const Statements &Affected, const Trial &Plain);
   std::set<std::string> readersOf(const Statements &Affected);
   std::vector<BuildCommand> evaluate(const std::set<std::string> &Files,
                                      const BuildSetting &Setting) const;

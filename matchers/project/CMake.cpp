@@ -225,7 +225,8 @@ private:
     if (Call.Keyword == "option") {
       if (isCudaSwitch(Given[0]))
         Found.CudaSwitches.try_emplace(Given[0], "ON");
-      Current.Variables.try_emplace(Given[0], Given.size() > 2 ? Given.back() : "OFF");
+      Current.Variables.try_emplace(
+          Given[0], Call.Arguments.size() > 2 && Given.size() > 1 ? Given.back() : "OFF");
       return true;
     }
     if (Call.Keyword == "set" && is_contained(Given, "CACHE"))
@@ -261,11 +262,15 @@ private:
   }
 
   /// Its arguments may be empty, or hold a `;`.
-  static void replaceIn(Folder &Current, const Statement &Call) {
+  static void editString(Folder &Current, const Statement &Call) {
     std::vector<std::string> Given;
     for (StringRef Argument : Call.Arguments)
       Given.push_back(Current.expand(unquoted(Argument)));
-    if (Given.size() == 5 && !Given[1].empty() && Given[4].size() * Given[2].size() < MaxValueSize)
+    if (Given.size() > 2 && Given[0] == "APPEND" &&
+        Current.Variables[Given[1]].size() < MaxValueSize)
+      Current.Variables[Given[1]] += join(drop_begin(Given, 2), "");
+    if (Given.size() == 5 && Given[0] == "REPLACE" && !Given[1].empty() &&
+        Given[4].size() * Given[2].size() < MaxValueSize)
       Current.Variables[Given[3]] = join(split(Given[4], Given[1]), Given[2]);
   }
 
@@ -301,8 +306,8 @@ private:
         if (Targets.contains(Target) && Given.end() - Property > 1)
           Found.Commands[Targets[Target]].Words.push_back(
               {isCMakeTrue(Property[1]) ? "-rdc=true" : "-rdc=false", Value});
-    } else if (Call.Keyword == "string" && Given[0] == "REPLACE") {
-      replaceIn(Current, Call);
+    } else if (Call.Keyword == "string") {
+      editString(Current, Call);
     } else if (Name == "add_subdirectory" || Name == "subdirs") {
       readFolder(Current, pathFrom(Current.Dir, Given[0]));
     } else if (Name == "include") {
@@ -332,8 +337,6 @@ private:
       set(Current, First, Rest);
     } else if (Name == "unset" && Setting && !InOpenArm) {
       Current.Variables.erase(First);
-    } else if (Name == "string" && First == "APPEND" && !Rest.empty()) {
-      Current.Variables[Rest[0]] += join(Rest.drop_front(), "");
     } else if (Name == "project") {
       Current.Variables["PROJECT_NAME"] = First;
       Current.Variables["PROJECT_SOURCE_DIR"] = Current.Variables[First + "_SOURCE_DIR"] =

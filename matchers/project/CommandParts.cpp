@@ -22,9 +22,15 @@ bool isInputFile(StringRef Word) {
 
 /// The compiler may be a variable that only `configure` or a missing file sets.
 bool buildsSomething(const BuildCommand &Command) {
-  if (Command.What != BuildCommand::Recipe || runsCompiler(Command))
+  if (Command.What != BuildCommand::Recipe)
     return true;
-  StringRef First = Command.Words[0].Text;
+  // `CC=gcc ./configure`
+  auto Program = find_if(Command.Words, [](const Word &Next) {
+    return Next.Text.starts_with("-") || !StringRef(Next.Text).contains('=');
+  });
+  StringRef First = Program == Command.Words.end() ? "" : sys::path::filename(Program->Text);
+  if (namesCompiler(First) || First.contains_insensitive("nvcc"))
+    return true;
   return First == "ar" || First.starts_with("-") || isInputFile(First) ||
          (!First.contains("echo") && any_of(Command.Words, [](const Word &Next) {
            return Next.Text == "-c" || Next.Text.starts_with("-arch") ||
@@ -48,9 +54,10 @@ public:
 
   CommandParts run() {
     std::vector<std::string> Words;
-    // CMake's quoted argument may hold several options.
+    // One argument of CMake or of `sh -c` may hold several options.
     for (const Word &Next : Command.Words)
-      append_range(Words, Command.What != BuildCommand::Recipe && Next.Text.starts_with("-")
+      append_range(Words, (Command.What != BuildCommand::Recipe && Next.Text.starts_with("-")) ||
+                                  StringRef(Next.Text).contains("nvcc ")
                               ? shellWords(Next.Text)
                               : std::vector{Next.Text});
     CompileFlags Flags = readCompilerFlags(Words, Command.Dir);
@@ -94,7 +101,12 @@ private:
     else if (Word.starts_with("-L"))
       Found.Parts.emplace(Effect::Folders, Word);
     else if (!is_contained({"-D", "-U", "-I"}, Word.take_front(2)))
-      Found.Parts.emplace(Effect::Options, Word);
+      Found.Parts.emplace(namesCode(Word) ? Effect::Architectures : Effect::Options, Word);
+  }
+
+  /// The options of other tools, such as `--cuda-gpu-arch=sm_35`.
+  static bool namesCode(StringRef Word) {
+    return numberOfCode(Word.substr(Word.rfind('=') + 1)) != 0;
   }
 
   /// Without -code, `-arch=sm_75` gives code and PTX.

@@ -29,11 +29,13 @@ void TargetVariables::add(const std::string &Target, const std::string &Name,
               .IsPrivate = hasModifier(Written, "private"),
               .Overrides = hasModifier(Written, "override")};
   const MakeVariables::Variable *Global = Variables.find(Name);
-  bool IsFixed = (Global && Global->From == MakeVariables::Origin::CommandLine) ||
-                 (HasEarlier && Earlier->Overrides);
-  if ((IsFixed && !New.Overrides) || (Written.Keyword == "?=" && (Global || HasEarlier)))
+  if ((HasEarlier && Earlier->Overrides && !New.Overrides) ||
+      (Written.Keyword == "?=" && (Global || HasEarlier)))
     return;
-  New.IsSimple = Written.Keyword == ":=" || (New.Appends && HasEarlier && Earlier->IsSimple);
+  if (Global && Global->From == MakeVariables::Origin::CommandLine && !New.Overrides)
+    New = {.Name = Name, .Text = Global->Text};
+  else
+    New.IsSimple = Written.Keyword == ":=" || (New.Appends && HasEarlier && Earlier->IsSimple);
   if (New.IsSimple) {
     MakeVariables::Values Saved = Variables.save();
     for (const Setting &Next : Own)

@@ -122,7 +122,8 @@ private:
     case 4:
       return oneOf({"app", "a.o", "b.o", "a.o b.o", "other"}) + ": " + assignment();
     case 5:
-      return "%.o: @v " + oneOf({"=", "+="}) + " @m";
+      // Not V2: make doubles a value from the command line that a pattern appends to.
+      return "%.o: " + oneOf({"V1 ", "V4 "}) + oneOf({"=", "+="}) + " @m";
     case 6:
       return oneOf({"ifdef @r", "ifndef @r", "ifeq ($(strip $(@r)),)",
                     "ifneq \"$(strip $(@r))\" \"\""}) +
