@@ -35,7 +35,9 @@ void MakeVariables::assign(StringRef Name, StringRef Operator, StringRef Text, O
     return;
   Variable New = Old && Operator == "+=" ? *Old : Variable{.Expanded = Operator == ":="};
   std::string Added = New.Expanded ? expand(Text) : Text.str();
-  New.Text += (New.Text.empty() || Added.empty() ? "" : " ") + Added;
+  if (Old && Operator == "+=" && Added.empty())
+    return;
+  New.Text += (New.Text.empty() ? "" : " ") + Added;
   New.From = From;
   if (New.Text.size() > MaxMakeValue)
     New.Text.clear();
@@ -131,7 +133,7 @@ std::string MakeVariables::withLocals(Values Locals, function_ref<std::string()>
 /// The functions that do not expand all their arguments first.
 std::optional<std::string> MakeVariables::control(StringRef Function, ArrayRef<StringRef> Written) {
   if (Function == "if" && Written.size() > 1) {
-    size_t Taken = StringRef(expand(Written[0])).trim().empty() ? 2 : 1;
+    size_t Taken = expand(Written[0].trim()).empty() ? 2 : 1;
     return Taken < Written.size() ? expand(Written[Taken]) : "";
   }
   if (Function == "or" || Function == "and") {

@@ -23,7 +23,7 @@ inline bool planBuildRules(const Program &P) {
   });
 }
 
-/// The first line is a file's name, which picks the reader, and the rest its text. Returns whether
+/// The first line is a file's name, which helps to pick the reader, and the rest its text. Returns whether
 /// the result is sound.
 inline bool exerciseReaders(llvm::StringRef Input) {
   auto [Name, Text] = Input.split('\n');
@@ -40,7 +40,7 @@ inline bool exerciseReaders(llvm::StringRef Input) {
   for (const char *Path : {"/p/a.cu", "/p/src/b.cu", "/p/main.c"})
     P.Files[Path] = std::make_shared<SourceFile>(Path, "#include <thrust/sort.h>\n");
   std::string Path = "/p/" + Name.str();
-  if (Name.contains('/') || (!isFortran(Path) && buildFileKind(Path) == BuildFileKind::None))
+  if (Name.contains('/') || Name.empty() || languageOf(Path))
     return true;
   P.OtherFiles[Path] = std::make_shared<SourceFile>(Path, Text.str());
   readFortran(P);

@@ -24,8 +24,7 @@ constexpr uint64_t MaxFileSize = 256 << 20, MaxScriptSize = 1 << 20;
 /// The hidden files and folders that say how a project is built.
 bool holdsWorkflows(StringRef Name) {
   return is_contained(
-      {".github", ".circleci", ".gitlab-ci.yml", ".travis.yml", ".bazelrc", ".appveyor.yml"},
-      Name);
+      {".github", ".circleci", ".gitlab-ci.yml", ".travis.yml", ".bazelrc", ".appveyor.yml"}, Name);
 }
 
 /// What nvcc makes of a `.cu` file holds a whole toolkit's declarations.
@@ -130,7 +129,8 @@ private:
     std::vector<std::string> Found;
     copy_if(make_second_range(Unknown), std::back_inserter(Found), Matches);
     for (const std::string &Path : make_first_range(P.Files))
-      if ((Path.ends_with(".inc") || Path.ends_with(".def")) && Matches(Path))
+      if ((Path.ends_with(".inc") || Path.ends_with(".def")) && Matches(Path) &&
+          !is_contained(Included, sys::path::filename(Path).lower()))
         Found.push_back(Path);
     for (const std::string &Path : Found) {
       P.Files.erase(Path);

@@ -249,6 +249,19 @@ private:
   Fix Change;
 };
 
+/// One statement of Python may hold several lists, or choose among strings.
+void addLists(ArrayRef<Gencode> Members, std::vector<Group> &Groups) {
+  const Gencode *Previous = nullptr;
+  for (const Gencode &Next : Members) {
+    StringRef Gap =
+        Previous ? between(Previous->Option.Value.end(), Next.Option.Name.begin()) : "]";
+    if (Gap.contains(']') || Gap.contains(':') || Gap.contains("else") || Gap.contains(" or "))
+      Groups.emplace_back();
+    Groups.back().Members.push_back(Next);
+    Previous = &Next;
+  }
+}
+
 /// The statements that use a variable which is only a name for these options.
 Statements usersOfAlias(Retargeting &Job, const Statement &In, ArrayRef<Gencode> Members) {
   size_t Words = 0;
@@ -277,6 +290,10 @@ void retargetGencodes(Retargeting &Job, ArrayRef<const Statement *> All) {
     std::vector<Gencode> Members = gencodesIn(*Next);
     if (Members.empty() || Next->What == Statement::Test || !Job.Text.applies(*Next))
       continue;
+    if (Next->Language == BuildFileKind::Python) {
+      addLists(Members, Groups);
+      continue;
+    }
     Group Own{Next->What == Statement::Assignment ? Next->Name : "",
               openGuards(*Next, Job.Text.versions().Target), usersOfAlias(Job, *Next, Members),
               Members};

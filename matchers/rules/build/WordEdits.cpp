@@ -118,8 +118,14 @@ bool takesMoreWords(const Statement &In, const WrittenOption &Option) {
     return true;
   if (Last.Outer == Last.Text)
     return In.Words.size() > 1;
-  return bracketAround(In, Last.Outer.begin()) == '[' ||
-         (Option.First != Option.Last && gapAfter(In, Option.First));
+  // The strings must be whole items of a list, and no part of `a if b else c`.
+  StringRef Text = In.File->text(), Written = textOf(In, Option);
+  StringRef Before = between(Text.begin(), Written.begin()).rtrim().take_back();
+  StringRef After = between(Written.end(), Text.end()).ltrim().take_front();
+  if (!is_contained({"[", "(", ","}, Before) || !is_contained({"]", ")", ",", "#"}, After))
+    return false;
+  return Option.First == Option.Last ? bracketAround(In, Written.begin()) == '['
+                                     : gapAfter(In, Option.First).has_value();
 }
 
 std::string separatorAfter(const Statement &In, const WrittenOption &Option) {
