@@ -43,9 +43,11 @@ void TargetVariables::add(const std::string &Target, const std::string &Name,
     New.Text = escapedForMake(Variables.expand(Text));
     Variables.restore(std::move(Saved));
   }
-  // A new value hides the target's earlier ones, even from those who inherit.
-  if (!New.Appends)
-    std::erase_if(Own, [&](const Setting &Next) { return Next.Name == Name; });
+  if (New.Appends && HasEarlier) {
+    Earlier->Text += (Earlier->Text.empty() || New.Text.empty() ? "" : " ") + New.Text;
+    return;
+  }
+  std::erase_if(Own, [&](const Setting &Next) { return Next.Name == Name; });
   Own.push_back(std::move(New));
 }
 

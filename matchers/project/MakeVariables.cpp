@@ -46,9 +46,10 @@ void MakeVariables::assign(StringRef Name, StringRef Operator, StringRef Text, O
 
 void MakeVariables::assignForTarget(StringRef Name, bool Appends, StringRef Text) {
   Variable &Own = Variables[Name.str()];
-  std::string Old = Own.Expanded ? escapedForMake(Own.Text) : Own.Text;
-  bool Keeps = Appends && !Old.empty() && Old.size() < MaxMakeValue;
-  Own = {(Keeps ? Old + " " : "") + Text.str()};
+  if (Appends)
+    Own.Appended.push_back(Text.str());
+  else
+    Own = {Text.str()};
 }
 
 void MakeVariables::undefine(StringRef Name, Origin From) {
@@ -67,7 +68,10 @@ std::string MakeVariables::valueOf(StringRef Name) {
   if (!Found)
     return "";
   Variable Value = *Found;
-  return Value.Expanded ? Value.Text : expand(Value.Text);
+  std::string Result = Value.Expanded ? Value.Text : expand(Value.Text);
+  for (const std::string &Added : Value.Appended)
+    Result += (Result.empty() ? "" : " ") + expand(Added);
+  return Result;
 }
 
 std::vector<std::string> MakeVariables::names() const {

@@ -31,6 +31,8 @@ public:
     std::string Text;
     bool Expanded = false;
     Origin From = Origin::File;
+    /// What targets append, unexpanded.
+    std::vector<std::string> Appended;
   };
   using Values = std::map<std::string, Variable, std::less<>>;
 
