@@ -264,6 +264,7 @@ private:
   /// Its arguments may be empty, or hold a `;`.
   static void editString(Folder &Current, const Statement &Call) {
     std::vector<std::string> Given;
+    Given.reserve(Call.Arguments.size());
     for (StringRef Argument : Call.Arguments)
       Given.push_back(Current.expand(unquoted(Argument)));
     if (Given.size() > 2 && Given[0] == "APPEND" &&

@@ -139,11 +139,13 @@ private:
 } // namespace
 
 bool isTranslated(Retargeting &Job, const Statement &Assignment, StringRef Value) {
-  return any_of(Job.Text.usesOf(Assignment), [&](const Statement *User) {
-    return any_of(User->Words, [&](const WrittenWord &Word) {
-      return Word.Function == "patsubst" && Word.Argument == 0 && Word.Text == Value;
-    });
-  });
+  for (const Statement *User : Job.Text.usesOf(Assignment))
+    for (auto [From, To] : zip(User->Words, drop_begin(User->Words)))
+      if (std::optional<Architecture> New = asArchitecture(To.Text);
+          From.Function == "patsubst" && From.Argument == 0 && From.Text == Value && New &&
+          !Job.isGone(*New))
+        return true;
+  return false;
 }
 
 std::optional<Fix> retargetUsesOnly(Retargeting &Job, const Statement &Assignment,

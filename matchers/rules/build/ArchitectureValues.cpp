@@ -93,8 +93,9 @@ private:
     Job.Handled.insert(Word.Text.data());
     if (!Job.isGone(*Value))
       Kept.push_back(*Value);
-    else if (!isTarget(Job.Text, In, Word.Text) && !isRemovedLater(Job.Text, In, Word.Text) &&
-             !isTranslated(Job, In, Word.Text))
+    else if (isTranslated(Job, In, Word.Text))
+      Job.Dismissed.insert(Word.Text.data());
+    else if (!isTarget(Job.Text, In, Word.Text) && !isRemovedLater(Job.Text, In, Word.Text))
       Old.push_back({Index, *Value});
   }
 
