@@ -29,11 +29,13 @@ void TargetVariables::add(const std::string &Target, const std::string &Name,
               .IsPrivate = hasModifier(Written, "private"),
               .Overrides = hasModifier(Written, "override")};
   const MakeVariables::Variable *Global = Variables.find(Name);
-  bool IsFixed = (Global && Global->From == MakeVariables::Origin::CommandLine) ||
-                 (HasEarlier && Earlier->Overrides);
-  if ((IsFixed && !New.Overrides) || (Written.Keyword == "?=" && (Global || HasEarlier)))
+  if ((HasEarlier && Earlier->Overrides && !New.Overrides) ||
+      (Written.Keyword == "?=" && (Global || HasEarlier)))
     return;
-  New.IsSimple = Written.Keyword == ":=" || (New.Appends && HasEarlier && Earlier->IsSimple);
+  if (Global && Global->From == MakeVariables::Origin::CommandLine && !New.Overrides)
+    New = {.Name = Name, .Text = Global->Text};
+  else
+    New.IsSimple = Written.Keyword == ":=" || (New.Appends && HasEarlier && Earlier->IsSimple);
   if (New.IsSimple) {
     MakeVariables::Values Saved = Variables.save();
     for (const Setting &Next : Own)
@@ -41,9 +43,11 @@ void TargetVariables::add(const std::string &Target, const std::string &Name,
     New.Text = escapedForMake(Variables.expand(Text));
     Variables.restore(std::move(Saved));
   }
-  // A new value hides the target's earlier ones, even from those who inherit.
-  if (!New.Appends)
-    std::erase_if(Own, [&](const Setting &Next) { return Next.Name == Name; });
+  if (New.Appends && HasEarlier) {
+    Earlier->Text += (Earlier->Text.empty() || New.Text.empty() ? "" : " ") + New.Text;
+    return;
+  }
+  std::erase_if(Own, [&](const Setting &Next) { return Next.Name == Name; });
   Own.push_back(std::move(New));
 }
 

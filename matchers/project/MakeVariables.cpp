@@ -35,7 +35,9 @@ void MakeVariables::assign(StringRef Name, StringRef Operator, StringRef Text, O
     return;
   Variable New = Old && Operator == "+=" ? *Old : Variable{.Expanded = Operator == ":="};
   std::string Added = New.Expanded ? expand(Text) : Text.str();
-  New.Text += (New.Text.empty() || Added.empty() ? "" : " ") + Added;
+  if (Old && Operator == "+=" && Added.empty())
+    return;
+  New.Text += (New.Text.empty() ? "" : " ") + Added;
   New.From = From;
   if (New.Text.size() > MaxMakeValue)
     New.Text.clear();
@@ -44,9 +46,10 @@ void MakeVariables::assign(StringRef Name, StringRef Operator, StringRef Text, O
 
 void MakeVariables::assignForTarget(StringRef Name, bool Appends, StringRef Text) {
   Variable &Own = Variables[Name.str()];
-  std::string Old = Own.Expanded ? escapedForMake(Own.Text) : Own.Text;
-  bool Keeps = Appends && !Old.empty() && Old.size() < MaxMakeValue;
-  Own = {(Keeps ? Old + " " : "") + Text.str()};
+  if (Appends)
+    Own.Appended.push_back(Text.str());
+  else
+    Own = {Text.str()};
 }
 
 void MakeVariables::undefine(StringRef Name, Origin From) {
@@ -65,7 +68,10 @@ std::string MakeVariables::valueOf(StringRef Name) {
   if (!Found)
     return "";
   Variable Value = *Found;
-  return Value.Expanded ? Value.Text : expand(Value.Text);
+  std::string Result = Value.Expanded ? Value.Text : expand(Value.Text);
+  for (const std::string &Added : Value.Appended)
+    Result += (Result.empty() ? "" : " ") + expand(Added);
+  return Result;
 }
 
 std::vector<std::string> MakeVariables::names() const {
@@ -131,7 +137,7 @@ std::string MakeVariables::withLocals(Values Locals, function_ref<std::string()>
 /// The functions that do not expand all their arguments first.
 std::optional<std::string> MakeVariables::control(StringRef Function, ArrayRef<StringRef> Written) {
   if (Function == "if" && Written.size() > 1) {
-    size_t Taken = StringRef(expand(Written[0])).trim().empty() ? 2 : 1;
+    size_t Taken = expand(Written[0].trim()).empty() ? 2 : 1;
     return Taken < Written.size() ? expand(Written[Taken]) : "";
   }
   if (Function == "or" || Function == "and") {
