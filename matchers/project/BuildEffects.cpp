@@ -290,13 +290,8 @@ std::vector<BuildCommand> EffectChecker::evaluate(const std::set<std::string> &F
     else if (Files.contains(Path) && buildFileKind(*File) == BuildFileKind::Shell)
       readShellScript(P, *File, Found);
   }
-  size_t First = Found.Commands.size();
   for (const SourceFile *File : make_second_range(Lists))
     readCMakeLists(P, *File, &Setting, Found, Read);
-  // These stand for CUDA_ARCHITECTURES, and do not tell code from PTX.
-  for (BuildCommand &Command : drop_begin(Found.Commands, First))
-    std::erase_if(Command.Words,
-                  [](const Word &Next) { return Next.Text.starts_with("-arch=compute_"); });
   return std::move(Found.Commands);
 }
 

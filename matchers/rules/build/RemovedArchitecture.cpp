@@ -166,12 +166,7 @@ const RuleRegistration RemovedArchitectureRule({
     .Needed = from<7000>,
     .Plan = plan,
     .Symptoms =
-        {{.Pattern = "no kernel image is "
-                     "available|cudaErrorNoKernelImageForDevice|cudaErrorUnsupportedPtxVersion",
-          .Cause = "The program holds no code that this GPU and its driver can run. Build for the "
-                   "GPU's architecture.",
-          .Command = Symptom::Manual},
-         {.Pattern = "Unsupported gpu architecture|Value '(sm|compute)_[0-9]+' is not defined",
+        {{.Pattern = "Unsupported gpu architecture|Value '(sm|compute)_[0-9]+' is not defined",
           .Cause = "The toolkit no longer compiles for this GPU."}},
 });
 
