@@ -168,9 +168,13 @@ void Callers::findNeeds() {
   std::erase_if(Sites, [&](const WarpSite &Next) {
     return Next.What == WarpSite::Call && !CallsNeedy(Next);
   });
-  bool Retrying = any_of(Sites, [&](const WarpSite &Next) {
-    return Next.What != WarpSite::Call && Plan.wasWithdrawn(Next.Where);
-  });
+  // Where a fix was taken back, the next try adds no parameters.
+  std::set<std::string> Retried;
+  for (size_t Known = -1; std::exchange(Known, Retried.size()) != Retried.size();)
+    for (const WarpSite &Next : Sites)
+      if ((Next.What != WarpSite::Call && Plan.wasWithdrawn(Next.Where)) ||
+          any_of(Next.Callees, [&](const std::string &Id) { return Retried.contains(Id); }))
+        Retried.insert(Next.Function);
   for (const std::string &Id : Needy) {
     WarpFunction &Function = Functions[Id];
     askForBranches(Function);
@@ -181,7 +185,7 @@ void Callers::findNeeds() {
       return Declared.first.valid() && callAt(P.file(Declared.first.File), Declared.first) &&
              !Function.Declarations.contains({Declared.first, !Declared.second});
     });
-    if (!Function.CanTakeMask || !IsSpelled || Retrying)
+    if (!Function.CanTakeMask || !IsSpelled || Retried.contains(Id))
       Closed.insert(Id);
     if (Function.IsCalledUnseen)
       Closed.insert(Id), Partial.insert(Id);

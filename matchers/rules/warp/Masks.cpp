@@ -61,12 +61,20 @@ private:
     Together.unionSets(Keys.insert(Left).first->getKey(), Keys.insert(Right).first->getKey());
   }
 
+  VoteNames namesFor(bool IsMacro) const {
+    if (any_of(Sites, [](const WarpSite &Next) { return Next.What == WarpSite::Barrier; }))
+      return IsMacro ? VoteNames{"innerPeers", "innerChosen"}
+                     : VoteNames{"peers", "chosen", "gone"};
+    return IsMacro ? VoteNames{"innerLanes", "innerTaken"} : VoteNames{"lanes", "taken", "leaving"};
+  }
+
   /// Those of the definition that holds a place.
   Votes &votesIn(const std::string &Function, const Span &Place) {
     const std::set<Span> &All = Calls.function(Function).Definitions;
     auto Around = find_if(All, [&](const Span &Definition) { return Definition.contains(Place); });
     Span Definition = Around == All.end() ? Span{Place.File} : *Around;
-    return Branches.try_emplace({Function, Definition}, P, Definition).first->second;
+    return Branches.try_emplace({Function, Definition}, P, Definition, namesFor(/*IsMacro=*/false))
+        .first->second;
   }
 
   /// Those of the macro that spells the site, or else of its function.
@@ -74,7 +82,8 @@ private:
     const MacroDefinition *Macro = P.file(Next.Where.File).macroAround(Next.Where.Begin);
     std::string Id = Macro ? "#" + Macro->Name : Next.Function;
     join(Key, Id);
-    return Macro ? Branches.try_emplace({Id, Macro->Whole}, P, Span()).first->second
+    return Macro ? Branches.try_emplace({Id, Macro->Whole}, P, Span(), namesFor(/*IsMacro=*/true))
+                       .first->second
                  : votesIn(Id, Next.Where);
   }
 
@@ -87,7 +96,7 @@ private:
           Sites, [&](const WarpSite &Next) { return Next.Function == Id && Next.Where.valid(); });
       Span Place = Defining == Sites.end() ? Function.Declarations.begin()->first
                                            : placeInFunction(*Defining);
-      Entry->second = votesIn(Id, Place).freshName(Place.File, "lanes");
+      Entry->second = votesIn(Id, Place).freshName(Place.File, namesFor(/*IsMacro=*/false).Lanes);
       for (const Span &Definition : Function.Definitions)
         votesIn(Id, Definition).reserve(Entry->second);
       for (const auto &[Name, IsFirst] : Function.Declarations) {

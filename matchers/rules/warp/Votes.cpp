@@ -69,7 +69,7 @@ void Votes::declare(const LaneTest &Test, const std::string &Declaration) {
 Votes::Hoisted &Votes::hoist(const LaneTest &Test) {
   auto [Entry, IsNew] = Conditions.try_emplace(Test.Condition);
   if (IsNew)
-    Entry->second = {Test, freshName(Test.Anchor.File, "taken")};
+    Entry->second = {Test, freshName(Test.Anchor.File, Stems.Taken)};
   return Entry->second;
 }
 
@@ -95,7 +95,7 @@ void Votes::voteWithin(const LaneTest &Test, const std::string &Result, const st
         Test.Condition,
         formatv("{0}{1} = __ballot_sync({2}, {3}), ", Open, Result, Outer, P.text(Test.Condition)),
         Close);
-  std::string Taken = freshName(Test.Anchor.File, "taken");
+  std::string Taken = freshName(Test.Anchor.File, Stems.Taken);
   declare(Test, "bool " + Taken + ";");
   Edits.surround(Test.Condition, Open + Taken + " = bool(",
                  formatv("), {0} = __ballot_sync({1}, {2}), {2}{3}", Result, Outer, Taken, Close));
@@ -107,7 +107,7 @@ std::string Votes::pastOptional(const LaneTest &Test, const std::string &Outer,
                                 const Span &Before) {
   std::string &Result = Results[Before];
   if (Result.empty()) {
-    Result = freshName(Before.File, "lanes");
+    Result = freshName(Before.File, Stems.Lanes);
     Edits.after(Before, "unsigned " + Result + " = " + Outer + ";");
   }
   if (Narrowed.insert(Test.Condition).second)
@@ -129,7 +129,7 @@ std::string Votes::past(const Guard &Branch, const std::string &Outer, const Spa
   };
   std::string &Result = Results[Branch.What == Guard::If ? Test.Anchor.start() : Branch.Where];
   if (Result.empty()) {
-    Result = freshName(Test.Anchor.File, "lanes");
+    Result = freshName(Test.Anchor.File, Stems.Lanes);
     if (Branch.What == Guard::If) {
       Vote(Test, Result, Outer);
     } else if (Branch.What == Guard::Choice) {
@@ -142,7 +142,8 @@ std::string Votes::past(const Guard &Branch, const std::string &Outer, const Spa
     }
     for (const LaneTest &Exit : Branch.Exits) {
       // The lanes that leave may make calls of their own on the way.
-      std::string Leaving = Results[Exit.Anchor.start()] = freshName(Test.Anchor.File, "leaving");
+      std::string Leaving = Results[Exit.Anchor.start()] =
+          freshName(Test.Anchor.File, Stems.Leaving);
       Vote(Exit, Leaving, Result);
       voteBefore(Exit, [&](StringRef) { return Result + " &= ~" + Leaving + ";"; });
     }

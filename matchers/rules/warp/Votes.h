@@ -7,10 +7,17 @@ namespace cuda_migrate {
 
 inline constexpr llvm::StringLiteral AllLanes = "0xffffffff";
 
+/// The variables of votes. Two rules may edit one function at once, and a macro is handed its
+/// user's mask, so each has names of its own.
+struct VoteNames {
+  llvm::StringRef Lanes, Taken, Leaving;
+};
+
 /// Writes the votes that tell which lanes take each branch of one function or one macro.
 class Votes {
 public:
-  Votes(const Program &Project, Span Function) : P(Project), Edits(P, std::move(Function)) {}
+  Votes(const Program &Project, Span Function, VoteNames Own)
+      : P(Project), Edits(P, std::move(Function)), Stems(Own) {}
 
   /// A name that neither the file nor an earlier call has taken.
   std::string freshName(const std::string &File, llvm::StringRef Stem);
@@ -40,6 +47,7 @@ private:
 
   const Program &P;
   StatementEdits Edits;
+  VoteNames Stems;
   std::set<std::string> Names;
   std::map<Span, std::string> Results;
   std::map<Span, Hoisted> Conditions;

@@ -169,11 +169,12 @@ void BarrierPlacer::add(ArrayRef<Race> Races, const LockstepCode &Origin) {
     Needs.push_back(needOf(Met));
     Needs.back().Met = Met;
   }
-  // From the end of each block, so that a barrier serves as many as it can.
+  // From the inside, and from the end of each block, so that a barrier serves as many as it can.
   std::vector<size_t> Order(Needs.size());
   std::iota(Order.begin(), Order.end(), 0);
-  std::ranges::sort(Order, {},
-                    [&](size_t Index) { return std::pair(~Needs[Index].Position, Index); });
+  std::ranges::sort(Order, {}, [&](size_t Index) {
+    return std::tuple(~commonPoint(Races[Index])->Depth, ~Needs[Index].Position, Index);
+  });
 
   std::map<std::pair<const Stmt *, Barrier::Kind>, Barrier> Chosen;
   llvm::MapVector<const FunctionDecl *, LockstepCode> ByFunction;
@@ -185,6 +186,11 @@ void BarrierPlacer::add(ArrayRef<Race> Races, const LockstepCode &Origin) {
     };
     Barrier Added;
     bool IsServed = llvm::any_of(Wanted.Choices, IsChosen);
+    // The barrier that ends a loop's turn may do for what follows the loop. The next analysis
+    // tells.
+    for (const Point *Inner : pathFrom(commonPoint(Wanted.Met), *Wanted.Met.Earlier))
+      IsServed |= Inner->Statement != Wanted.Place.Statement && IsChosen(Inner->Statement) &&
+                  !Wanted.Choices.empty() && Inner->Function == Wanted.Function;
     if (!IsServed && Wanted.Place.Statement) {
       auto [Entry, IsNew] = Chosen.try_emplace({Wanted.Place.Statement, Wanted.Place.What});
       if (IsNew && !isTaken(U, Wanted.Place) && canHoldBarrier(Wanted.Function))

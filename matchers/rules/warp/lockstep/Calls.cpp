@@ -17,6 +17,13 @@ bool copiesMembers(const FunctionDecl *Callee) {
                       : Method->isCopyAssignmentOperator() || Method->isMoveAssignmentOperator());
 }
 
+/// A barrier, a pipeline or CUB's storage, which orders its own accesses.
+bool isLibraryObject(const Unit &U, QualType Type) {
+  const RecordDecl *Class = Type->getAsRecordDecl();
+  return Class && !U.inProject(Class->getLocation()) &&
+         !Class->getDeclContext()->getRedeclContext()->isTranslationUnit();
+}
+
 } // namespace
 
 std::vector<Race> Interpreter::run(const FunctionDecl *Root) {
@@ -150,6 +157,11 @@ LaneValue Interpreter::callOpaque(const Expr *Node, const FunctionDecl *Callee, 
     QualType Type = Callee && Index < Callee->getNumParams()
                         ? Callee->getParamDecl(Index)->getType()
                         : QualType();
+    if (isLibraryObject(U, Argument->getType())) {
+      discard(Argument);
+      Values.push_back(fresh());
+      continue;
+    }
     if (Type.isNull() || !Type->isLValueReferenceType() ||
         Type->getPointeeType().isConstQualified()) {
       Values.push_back(valueOf(Argument));

@@ -1,6 +1,6 @@
 #include "matchers/rules/warp/lockstep/Exchanges.h"
 
-#include "matchers/ast/Indexer.h"
+#include "matchers/rules/warp/Sites.h"
 #include "matchers/rules/warp/lockstep/Barriers.h"
 
 using namespace clang;
@@ -55,7 +55,7 @@ private:
       return;
     if (!Launches)
       Launches = launchesIn(U);
-    runRoot(Kernel, {}, Kernel->isDependentContext() ? LockstepCode::None : LockstepCode::Kernel);
+    runRoot(Kernel, {}, Launches->contains(Kernel) ? LockstepCode::Launch : LockstepCode::None);
   }
 
   void runAlone(const FunctionDecl *Function) {
@@ -95,15 +95,16 @@ private:
                  Made.Address.commonTo(WholeWarp);
         }))
       return;
-    Placing.add(Races, {.Root = linkId(U, Root), .CalledBy = CalledBy});
+    Placing.add(Races, {.Root = functionId(U, Root), .CalledBy = CalledBy});
     if (Log.GaveUp)
       Runs.Unfinished.insert(U.expansion(Root->getLocation()));
-    if (CalledBy != LockstepCode::Kernel)
+    if (!Root->hasAttr<CUDAGlobalAttr>() || Root->isDependentContext())
       return;
     for (const FunctionDecl *Function : Log.Entered)
-      Runs.Entered.insert(linkId(U, Function));
+      if (Function != Root || CalledBy == LockstepCode::Launch)
+        Runs.Entered.insert(functionId(U, Function));
     for (const FunctionDecl *Function : Log.GivenShared)
-      Runs.GivenShared.insert(linkId(U, Function));
+      Runs.GivenShared.insert(functionId(U, Function));
   }
 
   Unit &U;

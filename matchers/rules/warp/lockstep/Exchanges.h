@@ -36,8 +36,8 @@ struct Barrier {
 /// The races of one kernel that barriers in one function would end, or one that none would.
 struct LockstepCode {
   enum Caller {
-    Kernel,
-    /// It was run by itself, which counts only if no kernel of any unit runs it.
+    Launch,
+    /// It was run by itself, which counts only if no unit launches or calls it.
     None,
     /// The same, and only if another unit gives it shared memory.
     OtherUnit,
@@ -46,7 +46,7 @@ struct LockstepCode {
   Span Where;
   bool IsRead = true;
   std::string Function, Root;
-  Caller CalledBy = Kernel;
+  Caller CalledBy = Launch;
   std::vector<Barrier> Barriers;
 };
 

@@ -56,7 +56,7 @@ private:
   bool counts(const LockstepCode &Code) const {
     if (Code.CalledBy == LockstepCode::OtherUnit)
       return Runs.GivenShared.contains(Code.Root);
-    return Code.CalledBy == LockstepCode::Kernel || !Runs.Entered.contains(Code.Root);
+    return Code.CalledBy == LockstepCode::Launch || !Runs.Entered.contains(Code.Root);
   }
 
   void gatherCode() {

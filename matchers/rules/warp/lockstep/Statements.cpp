@@ -182,6 +182,7 @@ void Interpreter::executeLoop(const LoopParts &Loop) {
   for (unsigned Turn = 0; State.Active; ++Turn) {
     if (Turn > 0 || Loop.TestsFirst) {
       execute(Loop.Head);
+      SaveAndRestore Peeking(IsPeeking, Code.has(Loop.Body, Traits::AtomicOperation));
       LaneValue Truth = truthOf(Loop.Condition, {false, Matters && Turn < 2});
       DependsOnData |= Truth.Unsure & State.Active;
       Left.merge(State.divide(Truth));

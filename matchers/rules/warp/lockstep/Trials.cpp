@@ -10,6 +10,19 @@ constexpr unsigned MostWarps = 8, MostForcedTrials = 4;
 /// Odd and less than a warp, so that lanes which are this far apart meet.
 constexpr int64_t SmallGuess = 5;
 
+/// `s[8 * y + x]` in a block that is wider than 8, which shows that the width was guessed wrongly.
+bool overlapsRows(const Access &Made, int64_t Width) {
+  if (!Made.IsShared || Made.What != Access::Write || !Made.isExact() ||
+      Made.Address.commonTo(Made.Lanes))
+    return false;
+  for (int64_t Lane = Width; Lane < LaneCount; ++Lane)
+    for (int64_t Other = 0; Other < Width; ++Other)
+      if (hasLane(Made.Lanes, Lane) && hasLane(Made.Lanes, Other) && Lane % Width != Other &&
+          Made.Address[Lane] == Made.Address[Other])
+        return true;
+  return false;
+}
+
 class Trials {
 public:
   Trials(const Unit &Parsed, Traits &Summaries, const FunctionDecl *Function, TrialLog &Shared)
@@ -20,7 +33,7 @@ public:
     for (const Trial &Next : Plain)
       run(Next);
     runOtherWarps(Plain.front());
-    runWithSmallGuess(Plain.back());
+    runWithSmallGuess(Code.has(Root, Traits::OtherAxes) ? Plain.front() : Plain.back());
     runUnseenBranches(Plain.front());
     // Plain global memory is written and read for many reasons. An exchange hands a value on.
     auto IsPlain = [](const Race &Met) {
@@ -43,6 +56,8 @@ private:
     std::vector<Trial> Plain;
     for (const Launch &Known : Launches.empty() ? std::set<Launch>{{}} : Launches)
       for (const Block &Size : Known.threads() ? std::vector{Known.Block} : Usual) {
+        if (!Known.threads())
+          GuessedBlocks.insert(Size);
         Trial &Next = Plain.emplace_back(Caller);
         Next.Given = {Size, Known.Arguments};
         Next.Guess = Next.Given.threads();
@@ -53,7 +68,14 @@ private:
     return Plain;
   }
 
-  void run(const Trial &Next) { keep(Interpreter(U, Code, Next, Log).run(Root)); }
+  void run(const Trial &Next) {
+    size_t First = Log.Accesses.size();
+    std::vector<Race> Found = Interpreter(U, Code, Next, Log).run(Root);
+    if (!GuessedBlocks.contains(Next.Given.Block) ||
+        llvm::none_of(llvm::drop_begin(Log.Accesses, First),
+                      [&](const Access &Made) { return overlapsRows(Made, Next.Given.Block[0]); }))
+      keep(Found);
+  }
 
   void keep(ArrayRef<Race> Found) {
     for (const Race &Met : Found)
@@ -122,6 +144,7 @@ private:
   Traits &Code;
   const FunctionDecl *Root;
   TrialLog &Log;
+  std::set<std::array<int64_t, 3>> GuessedBlocks;
   std::vector<Race> Races;
   std::set<std::tuple<uint64_t, const Expr *, uint64_t, const Expr *, unsigned>> Known;
 };
