@@ -1,4 +1,5 @@
 #include "matchers/rules/warp/Masks.h"
+#include "matchers/rules/warp/lockstep/DevicePass.h"
 #include "matchers/rules/warp/lockstep/Exchanges.h"
 
 using namespace llvm;
@@ -60,10 +61,10 @@ private:
   }
 
   void gatherCode() {
-    for (const Parse &Done : P.Parses)
-      for (const LockstepCode &Code : Done.Index->Facts.all<LockstepCode>()) {
+    for (ParseId Id : P.parseIds())
+      for (const LockstepCode &Code : P.index(Id).Facts.all<LockstepCode>()) {
         if (!Code.Where.valid() || !counts(Code) || !Plan.isOurs(Code.Where, Pass::Device) ||
-            forcesConstant(Done.Command.Assumed))
+            forcesConstant(P.command(Id).Assumed) || hasDeviceTwin(Plan, Id))
           continue;
         LockstepCode &Known =
             Found.try_emplace({Code.Function, Code.Function.empty() ? Code.Where : Span()}, Code)

@@ -90,8 +90,13 @@ void Interpreter::note(Access::Kind What, const LaneValue &Address, QualType Typ
                        std::optional<int64_t> Stored) {
   Space Kind = spaceOf(Address);
   if ((Kind != Space::Shared && Kind != Space::Global) || IsBlind || !Node ||
-      (Address.Sources & (LaneValue::Error | LaneValue::Uninitialised)) ||
-      (Kind == Space::Global && (Type.isConstQualified() || (Address.Unsure & State.Active))))
+      (Address.Sources & (LaneValue::Error | LaneValue::Uninitialised)))
+    return;
+  // Blocks talk to each other through global memory too, so only an evident exchange counts there.
+  bool IsOneElementEach = !(Address.Sources & LaneValue::Guess) && !Address.commonTo(State.Active);
+  if (Kind == Space::Global &&
+      (Type.isConstQualified() || (Address.Unsure & State.Active) ||
+       !(Type.isVolatileQualified() || IsOneElementEach)))
     return;
   Access &Made = Log.Accesses.emplace_back(
       Access{.What = What,

@@ -39,14 +39,7 @@ bool orderMatters(const Access &Earlier, const Access &Later) {
   if ((Earlier.What == Access::Atomic && Later.IsPeek) ||
       (Later.What == Access::Atomic && Earlier.IsPeek))
     return false;
-  if (Later.IsShared)
-    return true;
-  // Blocks talk to each other through global memory too, so only a plain exchange counts there.
-  if (!IsExact || Earlier.What == Access::Atomic || Later.What == Access::Atomic)
-    return false;
-  return Earlier.IsVolatile || Later.IsVolatile ||
-         (!IsGuessed && !Earlier.Address.commonTo(Earlier.Lanes) &&
-          !Later.Address.commonTo(Later.Lanes));
+  return Later.IsShared || (Earlier.What != Access::Atomic && Later.What != Access::Atomic);
 }
 
 /// Whether the lane comes back to an element that it used itself. Only `volatile` makes the
@@ -69,7 +62,7 @@ bool meet(const Access &Earlier, llvm::ArrayRef<LaneMask> Unordered, const Acces
   for (unsigned Lane = 0; Lane < LaneCount; ++Lane) {
     if (!hasLane(Later.Lanes, Lane) || revisitsOwnElement(Earlier, Later, Lane))
       continue;
-    for (LaneMask Others = Unordered[Lane] & ~(LaneMask(1) << Lane); Others; Others &= Others - 1)
+    for (LaneMask Others = (Unordered.empty() ? Earlier.Lanes : Unordered[Lane]) & ~(LaneMask(1) << Lane); Others; Others &= Others - 1)
       if (mayOverlap(Earlier, std::countr_zero(Others), Later, Lane))
         return true;
   }
@@ -164,21 +157,24 @@ void WarpState::mergeVariables(const WarpState &Other) {
 
 void WarpState::mergeAccesses(const WarpState &Other) {
   std::vector<PendingAccess> Merged;
+  Merged.reserve(Pending.size());
   llvm::ArrayRef<PendingAccess> Mine = Pending, Theirs = Other.Pending;
   auto NextOf = [](llvm::ArrayRef<PendingAccess> List) {
     return List.empty() ? UINT_MAX : List[0].Made->Serial;
   };
   while (!Mine.empty() || !Theirs.empty()) {
     unsigned Serial = std::min(NextOf(Mine), NextOf(Theirs));
-    PendingAccess Next{(NextOf(Mine) == Serial ? Mine : Theirs)[0].Made, {}};
-    for (auto [List, Lanes] : {std::pair(&Mine, Active), std::pair(&Theirs, Other.Active)}) {
-      const PendingAccess *Known = NextOf(*List) == Serial ? &List->consume_front() : nullptr;
-      // The lanes of the other path did not wait for what happened on this one.
+    const PendingAccess *One = NextOf(Mine) == Serial ? &Mine.consume_front() : nullptr;
+    const PendingAccess *Two = NextOf(Theirs) == Serial ? &Theirs.consume_front() : nullptr;
+    PendingAccess &Next = Merged.emplace_back(PendingAccess{(One ? One : Two)->Made});
+    if ((!One || One->Unordered.empty()) && (!Two || Two->Unordered.empty()))
+      continue;
+    Next.Unordered.resize(LaneCount);
+    // The lanes of a path that lacks the access did not wait for it.
+    for (auto [Known, Lanes] : {std::pair(One, Active), std::pair(Two, Other.Active)})
       for (unsigned Lane = 0; Lane < LaneCount; ++Lane)
         if (!hasLane(Active | Other.Active, Lane) || hasLane(Lanes, Lane))
-          Next.Unordered[Lane] |= Known ? Known->Unordered[Lane] : Next.Made->Lanes;
-    }
-    Merged.push_back(Next);
+          Next.Unordered[Lane] |= Known ? Known->unorderedFor(Lane) : Next.Made->Lanes;
   }
   Pending = std::move(Merged);
 }
@@ -199,7 +195,6 @@ std::vector<const Access *> WarpState::add(const Access &Later) {
   if (Pending.size() >= MaxPendingAccesses)
     Pending.erase(Pending.begin());
   Pending.push_back({&Later});
-  Pending.back().Unordered.fill(Later.Lanes);
   return Met;
 }
 
@@ -207,6 +202,7 @@ void WarpState::synchronizeActive(llvm::function_ref<bool(const Access &)> IsOrd
   for (auto &[Made, Unordered] : Pending) {
     if (!IsOrdered(*Made))
       continue;
+    Unordered.resize(LaneCount, Made->Lanes);
     LaneMask Left = ~Active;
     for (unsigned Lane = 0; Lane < LaneCount; ++Lane)
       if (hasLane(Active, Lane))

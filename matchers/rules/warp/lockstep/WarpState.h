@@ -5,7 +5,6 @@
 #include "clang/AST/Expr.h"
 #include "llvm/ADT/IntrusiveRefCntPtr.h"
 
-#include <array>
 
 namespace cuda_migrate::lockstep {
 
@@ -77,7 +76,12 @@ private:
   struct PendingAccess {
     const Access *Made;
     /// For each lane, those whose part in the access it has not waited for.
-    std::array<LaneMask, LaneCount> Unordered;
+    /// Empty as long as no lane has waited.
+    llvm::SmallVector<LaneMask, 0> Unordered;
+
+    LaneMask unorderedFor(unsigned Lane) const {
+      return Unordered.empty() ? Made->Lanes : Unordered[Lane];
+    }
   };
 
   void mergeVariables(const WarpState &Other);
