@@ -73,7 +73,10 @@ bool isCalledFor(const tooling::Replacement &Blanks, StringRef Text, const BitVe
   bool IsAtNewBrace = (After == '{' && IsNew[End]) || (Before == '}' && IsNew[Begin - 1]);
   if (!New.contains('\n'))
     return IsAtNewBrace;
-  return Old.contains('\n') || IsAtNewBrace || is_contained("{;", Before) || After == '}';
+  bool EndsBlock = Before == '}' && !Text.substr(End).starts_with("else") &&
+                   !Text.substr(End).starts_with("while");
+  return Old.contains('\n') || IsAtNewBrace || EndsBlock || is_contained("{;", Before) ||
+         After == '}';
 }
 
 } // namespace
@@ -112,7 +115,8 @@ std::set<Edit> withLineBreaks(const SourceFile &File, const Span &Function,
   std::vector<tooling::Range> Wanted;
   for (const Span &Range : Ranges) {
     // From the token before it, which a new brace may join.
-    unsigned Begin = Made.getShiftedCodePosition(Range.Begin - Start + Lead - 1) + 1;
+    unsigned Begin =
+        Made.getShiftedCodePosition(std::max(Range.Begin, Function.Begin) - Start + Lead - 1) + 1;
     unsigned End = Made.getShiftedCodePosition(std::min(Range.End, Function.End) - Start + Lead);
     Wanted.emplace_back(Begin, End - Begin);
   }

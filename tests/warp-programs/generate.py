@@ -50,7 +50,7 @@ def condition(program: Program, given: list[int], by_groups: bool) -> tuple[str,
     width = program.width
     choices: list[tuple[str, Test]] = [
         ("t < 32", lambda t, v: t < 32), ("group % 2 == 0", lambda t, v: t // width % 2 == 0),
-        ("in[group] & 1", lambda t, v: bool(given[t // width] & 1)), ("n > 8", lambda t, v: True)]
+        ("in[group] & 1", lambda t, v: bool(given[t // width] & 1)), ("n > 4", lambda t, v: True)]
     if not by_groups:
         choices += [("v & 2", lambda t, v: bool(v & 2)), ("t % 3", lambda t, v: t % 3 != 0)]
     return program.rng.choice(choices)

@@ -13,7 +13,7 @@ const Span &placeInFunction(const WarpSite &Next) {
 Callers::Callers(Planner &Planning, function_ref<bool(const WarpSite &)> IsWanted)
     : Plan(Planning), P(Planning.program()) {
   gather(IsWanted);
-  doubtUnrecordedBranches();
+
   findReached();
   findNeeds();
   passOnAssumptions();
@@ -33,7 +33,7 @@ bool Callers::isKnown(const WarpSite &Next) const {
 
 void Callers::gather(function_ref<bool(const WarpSite &)> IsWanted) {
   std::set<std::string> CalledSomewhere;
-  std::map<std::string, std::set<Span>> CalledDivergent;
+
   std::vector<std::set<std::string>> CalledIn(P.Parses.size());
   for (ParseId Id : P.parseIds())
     for (const WarpFunction &Next : P.index(Id).Facts.all<WarpFunction>()) {
@@ -42,15 +42,13 @@ void Callers::gather(function_ref<bool(const WarpSite &)> IsWanted) {
       Known.CanTakeMask &= Next.CanTakeMask;
       Known.IsCalledUnseen |= Next.IsCalledUnseen;
       Known.Definitions.insert(Next.Definitions.begin(), Next.Definitions.end());
-      if (Next.IsCalled)
-        CalledDivergent[Next.Id].insert(Next.Divergent.begin(), Next.Divergent.end());
+      Known.Guarded.insert(Next.Guarded.begin(), Next.Guarded.end());
       if (Known.Assumption.empty())
         Known.Assumption = Next.Assumption;
       if (Next.IsCalled)
         CalledIn[Id].insert(Next.Id), CalledSomewhere.insert(Next.Id);
     }
-  for (auto &[Id, Function] : Functions)
-    Function.Divergent = CalledDivergent[Id];
+
   std::map<std::tuple<Span, std::vector<Span>, std::string, std::set<std::string>>, WarpSite>
       Merged;
   for (ParseId Id : P.parseIds())
@@ -70,10 +68,17 @@ void Callers::gather(function_ref<bool(const WarpSite &)> IsWanted) {
       if (CalledIn[Id].contains(Next.Function) || !CalledSomewhere.contains(Next.Function) ||
           (!Next.Guards.empty() && Next.Guards[0].Where.File == P.command(Id).File))
         append_range(Known.Guards, Next.Guards);
-      Known.Partings.insert(Next.Partings.begin(), Next.Partings.end());
+
       append_range(Known.GuardsInMacro, Next.GuardsInMacro);
     }
   for (WarpSite &Next : make_second_range(Merged)) {
+    const Span &Place = placeInFunction(Next);
+    if (Next.What == WarpSite::Barrier)
+      for (const auto &[Under, Branch] : Functions[Next.Function].Guarded)
+        // A barrier after a statement that jumps is the first thing that the jump guards.
+        if (Under.contains(Place) ||
+            (Under.start() == Place.finish() && Place.contains(Branch.Where)))
+          Next.Guards.push_back(Branch);
     std::ranges::sort(Next.Guards, {}, [](const Guard &Branch) {
       return std::tuple(Branch.Where.Begin, ~Branch.Where.End, Branch);
     });
@@ -82,23 +87,6 @@ void Callers::gather(function_ref<bool(const WarpSite &)> IsWanted) {
       if (Before.Where == After.Where)
         After.What = Guard::Unknown;
     Sites.push_back(std::move(Next));
-  }
-}
-
-/// A unit records a barrier only where it sees a race, and another may part the lanes before it.
-void Callers::doubtUnrecordedBranches() {
-  for (WarpSite &Next : Sites) {
-    if (Next.What != WarpSite::Barrier)
-      continue;
-    const Span &Place = placeInFunction(Next);
-    for (const Span &Parting : Functions[Next.Function].Divergent) {
-      bool MayLeave = any_of(P.tokens(Parting), [](const RawToken &Token) {
-        return is_contained({"return", "break", "continue", "goto"}, Token.Text);
-      });
-      bool IsAround = Parting.Begin < Place.Begin && (Place.End <= Parting.End || MayLeave);
-      if (IsAround && !Next.Partings.contains(Parting))
-        Next.Guards.push_back({Parting});
-    }
   }
 }
 
@@ -163,8 +151,11 @@ void Callers::findNeeds() {
   };
   for (size_t Known = -1; std::exchange(Known, Needy.size()) != Needy.size();)
     for (const WarpSite &Next : Sites)
-      if (Next.What != WarpSite::Call || CallsNeedy(Next))
+      if (Next.What != WarpSite::Call || CallsNeedy(Next)) {
         Needy.insert(Next.Function);
+        // The instances of a template may call different functions, which get the same arguments.
+        Needy.insert(Next.Callees.begin(), Next.Callees.end());
+      }
   std::erase_if(Sites, [&](const WarpSite &Next) {
     return Next.What == WarpSite::Call && !CallsNeedy(Next);
   });
@@ -195,9 +186,8 @@ void Callers::findNeeds() {
     for (const WarpSite &Next : Sites)
       if (Next.What == WarpSite::Call && !isFull(Next) && !isUnreached(Next)) {
         Partial.insert(Next.Callees.begin(), Next.Callees.end());
-        if (!Next.Where.valid() || any_of(Next.Callees, [&](const std::string &Id) {
-              return Closed.contains(Id) || !Needy.contains(Id);
-            }))
+        if (!Next.Where.valid() ||
+            any_of(Next.Callees, [&](const std::string &Id) { return Closed.contains(Id); }))
           Closed.insert(Next.Callees.begin(), Next.Callees.end());
       }
 }

@@ -29,7 +29,7 @@ public:
 
 private:
   void gather(llvm::function_ref<bool(const WarpSite &)> IsWanted);
-  void doubtUnrecordedBranches();
+
   void findReached();
   void findNeeds();
   void askForBranches(WarpFunction &Function);

@@ -16,19 +16,6 @@ StringRef threadAxis(const Expr *Value) {
   return Variable == "threadIdx" ? Axis : "";
 }
 
-/// The `p` of `p[i].x`, `*(p + 1)` and `p->x`. Null if the memory is reached in another way.
-const VarDecl *memoryOf(const Expr *Place) {
-  for (;;) {
-    Place = Place->IgnoreParenCasts();
-    const auto *Unary = dyn_cast<UnaryOperator>(Place);
-    const auto *Binary = dyn_cast<BinaryOperator>(Place);
-    if (!isa<ArraySubscriptExpr, MemberExpr>(Place) && !(Unary && Unary->getOpcode() == UO_Deref) &&
-        !(Binary && Binary->isAdditiveOp()))
-      return variableOf(Place);
-    Place = cast<Expr>(*Place->child_begin());
-  }
-}
-
 bool readsMemory(const Expr *Value) {
   const auto *Unary = dyn_cast<UnaryOperator>(Value);
   const auto *Member = dyn_cast<MemberExpr>(Value);
@@ -55,6 +42,29 @@ std::optional<bool> staysIf(const Stmt *Statement) {
   return !alwaysJumps(Branch->getThen());
 }
 
+/// Whether another build, or another instance of a template, may give a constant another value.
+bool mayBeConfigured(const Unit &U, const Expr *Constant) {
+  auto IsOptional = [&](SourceLocation Token) {
+    Span Text = U.spelling(Token);
+    return !Text.valid() || !U.file(Text.File).conditionsAt(Text.Begin).empty();
+  };
+  return llvm::any_of(descendants(Constant), [&](const Stmt *Node) {
+    for (SourceLocation Token = Node->getBeginLoc(); Token.isMacroID();
+         Token = U.sources().getImmediateMacroCallerLoc(Token))
+      if (IsOptional(Token))
+        return true;
+    const auto *Use = dyn_cast<DeclRefExpr>(Node);
+    if (!Use)
+      return isa<SubstNonTypeTemplateParmExpr, UnaryExprOrTypeTraitExpr, CallExpr>(Node);
+    const auto *Enumerator = dyn_cast<EnumConstantDecl>(Use->getDecl());
+    const Expr *Initial = Enumerator        ? Enumerator->getInitExpr()
+                          : variableOf(Use) ? variableOf(Use)->getAnyInitializer()
+                                            : nullptr;
+    return !Initial || IsOptional(Use->getDecl()->getLocation()) ||
+           !usesIn(Initial, Use->getDecl()).empty() || mayBeConfigured(U, Initial);
+  });
+}
+
 /// Whether code that the parser dropped reads `threadIdx.y` or `threadIdx.z`.
 bool hasLostAxis(const Unit &U) {
   auto Lost = U.index().LostNames.find("threadIdx");
@@ -65,6 +75,18 @@ bool hasLostAxis(const Unit &U) {
 }
 
 } // namespace
+
+const VarDecl *memoryOf(const Expr *Place) {
+  for (;;) {
+    Place = Place->IgnoreParenCasts();
+    const auto *Unary = dyn_cast<UnaryOperator>(Place);
+    const auto *Binary = dyn_cast<BinaryOperator>(Place);
+    if (!isa<ArraySubscriptExpr, MemberExpr>(Place) && !(Unary && Unary->getOpcode() == UO_Deref) &&
+        !(Binary && Binary->isAdditiveOp()))
+      return variableOf(Place);
+    Place = cast<Expr>(*Place->child_begin());
+  }
+}
 
 bool alwaysJumps(const Stmt *Arm) {
   if (const auto *Block = dyn_cast_if_present<CompoundStmt>(Arm))
@@ -263,9 +285,9 @@ bool Divergence::isThreadNumber(const Expr *Value) const {
 bool Divergence::picksWholeWarps(const BinaryOperator *Operation) const {
   const VarDecl *Named = variableOf(Operation->getRHS());
   std::optional<int64_t> Number =
-      Named && Named->getName() == "warpSize" && !U.inProject(Named->getLocation())
-          ? WarpSize
-          : constantOf(U, Operation->getRHS());
+      Named && Named->getName() == "warpSize" && !U.inProject(Named->getLocation()) ? WarpSize
+      : mayBeConfigured(U, Operation->getRHS())                                     ? std::nullopt
+                                                : constantOf(U, Operation->getRHS());
   if (!Number || Operation->getLHS()->getType()->isFloatingType() ||
       !isThreadNumber(Operation->getLHS()))
     return false;
@@ -350,7 +372,8 @@ void Divergence::learn(const Stmt *Node) {
     if (const DeclRefExpr *Root = rootOf(Binary ? Binary->getLHS() : Unary->getSubExpr())) {
       Assigned.insert(Root);
       if (isa<VarDecl>(Root->getDecl()) && cast<VarDecl>(Root->getDecl())->hasLocalStorage() &&
-          ((Binary && varies(Binary->getRHS())) || Around.size() > DepthOf.lookup(Root->getDecl())))
+          ((Binary && varies(Binary->getRHS())) || Root->refersToEnclosingVariableOrCapture() ||
+           Around.size() > DepthOf.lookup(Root->getDecl())))
         mark(Root->getDecl());
     }
   } else if (const auto *Use = dyn_cast<DeclRefExpr>(Node)) {
@@ -358,6 +381,10 @@ void Divergence::learn(const Stmt *Node) {
     if (Variable && Variable->hasLocalStorage() && !Assigned.contains(Use) &&
         (mayWrite(U, Use) || (isa_and_present<AsmStmt>(parentOf(U, Use)))))
       mark(Variable);
+  } else if (const auto *Choice = dyn_cast<ConditionalOperator>(Node)) {
+    for (const Expr *Arm : {Choice->getTrueExpr(), Choice->getFalseExpr()})
+      if (Choice->isGLValue() && rootOf(Arm) && mayWrite(U, Choice))
+        mark(rootOf(Arm)->getDecl());
   } else if (const auto *Declaration = dyn_cast<DeclStmt>(Node)) {
     for (const Decl *Declared : Declaration->decls()) {
       DepthOf[Declared] = Around.size();

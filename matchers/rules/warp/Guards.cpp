@@ -15,7 +15,7 @@ bool isPlain(const Unit &U, const Stmt *Node) {
   // Another lane may write memory between two reads.
   bool Unsteady =
       isa<CallExpr, ArraySubscriptExpr, RecoveryExpr, StmtExpr>(Node) ||
-      (Member && Member->isArrow()) ||
+      (Member && Member->isArrow()) || (Variable && Variable->getType()->isReferenceType()) ||
       (Variable && !Variable->hasLocalStorage() && !Variable->getType().isConstQualified()) ||
       (Binary && (Binary->isAssignmentOp() || Binary->isCommaOp())) ||
       (Unary && (Unary->isIncrementDecrementOp() || Unary->getOpcode() == UO_Deref));
@@ -74,6 +74,8 @@ LaneTest testInFile(const Unit &U, const Stmt *Owner, const Expr *Condition, boo
   if (Condition) {
     QualType Type = Condition->IgnoreImpCasts()->getType();
     Test.Condition = U.expansion(Condition->getSourceRange());
+    const auto *Sequence = dyn_cast<BinaryOperator>(Condition->IgnoreImpCasts());
+    Test.HasComma = Sequence && Sequence->isCommaOp();
     Test.IsPlain = isPlain(U, Condition) && isKnown(Type) && isUnderstood(U, Condition) &&
                    Type->isIntegralOrUnscopedEnumerationType() &&
                    U.context().getTypeSize(Type) <= 32;

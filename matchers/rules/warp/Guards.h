@@ -14,6 +14,7 @@ struct LaneTest {
   bool IsPlain = false;
   /// The anchor is not a statement of a block.
   bool NeedsBraces = false;
+  bool HasComma = false;
 
   auto operator<=>(const LaneTest &) const = default;
 };

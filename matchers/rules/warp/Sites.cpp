@@ -157,17 +157,39 @@ std::vector<const FunctionDecl *> calleesOf(const Unit &U, const Stmt *Node) {
   return Callees;
 }
 
-void recordCalls(Unit &U, Divergence &Lanes) {
+/// The statements that a fork guards, given the first. Invalid if an expression or one use of a
+/// macro holds it all.
+Span codeUnder(const Unit &U, const Fork &Parting, const Stmt *First) {
+  const Stmt *Block = parentOf(U, Parting.Owner);
+  if (isa<Expr>(Parting.Owner))
+    return {};
+  Span Owner = statementSpan(U, Parting.Owner), Under = statementSpan(U, First);
+  if (!Owner.valid() || !Under.valid() || (Block && Under.Begin == Owner.Begin))
+    return {};
+  const auto *Branch = dyn_cast<IfStmt>(Parting.Owner);
+  if (isa<DoStmt>(Parting.Owner))
+    return {Owner.File, Owner.Begin + 1, Owner.End};
+  if (!Block || (Owner.contains(Under) && !Branch))
+    return {Owner.File, Under.Begin, Owner.End};
+  if (Owner.contains(Under) && !alwaysJumps(Parting.Taken ? Branch->getElse() : Branch->getThen()))
+    return Under;
+  return {Owner.File, std::min(Under.Begin, Owner.End), U.expansion(Block->getSourceRange()).End};
+}
+
+void recordCalls(Unit &U, Divergence &Lanes, lockstep::Traits &Code) {
+  std::set<std::pair<SourceLocation, bool>> Seen;
   std::set<WarpSite> Calls;
   llvm::DenseSet<const Decl *> GivenAway = classesGivenToLibraries(U);
   for (const FunctionDecl *Function : Lanes.functions()) {
     WarpFunction Described = describe(U, Function, Lanes.isCalled(Function));
+    bool Runs = Described.IsCalled || Function->hasAttr<CUDAGlobalAttr>();
     Described.IsCalledUnseen |= isOperatorOf(Function, GivenAway);
-    llvm::DenseSet<const Stmt *> Seen;
-    bool IsInHeader = !U.sources().isInMainFile(Function->getLocation());
+    bool MayGetBarrier = Runs && Code.has(Function, lockstep::Traits::Memory);
     Lanes.walk(Function, [&](const Stmt *Node, ArrayRef<Fork> Around) {
-      if (IsInHeader && !Around.empty() && Seen.insert(Around.back().Owner).second)
-        Described.Divergent.insert(U.expansion(Around.back().Owner->getSourceRange()));
+      if (MayGetBarrier && !Around.empty() &&
+          Seen.emplace(Around.back().Owner->getBeginLoc(), Around.back().Taken).second)
+        if (Span Under = codeUnder(U, Around.back(), Node); Under.valid())
+          Described.Guarded.emplace(Under, guardOf(U, Around.back()));
       std::vector<const FunctionDecl *> Callees = calleesOf(U, Node);
       if (Callees.empty())
         return;
@@ -241,7 +263,7 @@ void collectWarpCode(Unit &U) {
   if (!hasMasklessCalls(U) && llvm::none_of(U.code().Definitions, Matters))
     return;
   Divergence Lanes(U);
-  recordCalls(U, Lanes);
+  recordCalls(U, Lanes, Code);
   collectMasklessCalls(U, Lanes);
   lockstep::collectLockstepCode(U, Lanes, Code);
 }

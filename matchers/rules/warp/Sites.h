@@ -18,8 +18,6 @@ struct WarpSite {
   std::set<std::string> Callees;
   /// Those that the innermost macro spells, which come after the others.
   std::vector<Guard> GuardsInMacro;
-  /// For a barrier: all statements of the function at which this unit has the lanes part.
-  std::set<Span> Partings;
 
   auto operator<=>(const WarpSite &) const = default;
 };
@@ -38,8 +36,9 @@ struct WarpFunction {
   std::set<Span> Definitions;
   /// A kernel, or a function that no other file can call.
   bool HasNoOutsideCallers = false;
-  /// The statements at which the lanes part, if other units may read the function too.
-  std::set<Span> Divergent;
+  /// Each guard with the code under it. A parse records a barrier only where it sees a race, and
+  /// another may part the lanes before that.
+  std::set<std::pair<Span, Guard>> Guarded;
 };
 
 std::string functionId(const Unit &U, const clang::FunctionDecl *Function);

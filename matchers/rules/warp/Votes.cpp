@@ -97,8 +97,10 @@ void Votes::voteWithin(const LaneTest &Test, const std::string &Result, const st
         Close);
   std::string Taken = freshName(Test.Anchor.File, Stems.Taken);
   declare(Test, "bool " + Taken + ";");
-  Edits.surround(Test.Condition, Open + Taken + " = bool(",
-                 formatv("), {0} = __ballot_sync({1}, {2}), {2}{3}", Result, Outer, Taken, Close));
+  Edits.surround(
+      Test.Condition, Open + Taken + " = bool(" + (Test.HasComma ? "(" : ""),
+      (Test.HasComma ? ")" : "") +
+          formatv("), {0} = __ballot_sync({1}, {2}), {2}{3}", Result, Outer, Taken, Close).str());
 }
 
 /// Before: #ifdef X if (c) #endif
@@ -161,10 +163,11 @@ void Votes::writeTo(Fix &Change) {
     if (Moved.Test.NeedsBraces)
       Edits.enclose(Anchor);
     std::string Break = Edits.separatorIn(Anchor);
-    Edits.replace(Opening, "const bool " + Moved.Name + " = bool(");
+    Edits.replace(Opening,
+                  "const bool " + Moved.Name + " = bool(" + (Moved.Test.HasComma ? "(" : ""));
     Edits.surround(Where, "",
-                   ");" + Break + join(Moved.Statements, Break) + Break + P.text(Opening).str() +
-                       Moved.Name);
+                   (Moved.Test.HasComma ? "));" : ");") + Break + join(Moved.Statements, Break) +
+                       Break + P.text(Opening).str() + Moved.Name);
   }
   Edits.writeTo(Change);
 }

@@ -71,7 +71,8 @@ Need inLoop(const Point *Loop, const Path &Earlier, const Path &Later) {
   if (!leadsTo(Earlier, Body))
     return leadsTo(Later, Body) ? Need{{Barrier::Before, Body}, Loop->Function} : Need();
   const Stmt *First = isa<CompoundStmt>(Body) ? Earlier[1]->Statement : Body;
-  if (mayJumpOut(First))
+  // Lanes that skip the rest of a turn meet the others at the start of the next.
+  if (mayJumpOut(First) || mayContinue(Body))
     return {{Barrier::Before, Body}, Loop->Function};
   if (!isa<CompoundStmt>(Body))
     return {{Barrier::After, Body}, Loop->Function};
@@ -224,13 +225,11 @@ void BarrierPlacer::add(ArrayRef<Race> Races, const LockstepCode &Origin) {
 /// Each instance of a template and each use of a macro will run the barrier, with lanes of its own.
 void BarrierPlacer::recordSitesIn(const FunctionDecl *Function) {
   llvm::MapVector<const Stmt *, std::vector<Fork>> Statements;
-  std::set<Span> Partings;
+
   Lanes.walk(Function, [&](const Stmt *Node, ArrayRef<Fork> Around) {
     const Stmt *Parent = parentOf(U, Node);
     if (!isa<Expr>(Node) || !isa_and_present<Expr, DeclStmt, ReturnStmt>(Parent))
       Statements[Node] = Around;
-    if (!Around.empty())
-      Partings.insert(U.expansion(Around.back().Owner->getSourceRange()));
   });
   Span Definition = U.expansion(Function->getSourceRange());
   for (const Stmt *Statement : llvm::make_first_range(Statements)) {
@@ -240,8 +239,8 @@ void BarrierPlacer::recordSitesIn(const FunctionDecl *Function) {
     for (Barrier::Kind What :
          {Barrier::After, Barrier::Before, Barrier::AfterCondition, Barrier::Split}) {
       if (!MayBeInMacro && llvm::none_of(Sites, [&](const auto &Site) {
-            return Site.second == What && Definition.contains(Site.first) &&
-                   Site.first.Begin <= Text.End && Text.Begin <= Site.first.End;
+            return Definition.contains(Site.first) && Site.first.Begin <= Text.End &&
+                   Text.Begin <= Site.first.End;
           }))
         continue;
       WrittenBarrier Written = writtenBarrier(U, {What, Statement});
@@ -251,7 +250,7 @@ void BarrierPlacer::recordSitesIn(const FunctionDecl *Function) {
       WarpSite Site =
           siteAt(U, WarpSite::Barrier, Written.Token, Function, Statements.lookup(Written.Beside));
       Site.Where = Written.Text.Site;
-      Site.Partings = Partings;
+
       if (!Written.Beside || !canHoldBarrier(Function))
         Site.Guards.push_back({Text});
       U.record(Site);

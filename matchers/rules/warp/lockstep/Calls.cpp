@@ -99,6 +99,17 @@ LaneValue Interpreter::invoke(const Expr *Node, const FunctionDecl *Callee, cons
   return Copy;
 }
 
+void Interpreter::destroy(const VarDecl *Local, const Stmt *After) {
+  const CXXRecordDecl *Class = Local && Local->hasLocalStorage() && Local->getInit()
+                                   ? Local->getType()->getAsCXXRecordDecl()
+                                   : nullptr;
+  if (!Class || !Class->hasDefinition() || !Class->hasUserDeclaredDestructor() ||
+      !Class->getDestructor() || !canEnter(Class->getDestructor()->getDefinition()))
+    return;
+  SaveAndRestore Here(At, pointAt(After));
+  invoke(Local->getInit(), Class->getDestructor()->getDefinition(), addressOf(Local), {});
+}
+
 LaneValue Interpreter::construct(const CXXConstructExpr *Construction) {
   const FunctionDecl *Callee = calledBy(Construction);
   Arguments Given(Construction->getArgs(), Construction->getNumArgs());
@@ -184,6 +195,11 @@ LaneValue Interpreter::callOpaque(const Expr *Node, const FunctionDecl *Callee, 
       note(Access::Atomic, Value, Pointee, Argument);
     } else if (spaceOf(Value) == Space::Local && !Pointee.isConstQualified()) {
       store(Value, fresh(), Pointee, Argument);
+    } else if (spaceOf(Value) == Space::Shared && !IsOwn && Callee &&
+               Callee->getDeclContext()->getRedeclContext()->isTranslationUnit() &&
+               !Name.starts_with("__")) {
+      // As `sincosf` and `memcpy` do.
+      note(Pointee.isConstQualified() ? Access::Read : Access::Write, Value, Pointee, Argument);
     } else if (spaceOf(Value) == Space::Shared && IsOwn && !Callee->hasBody()) {
       // Another unit defines the function, which may do anything to the array.
       Log.GivenShared.insert(Callee);

@@ -23,6 +23,12 @@ bool isSharedName(const Unit &U, StringRef Name) {
   });
 }
 
+bool isMacroWithIndex(const Unit &U, StringRef Name) {
+  const MacroInfo *Macro = U.preprocessor().getMacroInfo(U.preprocessor().getIdentifierInfo(Name));
+  return Macro && U.inProject(Macro->getDefinitionLoc()) &&
+         llvm::any_of(Macro->tokens(), [](const Token &Next) { return Next.is(tok::l_square); });
+}
+
 class Collector {
 public:
   Collector(Unit &Parsed, Divergence &Analysis, Traits &Summaries)
@@ -45,8 +51,10 @@ public:
 private:
   void noteSkippedUses(const FunctionDecl *Function) {
     for (Tokens Skipped : skippedIn(U, Function))
-      for (auto [Token, Next] : llvm::zip(Skipped, llvm::drop_begin(Skipped)))
-        if (Token.Text == "volatile" || (Next.is(tok::l_square) && isSharedName(U, Token.Text)))
+      for (const RawToken &Token : Skipped)
+        if (Token.isIdentifier() &&
+            (Token.Text == "volatile" || isSharedName(U, Token.Text) ||
+             (Code.has(Function, Traits::Exchanges) && isMacroWithIndex(U, Token.Text))))
           Runs.Skipped.insert(spanOf(U.file(U.expansion(Function->getEndLoc()).File), Token));
   }
 

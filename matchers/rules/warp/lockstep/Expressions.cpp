@@ -210,6 +210,11 @@ LaneValue Interpreter::elementOf(const ArraySubscriptExpr *Element) {
     return fresh(LaneValue::Error);
   LaneValue Address = advance(Pointer, Index, Type);
   const ConstantArrayType *Array = U.context().getAsConstantArrayType(bare(Base)->getType());
+  if (Array && isa<ArraySubscriptExpr>(bare(Base)) && !(Index.Sources & LaneValue::Guess))
+    for (unsigned Lane = 0; Lane < LaneCount; ++Lane)
+      if (hasLane(State.Active & ~Index.Unsure, Lane) &&
+          Index[Lane] >= int64_t(Array->getZExtSize()))
+        PastRow = Element;
   if (!Array || !Index.Unsure || Address.isBounded())
     return Address;
   // An index from data stays within the declared length.
@@ -272,6 +277,10 @@ LaneValue Interpreter::binary(BinaryOperatorKind Kind, const Expr *Left, const L
     return advance(Second, First, RightElement);
   if (BinaryOperator::isAdditiveOp(Kind) && !LeftElement.isNull())
     return advance(First, calculate(Kind, LaneValue::uniform(0), Second), LeftElement);
+  // In the first block, `blockIdx.x * n` does not rest on the guess for `n`.
+  for (const LaneValue *Factor : {&First, &Second})
+    if (Kind == BO_Mul && Factor->Sources == LaneValue::Launch && Factor->commonTo(WholeWarp) == 0)
+      return *Factor;
   NumberType LeftType = numberType(Left->getType()), RightType = numberType(Right->getType());
   // A compound assignment and a template have no conversions in the AST.
   NumberType Common = RightType.IsReal ? RightType : LeftType;
@@ -291,6 +300,7 @@ std::pair<LaneValue, LaneValue> Interpreter::assign(const BinaryOperator *Assign
   }
   Value = convert(std::move(Value), Computed, numberType(Type));
   store(Address, Value, Type, Target);
+  Log.LeftRow |= Target == std::exchange(PastRow, nullptr);
   return {Address, Value};
 }
 

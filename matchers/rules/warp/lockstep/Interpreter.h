@@ -20,7 +20,7 @@ struct Trial {
   const clang::ParmVarDecl *ThreadNumber = nullptr;
   bool PointersAreShared = false;
   /// Tests that are given an outcome which no earlier trial had.
-  std::map<const clang::Expr *, bool> Forced;
+  std::map<const clang::Stmt *, bool> Forced;
 };
 
 /// What the trials of one function have seen of a test.
@@ -39,11 +39,14 @@ struct Race {
 struct TrialLog {
   std::deque<Point> Points;
   std::deque<Access> Accesses;
-  llvm::MapVector<const clang::Expr *, Outcomes> Tests;
+  /// The body of a loop stands for the test whether two of its turns use memory.
+  llvm::MapVector<const clang::Stmt *, Outcomes> Tests;
   llvm::DenseSet<const clang::FunctionDecl *> Entered;
   /// Functions of other units that were given shared memory.
   llvm::DenseSet<const clang::FunctionDecl *> GivenShared;
   bool GaveUp = false;
+  /// In the last trial, a thread wrote beyond a row of an array.
+  bool LeftRow = false;
 };
 
 /// Runs device code for the 32 lanes of one warp, in lockstep, to learn the addresses that each
@@ -121,6 +124,7 @@ private:
   LaneValue construct(const clang::CXXConstructExpr *Construction);
   LaneValue invoke(const clang::Expr *Node, const clang::FunctionDecl *Callee,
                    const LaneValue &Object, Arguments Given);
+  void destroy(const clang::VarDecl *Local, const clang::Stmt *After);
   void enter(const clang::FunctionDecl *Function);
   bool canEnter(const clang::FunctionDecl *Callee);
   LaneValue callOpaque(const clang::Expr *Node, const clang::FunctionDecl *Callee, Arguments Given);
@@ -150,11 +154,12 @@ private:
   /// The addresses that references and lambdas' `this` are bound to.
   llvm::DenseMap<const clang::Decl *, LaneValue> Bound;
   std::vector<const clang::Expr *> Tested;
+  const clang::Expr *PastRow = nullptr;
   uint64_t LastId = 0;
   size_t Steps = 0;
   unsigned LoopDepth = 0;
   bool IsPeeking = false;
-  /// A test that the parser did not understand has made the active lanes unknown.
+  /// Until the next barrier: after a wait for other threads, or a test that was not understood.
   bool IsBlind = false;
 };
 

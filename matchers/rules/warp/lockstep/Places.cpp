@@ -132,6 +132,10 @@ WrittenBarrier split(const Unit &U, const Stmt *Statement) {
   if (QualType Type = bare(Value)->getType(); !Text.NeedsBraces && Type->isArithmeticType()) {
     Text.Block = U.expansion(Parent->getSourceRange());
     Text.Type = Type.getCanonicalType().getUnqualifiedType().getAsString();
+    // In another configuration, only the same variables are sure to give the same type.
+    for (const Stmt *Part : descendants(Value))
+      if (const NameUse *Use = isa<DeclRefExpr, MemberExpr>(Part) ? U.useAt(Part) : nullptr)
+        Text.Type += " " + Use->Identifier.str();
   }
   return {Text, Store->getExprLoc(), Statement};
 }
@@ -159,6 +163,11 @@ const Expr *storeIn(const Stmt *Statement) {
 }
 
 bool mayJumpOut(const Stmt *Statement) { return jumpsOut(Statement, false, false); }
+
+bool mayContinue(const Stmt *Body) {
+  return Body && !isa<Expr, ForStmt, WhileStmt, DoStmt, CXXForRangeStmt>(Body) &&
+         (isa<ContinueStmt>(Body) || llvm::any_of(Body->children(), mayContinue));
+}
 
 WrittenBarrier writtenBarrier(const Unit &U, const BarrierPlace &Place) {
   switch (Place.What) {

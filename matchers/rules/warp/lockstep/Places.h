@@ -28,5 +28,6 @@ const clang::Expr *storeIn(const clang::Stmt *Statement);
 std::pair<const clang::Expr *, const clang::Expr *> sidesOf(const clang::Expr *Assignment);
 /// Whether a jump may take a lane past the statement's end.
 bool mayJumpOut(const clang::Stmt *Statement);
+bool mayContinue(const clang::Stmt *Body);
 
 } // namespace cuda_migrate::lockstep

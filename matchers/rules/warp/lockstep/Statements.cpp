@@ -14,18 +14,6 @@ constexpr unsigned FewestTurns = 3, TurnsOfReduction = 11, MostTurns = 40;
 /// In nodes of the AST: what a loop may take beyond those turns, and a whole trial.
 constexpr size_t StepsOfLoop = 4096, StepsOfTrial = 1 << 18, MostSteps = 1 << 21;
 
-bool isEmpty(const Stmt *Body) {
-  const auto *Block = dyn_cast<CompoundStmt>(Body);
-  return isa<NullStmt>(Body) || (Block && Block->body_empty());
-}
-
-bool readsVolatile(const Expr *Condition) {
-  return llvm::any_of(descendants(Condition), [](const Stmt *Node) {
-    const auto *Value = dyn_cast<Expr>(Node);
-    return Value && !Value->getType().isNull() && Value->getType().isVolatileQualified();
-  });
-}
-
 LaneValue negated(const LaneValue &Truth) { return calculate(BO_EQ, Truth, LaneValue::uniform(0)); }
 
 } // namespace
@@ -106,6 +94,8 @@ void Interpreter::declare(const VarDecl *Declared) {
   if (Type->isReferenceType()) {
     LaneValue Target = addressOf(Declared->getInit());
     Bound[Declared] = Target;
+  } else if (Type->isPointerType() && Code.givesDynamicSharedMemory(Declared->getInit())) {
+    store(addressOf(Declared), region(this, Space::Shared), Type, nullptr);
   } else if (Declared->getInit() && !Declared->isInvalidDecl()) {
     initialise(addressOf(Declared), Type, Declared->getInit());
   } else {
@@ -126,6 +116,10 @@ void Interpreter::executeBlock(const CompoundStmt *Block) {
     Rest = Rest.drop_until(
         [&](const Stmt *Next) { return isa<LabelStmt>(Next) && AtLabel.contains(Next); });
   }
+  for (const Stmt *Statement : llvm::reverse(Block->body()))
+    if (const auto *Declaration = dyn_cast<DeclStmt>(Statement); Declaration && State.Active)
+      for (const Decl *Declared : Declaration->decls())
+        destroy(dyn_cast<VarDecl>(Declared), Block->body_back());
 }
 
 void Interpreter::executeIf(const IfStmt *Branch) {
@@ -140,7 +134,16 @@ void Interpreter::executeIf(const IfStmt *Branch) {
     SaveAndRestore Peeking(IsPeeking, Code.has(Then, Traits::AtomicOperation));
     Truth = truthOf(Branch->getCond(), {IsWanted(Else, Then), IsWanted(Then, Else)});
   }
+  // One lane at a time holds a lock.
+  bool WasBlind = IsBlind, TakesLock = Code.has(Branch->getCond(), Traits::Lock);
+  IsBlind |= TakesLock;
+  size_t FirstAccess = Log.Accesses.size();
+  LaneMask Before = State.Active;
   branch(Truth, [&] { execute(Then); }, [&] { execute(Else); });
+  if (TakesLock)
+    IsBlind = WasBlind;
+  if (State.Active != Before)
+    State.inherit(*Returned, FirstAccess);
 }
 
 void Interpreter::executeSwitch(const SwitchStmt *Switch) {
@@ -168,10 +171,12 @@ void Interpreter::executeSwitch(const SwitchStmt *Switch) {
 }
 
 void Interpreter::executeLoop(const LoopParts &Loop) {
-  // Who waits for a flag synchronises by hand, and a barrier could keep the flag from being set.
-  if (isEmpty(Loop.Body) && Loop.Condition &&
-      (readsVolatile(Loop.Condition) || Code.has(Loop.Condition, Traits::AtomicOperation)))
-    return State.synchronizeAll();
+  // From here on the lanes order themselves, and a barrier could keep them from what they wait for.
+  if (Code.waitsForOtherThreads(At->Statement, Loop.Condition)) {
+    State.synchronizeAll();
+    IsBlind |= llvm::popcount(State.Active) > 1;
+    return;
+  }
   WarpState Left, Next;
   SaveAndRestore Breaks(Broken, &Left), Continues(Continued, &Next);
   size_t Allowed = Steps + (StepsOfLoop >> std::min(3 * LoopDepth, 12U)), FirstTest = Tested.size();
@@ -179,11 +184,15 @@ void Interpreter::executeLoop(const LoopParts &Loop) {
   bool IsReduction = Code.has(Loop.Increment ? Loop.Increment : Loop.Body, Traits::Scaling);
   bool Matters = Code.has(Loop.Body, Traits::Memory);
   bool DependsOnData = false;
+  unsigned BusyTurns = 0, Sources = 0;
   for (unsigned Turn = 0; State.Active; ++Turn) {
     if (Turn > 0 || Loop.TestsFirst) {
       execute(Loop.Head);
       SaveAndRestore Peeking(IsPeeking, Code.has(Loop.Body, Traits::AtomicOperation));
       LaneValue Truth = truthOf(Loop.Condition, {false, Matters && Turn < 2});
+      if (Turn == 1 && Setting.Forced.contains(Loop.Body))
+        Truth = LaneValue::uniform(1, Truth.Sources);
+      Sources |= Truth.Sources;
       DependsOnData |= Truth.Unsure & State.Active;
       Left.merge(State.divide(Truth));
     }
@@ -196,12 +205,19 @@ void Interpreter::executeLoop(const LoopParts &Loop) {
       Tested.resize(FirstTest);
       break;
     }
+    size_t Accesses = Log.Accesses.size();
     execute(Loop.Element);
     execute(Loop.Body);
+    BusyTurns += Log.Accesses.size() > Accesses;
     State.merge(std::exchange(Next, {}));
     discard(Loop.Increment);
   }
   State.merge(std::move(Left));
+  // A loop that strides by the block's size has more turns in a smaller block.
+  Outcomes &Repeated = Log.Tests[Loop.Body];
+  Repeated.Sources |= Sources & LaneValue::Launch ? Sources & LaneValue::Guess : Sources;
+  Repeated.Wanted[true] |= BusyTurns > 0;
+  Repeated.Seen[true] |= BusyTurns > 1;
 }
 
 void Interpreter::executeAssembly(const GCCAsmStmt *Assembly) {

@@ -14,12 +14,15 @@ bool readsBesideWrite(const Unit &U, const FunctionDecl *Function) {
     if (const auto *Assignment = dyn_cast<BinaryOperator>(Node);
         Assignment && Assignment->isAssignmentOp())
       Targets.insert(bare(Assignment->getLHS()));
-    const auto *Element = dyn_cast<ArraySubscriptExpr>(Node);
-    const VarDecl *Array = Element ? variableOf(Element->getLHS()) : nullptr;
+    const auto *Unary = dyn_cast<UnaryOperator>(Node);
+    if (!isa<ArraySubscriptExpr>(Node) && !(Unary && Unary->getOpcode() == UO_Deref))
+      continue;
+    const auto *Element = cast<Expr>(Node);
+    const VarDecl *Array = memoryOf(Element);
     if (!Array || (Array->hasLocalStorage() && Array->getType()->isArrayType()))
       continue;
     llvm::FoldingSetNodeID Index;
-    Element->getRHS()->Profile(Index, U.context(), /*Canonical=*/true);
+    Element->Profile(Index, U.context(), /*Canonical=*/true);
     if (Targets.contains(Element))
       Written.insert(Array);
     Indices[Array].insert(Index.ComputeHash());
@@ -83,6 +86,56 @@ bool Traits::canFollow(const FunctionDecl *Function) {
   return Entry->second;
 }
 
+bool Traits::waitsForOtherThreads(const Stmt *Loop, const Expr *Condition) {
+  if (auto [Entry, IsNew] = Waiting.try_emplace(Loop); !IsNew || has(Loop, Barrier))
+    return Entry->second;
+  std::vector<const Stmt *> Polls;
+  std::vector<const VarDecl *> Counters;
+  for (const Stmt *Node : descendants(Loop)) {
+    const auto *Binary = dyn_cast<BinaryOperator>(Node);
+    const auto *Unary = dyn_cast<UnaryOperator>(Node);
+    if ((Binary && Binary->isAssignmentOp()) || (Unary && Unary->isIncrementDecrementOp())) {
+      const VarDecl *Target = variableOf(Binary ? Binary->getLHS() : Unary->getSubExpr());
+      if (!Target || !Target->hasLocalStorage())
+        return false;
+      if (Unary || Binary->isCompoundAssignmentOp())
+        Counters.push_back(Target);
+    }
+    const auto *Value = dyn_cast<Expr>(Node);
+    if (canFollow(targetOf(Node)) && has(Node, Memory) && !has(Node, Lock))
+      return false;
+    if (Value && !Value->getType().isNull() && Value->getType().isVolatileQualified())
+      Polls.push_back(Node);
+  }
+  bool IsAtomic =
+      has(Loop, Lock) || (has(Condition, AtomicOperation) && !has(Condition, CompareAndSwap));
+  if (Polls.empty() && !IsAtomic)
+    return false;
+  Polls.push_back(Condition);
+  return Waiting[Loop] = llvm::none_of(Counters, [&](const VarDecl *Counter) {
+           return llvm::any_of(Polls,
+                               [&](const Stmt *Poll) { return !usesIn(Poll, Counter).empty(); });
+         });
+}
+
+bool Traits::givesDynamicSharedMemory(const Expr *Value) {
+  const auto *Call = dyn_cast_if_present<CallExpr>(Value);
+  if (const auto *Member =
+          Call ? dyn_cast<CXXDependentScopeMemberExpr>(Call->getCallee()) : nullptr;
+      Member && !Member->isImplicitAccess())
+    Value = Member->getBase();
+  const auto *Type = Value && Value->isTypeDependent()
+                         ? Value->getType()->getAs<TemplateSpecializationType>()
+                         : nullptr;
+  const auto *Template = dyn_cast_if_present<ClassTemplateDecl>(
+      Type ? Type->getTemplateName().getAsTemplateDecl() : nullptr);
+  return Template &&
+         llvm::any_of(Template->getTemplatedDecl()->methods(), [&](const CXXMethodDecl *Method) {
+           return Method->getReturnType()->isPointerType() && canFollow(Method) &&
+                  has(Method, Exchanges);
+         });
+}
+
 unsigned Traits::ofOne(const Stmt *Node) {
   if (isLibraryBarrier(U, Node))
     return Barrier;
@@ -90,6 +143,9 @@ unsigned Traits::ofOne(const Stmt *Node) {
     StringRef Name = calleeName(Node);
     if (canFollow(Callee))
       return of(Callee);
+    if ((Name.starts_with("atomicCAS") || Name.starts_with("atomicExch")) &&
+        cast<CallExpr>(Node)->getNumArgs() > 1 && constantOf(U, cast<CallExpr>(Node)->getArg(1)))
+      return Memory | AtomicOperation | Lock;
     if (isAtomicFunction(Name))
       return Memory | AtomicOperation | (Name.starts_with("atomicCAS") ? CompareAndSwap : Memory);
     return Name == "thread_rank" ? ThreadIndex : Name == "thread_index" ? OtherAxes : Trait();

@@ -19,12 +19,18 @@ public:
     OtherAxes = 64,
     /// An assignment that multiplies, divides or shifts, as the step of a reduction does.
     Scaling = 128,
+    /// `atomicCAS` or `atomicExch` with a constant.
+    Lock = 256,
   };
 
   explicit Traits(const Unit &Parsed) : U(Parsed) {}
 
   bool has(const clang::Stmt *Node, unsigned Any) { return Node && (of(Node) & Any); }
   bool has(const clang::FunctionDecl *Function, unsigned Any) { return of(Function) & Any; }
+  /// Whether a loop only polls a flag or a lock.
+  bool waitsForOtherThreads(const clang::Stmt *Loop, const clang::Expr *Condition);
+  /// For `SharedMemory<T>()` in a template, which has no instance to follow.
+  bool givesDynamicSharedMemory(const clang::Expr *Value);
   /// Whether the body is the project's, and names nothing of a header that was not found.
   bool canFollow(const clang::FunctionDecl *Function);
 
@@ -36,6 +42,7 @@ private:
   const Unit &U;
   llvm::DenseMap<const void *, unsigned> Known;
   llvm::DenseMap<const clang::FunctionDecl *, bool> Followed;
+  llvm::DenseMap<const clang::Stmt *, bool> Waiting;
 };
 
 /// What a call runs. In a template that is the only candidate, if there is just one.

@@ -23,6 +23,10 @@ bool overlapsRows(const Access &Made, int64_t Width) {
   return false;
 }
 
+bool isGuessed(const Access &Made) {
+  return Made.IsShared && (Made.Address.Sources & LaneValue::Guess);
+}
+
 class Trials {
 public:
   Trials(const Unit &Parsed, Traits &Summaries, const FunctionDecl *Function, TrialLog &Shared)
@@ -30,11 +34,21 @@ public:
 
   std::vector<Race> run(const std::set<Launch> &Launches, const Trial &Caller) {
     std::vector<Trial> Plain = plainTrials(Launches, Caller);
-    for (const Trial &Next : Plain)
-      run(Next);
-    runOtherWarps(Plain.front());
-    runWithSmallGuess(Code.has(Root, Traits::OtherAxes) ? Plain.front() : Plain.back());
-    runUnseenBranches(Plain.front());
+    Trial Narrow = Plain.front();
+    std::erase_if(Plain, [&](const Trial &Next) { return !cover(Next); });
+    if (Plain.empty()) {
+      Narrow.Given.Block = {8, 8, 1};
+      cover(Plain.emplace_back(Narrow));
+    }
+    // A size may as well be that of a row.
+    if (Trial ByRow = Plain.front(); ByRow.Given.Block[1] > 1 && usesGuess()) {
+      ByRow.Guess = ByRow.Given.Block[0];
+      run(ByRow);
+    }
+    if (Trial Small = Plain.front(); usesGuess()) {
+      Small.Guess = SmallGuess;
+      cover(Small);
+    }
     // Plain global memory is written and read for many reasons. An exchange hands a value on.
     auto IsPlain = [](const Race &Met) {
       return !Met.Later->IsShared && !Met.Later->IsVolatile && !Met.Earlier->IsVolatile;
@@ -68,14 +82,38 @@ private:
     return Plain;
   }
 
-  void run(const Trial &Next) {
+  /// False if the block's size was guessed, and does not fit the code.
+  bool run(const Trial &Next) {
     size_t First = Log.Accesses.size();
+    Log.LeftRow = false;
     std::vector<Race> Found = Interpreter(U, Code, Next, Log).run(Root);
-    if (!GuessedBlocks.contains(Next.Given.Block) ||
-        llvm::none_of(llvm::drop_begin(Log.Accesses, First),
-                      [&](const Access &Made) { return overlapsRows(Made, Next.Given.Block[0]); }))
-      keep(Found);
+    if (GuessedBlocks.contains(Next.Given.Block) && Next.Given.Block[1] > 1) {
+      if (Log.LeftRow ||
+          llvm::any_of(llvm::drop_begin(Log.Accesses, First),
+                       [&](const Access &Made) { return overlapsRows(Made, Next.Given.Block[0]); }))
+        return false;
+      // In a block that is too wide, a tile's halo lies on elements of other threads.
+      std::erase_if(Found, [](const Race &Met) {
+        return Met.Earlier->What == Met.Later->What &&
+               (Met.Earlier->Address.Sources & LaneValue::Thread);
+      });
+    }
+    if (Next.Guess == SmallGuess)
+      dropRacesOfLayout(Found, First);
+    keep(Found);
+    return true;
   }
+
+  bool cover(const Trial &Next) {
+    Log.Tests.clear();
+    if (!run(Next))
+      return false;
+    runOtherWarps(Next);
+    runUnseenBranches(Next);
+    return true;
+  }
+
+  bool usesGuess() const { return llvm::any_of(Log.Accesses, isGuessed); }
 
   void keep(ArrayRef<Race> Found) {
     for (const Race &Met : Found)
@@ -87,8 +125,8 @@ private:
   }
 
   /// The outcomes that are wanted and were not seen, of the tests that rest on these sources.
-  std::map<const Expr *, bool> unseenOutcomes(unsigned Sources) const {
-    std::map<const Expr *, bool> Unseen;
+  std::map<const Stmt *, bool> unseenOutcomes(unsigned Sources) const {
+    std::map<const Stmt *, bool> Unseen;
     for (const auto &[Test, Had] : Log.Tests)
       for (bool Outcome : {false, true})
         if ((Had.Sources & Sources) && Had.Wanted[Outcome] && !Had.Seen[Outcome])
@@ -107,28 +145,22 @@ private:
   }
 
   /// An unknown distance may be short, unless it also places writes and so lays the array out.
-  void runWithSmallGuess(Trial Next) {
-    auto IsGuessed = [](const Access &Made) { return Made.Address.Sources & LaneValue::Guess; };
-    if (llvm::none_of(Log.Accesses, [&](const Access &Made) {
-          return Made.IsShared && Made.What == Access::Read && IsGuessed(Made);
-        }))
-      return;
-    size_t First = Log.Accesses.size();
-    Next.Guess = SmallGuess;
-    std::vector<Race> Found = Interpreter(U, Code, Next, Log).run(Root);
-    std::set<size_t> LaidOut;
+  void dropRacesOfLayout(std::vector<Race> &Found, size_t First) const {
+    std::set<size_t> WrittenAtGuess, WrittenPlainly;
     for (const Access &Made : llvm::drop_begin(Log.Accesses, First))
-      if (Made.What != Access::Read && IsGuessed(Made))
-        LaidOut.insert(regionOf(Made.Low));
+      if (Made.What != Access::Read)
+        (isGuessed(Made) ? WrittenAtGuess : WrittenPlainly).insert(regionOf(Made.Low));
     std::erase_if(Found, [&](const Race &Met) {
-      return !Met.Later->IsShared || LaidOut.contains(regionOf(Met.Later->Low));
+      size_t Array = regionOf(Met.Later->Low);
+      return !Met.Later->IsShared ||
+             (WrittenAtGuess.contains(Array) &&
+              (WrittenPlainly.contains(Array) || isGuessed(*Met.Earlier) == isGuessed(*Met.Later)));
     });
-    keep(Found);
   }
 
   void runUnseenBranches(Trial Next) {
     for (unsigned Count = 0; Count < MostForcedTrials; ++Count) {
-      std::map<const Expr *, bool> Unseen = unseenOutcomes(LaneValue::Guess | LaneValue::Launch);
+      std::map<const Stmt *, bool> Unseen = unseenOutcomes(LaneValue::Guess | LaneValue::Launch);
       if (Unseen.empty())
         return;
       // What opened the way to these tests stays forced.

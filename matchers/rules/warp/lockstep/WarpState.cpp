@@ -56,13 +56,17 @@ bool revisitsOwnElement(const Access &Earlier, const Access &Later, unsigned Lan
          (!Later.IsVolatile || Earlier.Node == Later.Node);
 }
 
-bool meet(const Access &Earlier, llvm::ArrayRef<LaneMask> Unordered, const Access &Later) {
+bool meet(const Access &Earlier, llvm::ArrayRef<LaneMask> Unordered, LaneMask Bypassing,
+          const Access &Later) {
   if (Earlier.High <= Later.Low || Later.High <= Earlier.Low || !orderMatters(Earlier, Later))
     return false;
   for (unsigned Lane = 0; Lane < LaneCount; ++Lane) {
-    if (!hasLane(Later.Lanes, Lane) || revisitsOwnElement(Earlier, Later, Lane))
+    if (!hasLane(Later.Lanes, Lane) ||
+        (!hasLane(Bypassing, Lane) && revisitsOwnElement(Earlier, Later, Lane)))
       continue;
-    for (LaneMask Others = (Unordered.empty() ? Earlier.Lanes : Unordered[Lane]) & ~(LaneMask(1) << Lane); Others; Others &= Others - 1)
+    for (LaneMask Others =
+             (Unordered.empty() ? Earlier.Lanes : Unordered[Lane]) & ~(LaneMask(1) << Lane);
+         Others; Others &= Others - 1)
       if (mayOverlap(Earlier, std::countr_zero(Others), Later, Lane))
         return true;
   }
@@ -167,6 +171,7 @@ void WarpState::mergeAccesses(const WarpState &Other) {
     const PendingAccess *One = NextOf(Mine) == Serial ? &Mine.consume_front() : nullptr;
     const PendingAccess *Two = NextOf(Theirs) == Serial ? &Theirs.consume_front() : nullptr;
     PendingAccess &Next = Merged.emplace_back(PendingAccess{(One ? One : Two)->Made});
+    Next.Bypassing = (One ? One->Bypassing : Active) | (Two ? Two->Bypassing : Other.Active);
     if ((!One || One->Unordered.empty()) && (!Two || Two->Unordered.empty()))
       continue;
     Next.Unordered.resize(LaneCount);
@@ -179,16 +184,26 @@ void WarpState::mergeAccesses(const WarpState &Other) {
   Pending = std::move(Merged);
 }
 
+void WarpState::inherit(const WarpState &Returned, unsigned First) {
+  for (const PendingAccess &Next : Returned.Pending)
+    if (Active && Next.Made->Serial >= First && Next.Made->What == Access::Write &&
+        !(Next.Made->Lanes & Active) &&
+        !llvm::is_contained(llvm::map_range(Pending, std::mem_fn(&PendingAccess::Made)), Next.Made))
+      Pending.push_back({Next.Made});
+  std::ranges::sort(Pending, {}, [](const PendingAccess &Next) { return Next.Made->Serial; });
+}
+
 std::vector<const Access *> WarpState::add(const Access &Later) {
   std::vector<const Access *> Met;
-  for (const auto &[Earlier, Unordered] : Pending)
-    if (meet(*Earlier, Unordered, Later))
+  for (const auto &[Earlier, Unordered, Bypassing] : Pending)
+    if (meet(*Earlier, Unordered, Bypassing, Later))
       Met.push_back(Earlier);
-  // A barrier after this one will also be after its like.
+  // A barrier after this one will also be after its like, unless that chose who gets here.
   std::erase_if(Pending, [&](const PendingAccess &Old) {
     return Old.Made->Low == Later.Low && Old.Made->High == Later.High &&
            Old.Made->What == Later.What && Old.Made->Lanes == Later.Lanes &&
-           Old.Made->IsPeek == Later.IsPeek && Old.Made->Address.Base == Later.Address.Base &&
+           Old.Made->IsPeek == Later.IsPeek && !llvm::isa<clang::IfStmt>(Old.Made->At->Statement) &&
+           Old.Made->Address.Base == Later.Address.Base &&
            Old.Made->Address.Unsure == Later.Address.Unsure &&
            Old.Made->Address.Step == Later.Address.Step;
   });
@@ -199,7 +214,7 @@ std::vector<const Access *> WarpState::add(const Access &Later) {
 }
 
 void WarpState::synchronizeActive(llvm::function_ref<bool(const Access &)> IsOrdered) {
-  for (auto &[Made, Unordered] : Pending) {
+  for (auto &[Made, Unordered, Bypassing] : Pending) {
     if (!IsOrdered(*Made))
       continue;
     Unordered.resize(LaneCount, Made->Lanes);

@@ -5,7 +5,6 @@
 #include "clang/AST/Expr.h"
 #include "llvm/ADT/IntrusiveRefCntPtr.h"
 
-
 namespace cuda_migrate::lockstep {
 
 /// One execution of a statement or a call, below those that it is a part of.
@@ -65,6 +64,9 @@ public:
   WarpState divide(const LaneValue &Truth);
   void merge(WarpState Other);
 
+  /// Takes over what other lanes did, from the access with this number on, before they returned.
+  void inherit(const WarpState &Returned, unsigned First);
+
   /// Returns the earlier accesses that it meets in another lane, with no barrier between.
   std::vector<const Access *> add(const Access &Later);
   /// A barrier for all lanes that have not exited.
@@ -78,6 +80,9 @@ private:
     /// For each lane, those whose part in the access it has not waited for.
     /// Empty as long as no lane has waited.
     llvm::SmallVector<LaneMask, 0> Unordered;
+
+    /// Lanes that may have got here on a path without the access.
+    LaneMask Bypassing = 0;
 
     LaneMask unorderedFor(unsigned Lane) const {
       return Unordered.empty() ? Made->Lanes : Unordered[Lane];
