@@ -77,23 +77,35 @@ std::string withoutObjectName(const std::string &File, const std::set<std::strin
              : File;
 }
 
-Summary summarize(ArrayRef<BuildCommand> Commands, bool ByTarget) {
+bool compilesNothing(const CommandParts &Command) {
+  return all_of(Command.Parts, [](const auto &Part) {
+    return Part.first != Effect::Sources || isObjectFile(Part.second);
+  });
+}
+
+Summary summarize(ArrayRef<BuildCommand> Commands, Effect Meant) {
+  bool ByTarget = (Meant & Effect::Targets) == Effect::None;
+  bool AddsSteps = (Meant & Effect::Steps) != Effect::None;
   std::vector<std::pair<std::string, CommandParts>> All;
   std::set<std::string> Made;
   for (const BuildCommand &Command : Commands)
     if (std::optional<CommandParts> Parts =
-            Command.What == BuildCommand::Loose ? std::nullopt : partsOf(Command)) {
+            Command.What == BuildCommand::Loose || (AddsSteps && Command.IsBuiltIn)
+                ? std::nullopt
+                : partsOf(Command)) {
       Made.insert(Parts->Target);
       All.emplace_back(Command.Dir, std::move(*Parts));
     }
   Summary Found;
   for (auto &[Dir, Command] : All) {
+    if (AddsSteps && compilesNothing(Command))
+      std::erase_if(Command.Parts, [](const auto &Part) { return Part.first != Effect::Sources; });
     for (const auto &[Kind, Text] : std::exchange(Command.Parts, {}))
       Command.Parts.emplace(Kind, withoutObjectName(Text, Made));
     std::string Target = ByTarget ? withoutObjectName(Command.Target, Made) : "";
     Found[{Dir, Target}].push_back(std::move(Command));
   }
-  if (!Found.empty())
+  if (!Found.empty() || AddsSteps)
     return Found;
   // The rules are in a file that is missing, and only the variables tell.
   for (const BuildCommand &Command : Commands)
@@ -104,6 +116,13 @@ Summary summarize(ArrayRef<BuildCommand> Commands, bool ByTarget) {
       Found[{Command.Dir, ""}].push_back({.Parts = Parts->Parts});
     }
   return Found;
+}
+
+std::set<unsigned> numbersOf(const CommandParts &Command) {
+  std::set<unsigned> Numbers;
+  for (StringRef Code : Command.Codes)
+    Numbers.insert(numberOfCode(Code));
+  return Numbers;
 }
 
 class Comparison {
@@ -126,7 +145,7 @@ public:
             return Differs;
     }
     for (const auto &Key : make_first_range(After))
-      if (!Before.contains(Key) && !allows(Effect::Targets))
+      if (!Before.contains(Key) && !allows(Effect::Targets | Effect::Steps))
         return failure("the edit would also add the target {0}", Key.second);
     return Error::success();
   }
@@ -147,14 +166,15 @@ private:
         for (const auto &Part : Command.Parts)
           Gains[Part] += Step;
     for (const auto &[Part, Gain] : Gains)
-      if (Gain && matters(Part.first, Part.second))
+      if (Gain && matters(Part.first, Part.second) &&
+          !(Gain > 0 && Part.first == Effect::Sources && allows(Effect::Steps)))
         return failure("the edit would also {0} the {1} {2}", Gain < 0 ? "change or drop" : "add",
                        nameOf(Part.first), Part.second);
     return Error::success();
   }
 
   Error compareCodes(const CommandParts &Old, const CommandParts &New) const {
-    if (Old.Codes == New.Codes)
+    if (Old.Codes == New.Codes || (Old.Codes.empty() && allows(Effect::Steps)))
       return Error::success();
     if (!allows(Effect::Architectures))
       return failure("the edit would also change the build's GPU architectures");
@@ -166,10 +186,14 @@ private:
       if (!IsDropped(Code) && !New.Codes.contains(Code) && !Code.starts_with("compute_"))
         return failure("the edit would also drop the code for {0}", Code);
     // Another fix may still bring the PTX, and a link with -dlto makes its own.
-    bool IsOpen = any_of(New.Codes, [&](StringRef Code) {
-      return IsDropped(Code) || Code.starts_with("lto_") ||
-             (Code.starts_with("compute_") && !Old.Codes.contains(Code.str()));
+    bool IsOpen = any_of(
+        New.Codes, [&](StringRef Code) { return IsDropped(Code) || Code.starts_with("lto_"); });
+    // The build had chosen PTX for just one GPU.
+    IsOpen |= any_of(Old.Codes, [](StringRef Code) {
+      return Code.starts_with("compute_") && !isPortablePtx(Code);
     });
+    if (New.TakesOneCode && numbersOf(New).size() > std::max<size_t>(numbersOf(Old).size(), 1))
+      return failure("nvcc -ptx and -cubin would get several architectures, which they refuse");
     if (!New.TakesOneCode && !IsOpen && none_of(New.Codes, isPortablePtx))
       return failure("the edit would leave no PTX, so no kernel would run on a later GPU");
     return Error::success();
@@ -328,20 +352,27 @@ Error EffectChecker::check(const Fix &Change, Effect Meant, unsigned Oldest) {
   if (!Scratch)
     Scratch = Program{.Root = P.Root, .Files = P.Files, .OtherFiles = P.OtherFiles};
   std::set<std::string> Files = readersOf(Affected);
-  bool ByTarget = (Meant & Effect::Targets) == Effect::None;
   auto Swap = [&] {
     for (auto &[Path, File] : Edited)
       std::swap(Scratch->OtherFiles[Path], File);
   };
   for (const Trial &Next : trialsFor(Affected, Plain)) {
-    Summary Before = summarize(evaluate(Files, Next.Before), ByTarget);
+    Summary Before = summarize(evaluate(Files, Next.Before), Meant);
     Swap();
-    Summary After = summarize(evaluate(Files, Next.After), ByTarget);
+    Summary After = summarize(evaluate(Files, Next.After), Meant);
     Swap();
     if (Error Differs = Comparison(P, Meant, Oldest).compare(Before, After))
       return Differs;
   }
   return Error::success();
+}
+
+Expected<Fix> checkedByEffect(const Program &P, Expected<Fix> Change, Effect Meant) {
+  if (!Change)
+    return Change;
+  BuildText Text(P);
+  std::string Other = EffectChecker(Text).sideEffectOf(*Change, Meant, /*Oldest=*/0);
+  return Other.empty() ? std::move(Change) : failure("{0}", Other);
 }
 
 } // namespace cuda_migrate

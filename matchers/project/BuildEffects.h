@@ -21,7 +21,9 @@ enum class Effect : uint8_t {
   Architectures = 32,
   /// The compiler itself, and all its other options.
   Options = 64,
-  LLVM_MARK_AS_BITMASK_ENUM(Options)
+  /// Further commands, whose results the others take, and further options for a mere link.
+  Steps = 128,
+  LLVM_MARK_AS_BITMASK_ENUM(Steps)
 };
 
 /// Checks a fix by evaluating the builds that read the edited files, before it and after it: as
@@ -53,5 +55,8 @@ private:
   std::optional<Program> Scratch;
   std::optional<llvm::hash_code> Digest;
 };
+
+/// The fix, or as an error what it would change beside `Meant`. For a rule without a checker.
+llvm::Expected<Fix> checkedByEffect(const Program &P, llvm::Expected<Fix> Change, Effect Meant);
 
 } // namespace cuda_migrate

@@ -109,6 +109,11 @@ void addFolderFlags(BuildCommand &Target, ArrayRef<Word> Flags,
                     const StringMap<std::string> &Variables, bool ByLanguage) {
   // FindCUDA hands the host compiler's flags on to nvcc.
   bool Shares = !ByLanguage || Target.Words.empty() || Target.Words[0].Text.starts_with("cuda_");
+  if (ByLanguage && Target.What == BuildCommand::CMakeTarget)
+    if (std::string Host =
+            Variables.lookup(Shares ? "CUDA_HOST_COMPILER" : "CMAKE_CUDA_HOST_COMPILER");
+        !Host.empty())
+      Target.Words.push_back({.Text = "-ccbin=" + Host, .For = Word::CudaOnly});
   append_range(Target.Words, Flags);
   if (ByLanguage)
     addWords(Target.Words, Variables.lookup("CMAKE_C_FLAGS"), Word::HostOnly);

@@ -92,7 +92,7 @@ private:
     Setting.Whole = Setting.Appends ? Call.Line : StringRef();
     // These are strings and not lists, so a word that is added must go inside the quotes.
     if (Setting.Words.size() == 1 &&
-        (Call.Keyword == "string" || Name.contains("CMAKE_CUDA_FLAGS")))
+        (Call.Keyword == "string" || (Name.starts_with("CMAKE_") && Name.contains("_FLAGS"))))
       Setting.Words[0].Outer = Setting.Words[0].Text;
     Found.add(std::move(Setting));
   }
@@ -113,6 +113,10 @@ private:
     Call.Name = Call.Keyword;
     Call.Words = wordsOf(Given);
     Call.Whole = Call.Line;
+    // These are strings, so a word that is added must go inside the quotes.
+    for (size_t Index = 1; Index < Call.Words.size() && Call.Keyword.starts_with("set_"); ++Index)
+      if (is_contained({"COMPILE_FLAGS", "LINK_FLAGS"}, Call.Words[Index - 1].Text))
+        Call.Words[Index].Outer = Call.Words[Index].Text;
     Found.add(Call);
     // A target's property does what the variable of that name does for all targets.
     size_t MaxValues = Call.Keyword == "set_property" ? Given.size() : 1;

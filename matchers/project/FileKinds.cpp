@@ -17,7 +17,8 @@ BuildFileKind kindByOtherName(StringRef Path) {
   if (is_contained({".pbs", ".slurm", ".sbatch", ".ksh", ".zsh"}, Extension))
     return BuildFileKind::Shell;
   if (Name.starts_with("dockerfile") || Name.starts_with("containerfile") ||
-      is_contained({"jenkinsfile", ".bazelrc"}, Name) ||
+      is_contained({"jenkinsfile", ".bazelrc", "cmakepresets.json", "cmakeuserpresets.json"},
+                   Name) ||
       is_contained({".dockerfile", ".yml", ".yaml", ".pro", ".pri", ".toml", ".cfg", ".ini", ".env",
                     ".bat", ".cmd", ".ps1", ".csh", ".spec", ".rsp"},
                    Extension))
@@ -125,7 +126,8 @@ bool maySetFlags(StringRef Path) {
 
 bool setsFlags(StringRef Path, StringRef Text) {
   // Such a file may as well hold measurements, each with its GPU.
-  bool MayBeData = is_contained({".yml", ".yaml", ".toml", ".cfg", ".ini"}, sys::path::extension(Path));
+  bool MayBeData =
+      is_contained({".yml", ".yaml", ".toml", ".cfg", ".ini"}, sys::path::extension(Path));
   if (none_of(std::array{"nvcc", "CUDA_ARCH", "CUDAARCHS", "-gencode", "-arch=", "-arch sm_"},
               [&](StringRef Part) { return Text.contains(Part); }) &&
       !passesToMake(Text) && (MayBeData || !spellsArchitecture(Text)))

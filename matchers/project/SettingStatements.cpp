@@ -20,7 +20,7 @@ bool runsCommand(StringRef Key) {
 
 class SettingReader {
 public:
-  explicit SettingReader(StatementList &List) : Found(List) {}
+  SettingReader(StatementList &List, bool ReadsJson) : Found(List), IsJson(ReadsJson) {}
 
   void readLine(StringRef Line) {
     Line = Line.take_front(Line.find(" #")).trim().ltrim('@');
@@ -28,6 +28,8 @@ public:
     auto [First, Rest] = getToken(Line);
     if (First.empty() || First.starts_with("#") || First.starts_with("//") ||
         is_contained({"rem", "::", "label", "from"}, First.lower()))
+      return;
+    if (IsJson && readPairs(Line))
       return;
     // The options of a response file.
     if (First.starts_with("-"))
@@ -53,6 +55,25 @@ public:
   }
 
 private:
+  /// JSON's `"KEY": "VALUE"` and `"KEY": {"value": "VALUE"}`, for keys in capitals.
+  bool readPairs(StringRef Line) {
+    SmallVector<StringRef> Parts;
+    Line.split(Parts, '"');
+    bool HasKey = false;
+    // Every other part is a string.
+    for (size_t Index = 1; Index + 1 < Parts.size(); Index += 2) {
+      StringRef Name = Parts[Index], After = Parts[Index + 1].trim();
+      if (!After.starts_with(":"))
+        continue;
+      HasKey = true;
+      if (Name != "value" && Name != "type")
+        Key = Name;
+      if (Name != "type" && After == ":" && Index + 3 < Parts.size() && Key == Key.upper())
+        assign(Key, Parts[Index + 2]);
+    }
+    return HasKey;
+  }
+
   /// `KEY: VALUE`, `KEY = VALUE` and `KEY += VALUE`.
   bool readKey(StringRef Line) {
     StringRef Name =
@@ -82,6 +103,7 @@ private:
   }
 
   StatementList &Found;
+  bool IsJson;
   /// The last one, whose list an item belongs to.
   StringRef Key;
 };
@@ -90,7 +112,7 @@ private:
 
 /// These languages share lines of two kinds: a key with its value, and a shell's command.
 void readSettingStatements(StringRef Text, StatementList &Found) {
-  SettingReader Reader(Found);
+  SettingReader Reader(Found, Text.ltrim().starts_with("{"));
   while (!Text.empty()) {
     StringRef Line = firstLogicalLine(Text);
     Text = Text.drop_front(Line.size()).split('\n').second;

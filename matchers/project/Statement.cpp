@@ -8,6 +8,21 @@ namespace {
 /// Each statement has a copy of its guards, and a broken file never closes them.
 constexpr size_t MaxGuards = 64;
 
+/// `export SM` on a line of its own. In a Makefile a bare `export` stands for all variables.
+void markExported(StringRef Text, std::vector<Statement> &All) {
+  SmallVector<StringRef> Names;
+  bool ExportsAll = Text.contains("\n.EXPORT_ALL_VARIABLES:");
+  for (StringRef Line : split(Text, '\n'))
+    if (auto [First, Rest] = getToken(Line.split('#').first);
+        First == "export" && !Rest.contains('=')) {
+      SplitString(Rest, Names, " \t\r;");
+      ExportsAll |= Rest.trim().empty();
+    }
+  for (Statement &Next : All)
+    if (Next.What == Statement::Assignment)
+      Next.IsPassed |= is_contained(Names, Next.Name) || (ExportsAll && !Next.Keyword.empty());
+}
+
 void parse(const SourceFile &File, BuildFileKind Kind, FileStatements &Result) {
   StatementList Found(File, Kind);
   StringRef Text = File.text();
@@ -26,6 +41,8 @@ void parse(const SourceFile &File, BuildFileKind Kind, FileStatements &Result) {
     readShellStatements(Text, Found);
 
   Result.All = Found.take();
+  if (Kind == BuildFileKind::Make || Kind == BuildFileKind::Shell)
+    markExported(Text, Result.All);
   for (const Statement &Next : Result.All) {
     if (Next.What == Statement::Assignment)
       Result.Assignments[Next.Name].push_back(&Next);

@@ -122,6 +122,10 @@ private:
     if (!Start)
       return;
     StringRef Text = between(std::exchange(Start, nullptr), Rest.begin());
+    // The end of a generator expression is no part of its last word.
+    while (Kind == BuildFileKind::CMake && Text.size() > 2 && Text.ends_with(">") &&
+           Text.count('>') > Text.count('<'))
+      Text = Text.drop_back();
     WrittenWord Word{Text, Text, Quotes.empty() ? nullptr : Quotes.back()};
     for (const Call &Open : Calls) {
       if (is_contained({"error", "warning", "info"}, Open.Name))

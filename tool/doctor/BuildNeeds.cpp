@@ -52,7 +52,7 @@ void addShorthand(StringRef Value, bool IsCubin, DeviceCode &Code) {
   }
   addCodes(Value, Code);
   if (std::optional<GpuArchitecture> Named = GpuArchitecture::parse(Value);
-      Named && Value.starts_with("sm_") && !IsCubin)
+      Named && (Value.starts_with("sm_") || Named->Suffix) && !IsCubin)
     Code.Ptx.insert({Named->Number});
 }
 
@@ -74,6 +74,16 @@ void addPaths(const BuildCommand &Command, const std::string &Place, BuildNeeds 
       Needs.HeaderDirs.try_emplace(Next.Text.substr(2), Place);
     else if (Next.Text.starts_with("-L/"))
       Needs.LibraryDirs.try_emplace(Next.Text.substr(2), Place);
+}
+
+/// `cmake -DCMAKE_CUDA_HOST_COMPILER=...` leaves its value in the cache.
+void addCachedHostCompiler(const std::string &Cache, BuildNeeds &Needs) {
+  std::string Text = expectedToOptional(readBytes(Cache)).value_or("");
+  for (StringRef Line : split(Text, '\n'))
+    if (StringRef Value = Line.split('=').second.rtrim();
+        !Value.empty() &&
+        (Line.starts_with("CMAKE_CUDA_HOST_COMPILER:") || Line.starts_with("CUDA_HOST_COMPILER:")))
+      Needs.HostCompilers.try_emplace(Value.str(), Cache);
 }
 
 BuildNeeds needsOf(const Program &P, const Scope &Wanted, ArrayRef<BuildCommand> Commands) {
@@ -127,6 +137,11 @@ std::string hostCompilerOf(ArrayRef<std::string> Words) {
   return Values.empty() || Values.back().starts_with("-") ? "" : Values.back().str();
 }
 
+std::string cmakeCacheOf(const Options &Given) {
+  std::string Project = Given.Operands.empty() ? "" : Given.Operands[0] + "/";
+  return (Given.DatabaseDir.empty() ? Project + "build" : Given.DatabaseDir) + "/CMakeCache.txt";
+}
+
 Expected<BuildNeeds> readBuildNeeds(const Options &Given) {
   Scope Wanted;
   if (Error Stuck = Scope::create(Given.Operands, Given.Excluded).moveInto(Wanted))
@@ -140,7 +155,10 @@ Expected<BuildNeeds> readBuildNeeds(const Options &Given) {
     return Unread;
   if (Commands.empty())
     Commands = readPlainBuild(P).Read.Commands;
-  return needsOf(P, Wanted, Commands);
+  BuildNeeds Needs = needsOf(P, Wanted, Commands);
+  if (Needs.UsesCMake && Needs.HostCompilers.empty())
+    addCachedHostCompiler(cmakeCacheOf(Given), Needs);
+  return Needs;
 }
 
 } // namespace cuda_migrate

@@ -29,6 +29,9 @@ DeviceCode deviceCodeOf(llvm::ArrayRef<std::string> Words);
 /// The value of `-ccbin`. Empty if there is none.
 std::string hostCompilerOf(llvm::ArrayRef<std::string> Words);
 
+/// That of `-p`, or of the project's folder `build`. It may not exist.
+std::string cmakeCacheOf(const Options &Given);
+
 /// Empty where the working directory holds no project, and no path was given.
 llvm::Expected<BuildNeeds> readBuildNeeds(const Options &Given);
 

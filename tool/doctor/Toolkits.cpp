@@ -102,8 +102,7 @@ public:
   }
 
   /// The cache may be the project's own file, so the nvcc that it names is not run.
-  void checkCMakeCache(const std::string &Dir) {
-    std::string File = Dir + "/CMakeCache.txt";
+  void checkCMakeCache(const std::string &File) {
     std::string Text = expectedToOptional(readBytes(File)).value_or("");
     for (StringRef Line : split(Text, '\n'))
       if (Line.starts_with("CMAKE_CUDA_COMPILER:") || Line.starts_with("CUDA_NVCC_EXECUTABLE:"))
@@ -213,8 +212,7 @@ void checkOtherToolkits(const Workbench &Bench, const Nvcc &Chosen, const Option
   Search.checkOwnHeaders();
   Search.checkEnvironment();
   Search.checkBuild(Needs);
-  std::string Project = Given.Operands.empty() ? "" : Given.Operands[0] + "/";
-  Search.checkCMakeCache(Given.DatabaseDir.empty() ? Project + "build" : Given.DatabaseDir);
+  Search.checkCMakeCache(cmakeCacheOf(Given));
 }
 
 } // namespace cuda_migrate

@@ -25,6 +25,14 @@ ArrayRef<MachineError> machineErrors() {
       {Regex("unsupported (GNU|clang|Microsoft Visual Studio) version"),
        "The toolkit does not support this host compiler, which is most often too new for it. Name "
        "an older one with -ccbin, or install a later toolkit."},
+      {Regex("(Unsupported gpu architecture|Value) '((sm|compute)_)?(native|all|all-major)'"),
+       "The toolkit or CMake is too old for this word: nvcc has 'all' since 11.5 and 'native' "
+       "since "
+       "11.6, and CMake since 3.23 and 3.24. Name the architecture by its number."},
+      {Regex("(Unsupported gpu architecture|Value) '(sm|compute)_([0-9]+[.][0-9]+)?'"),
+       "The build gives nvcc no number such as 86: its search for the GPU found none, or a "
+       "variable "
+       "is empty or has a dot."},
       {Regex("'_Float(32|64|128)x?' is undefined|std_function[.]h.*parameter packs not expanded|"
              "mathcalls[.]h.*exception specification is incompatible"),
        "The host compiler or the C library may be newer than the toolkit, whose nvcc then cannot "

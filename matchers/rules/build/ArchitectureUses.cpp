@@ -26,7 +26,7 @@ public:
   UseEditor(Retargeting &Shared, const Statement &Kept) : Job(Shared), Assignment(Kept) {}
 
   std::optional<Fix> run(const Holders &Known, const Fix &Added) {
-    for (const Statement *User : Job.Text.usesOf(Assignment))
+    for (const Statement *User : usesBehindHandovers(Job, Assignment))
       if (User->Name != Assignment.Name)
         findUses(*User, Known);
     if (Uses.empty())
@@ -66,7 +66,9 @@ private:
   /// whether it never has another.
   std::map<std::string, std::string> oldValues(const Statement &User, bool &OnlyOld) {
     std::map<std::string, std::string> Values;
-    for (const Statement *In : Job.Text.assignmentsTo(Assignment.Name, User))
+    Statements All = Job.Text.assignmentsTo(Assignment.Name, User);
+    All.push_back(&Assignment);
+    for (const Statement *In : All)
       for (const WrittenWord &Word : In->Words)
         if (std::optional<Architecture> Value = asArchitecture(Word.Text);
             Value && Job.isGone(*Value))
@@ -139,7 +141,7 @@ private:
 } // namespace
 
 bool isTranslated(Retargeting &Job, const Statement &Assignment, StringRef Value) {
-  for (const Statement *User : Job.Text.usesOf(Assignment))
+  for (const Statement *User : usesBehindHandovers(Job, Assignment))
     for (auto [From, To] : zip(User->Words, drop_begin(User->Words)))
       if (std::optional<Architecture> New = asArchitecture(To.Text);
           From.Function == "patsubst" && From.Argument == 0 && From.Text == Value && New &&

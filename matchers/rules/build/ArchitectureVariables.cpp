@@ -120,13 +120,21 @@ private:
       if (!Done || Code.starts_with("compute_"))
         continue;
       addFurther(In, Option, *Done);
-      if (Virtual.empty() || Code.contains(',') || Code.starts_with("lto_") ||
-          !takesMoreWords(In, Option) || !mayAddPtx(In, *Done))
+      if (Virtual.empty() || Code.starts_with("lto_") || addsPortablePtx(In, Option, *Done) ||
+          Code.contains(',') || !mayAddPtx(In, *Done))
         continue;
+      if (!Job.takesMore(In, Option)) {
+        bool IsList = Code.begin()[-1] != '=';
+        if (!IsList)
+          insertAfter(In, Code.take_front(0), "[", Done->Ptx);
+        insertAfter(In, Code, "," + Virtual.str() + (IsList ? "" : "]"), Done->Ptx);
+        continue;
+      }
       StringRef Written = textOf(In, Option);
       std::string Copy = Written.str();
       Copy.replace(Code.begin() - Written.begin(), Code.size(), Virtual);
-      insertAfter(In, Written, separatorAfter(In, Option) + Copy, Done->Ptx);
+      insertAfter(In, Written, separatorAfter(In, Option) + Job.besideItself(In, Option, Copy),
+                  Done->Ptx);
     }
     if (Arches.size() != 1)
       return;
@@ -143,7 +151,8 @@ private:
       replace(In, Arches[0].Value.take_front(strlen("sm")), "compute", Done->Further);
       Virtual.replace(0, strlen("sm"), "compute");
     }
-    if (!Last.Value.contains("compute_") && !Virtual.starts_with("sm_") && mayAddPtx(In, *Done))
+    if (!addsPortablePtx(In, Last, *Done) && !Last.Value.contains("compute_") &&
+        !Virtual.starts_with("sm_") && mayAddPtx(In, *Done))
       insertAfter(In, Last.Value, "," + Virtual, Done->Ptx);
   }
 
@@ -152,6 +161,16 @@ private:
       return;
     if (Error Stuck = Job.addFurther(In, Option, Done.Further))
       Done.Obstacle = toString(std::move(Stuck));
+  }
+
+  /// `compute_$(SM)` is no PTX for later GPUs once SM is 90a.
+  bool addsPortablePtx(const Statement &In, const WrittenOption &Option, Retargeted &Done) {
+    if (Job.isRenamed(Done.Highest) || isDigit(Job.Targets.back().back()) ||
+        (Job.Targets.size() > 1 && !Done.IsList))
+      return false;
+    if (Error Stuck = Job.addOptions(In, Option, {Job.portablePtx()}, Done.Ptx))
+      Done.Obstacle = toString(std::move(Stuck));
+    return true;
   }
 
   bool mayAddPtx(const Statement &In, Retargeted &Done) {
@@ -177,6 +196,13 @@ private:
     });
   }
 
+  /// The narrow edit changes the variables that are made of this one for nvcc.
+  bool derivedHasOtherUse(const Statement &In, const Architecture &Old) {
+    return any_of(usesBehindHandovers(Job, In), [&](const Statement *User) {
+      return User->Name != In.Name && Known.contains(User) && !otherUseOf(Job, *User, Old).empty();
+    });
+  }
+
   /// Takes the plainest edit that changes nothing but the architecture.
   void report(const Statement &In, Retargeted &Done) {
     if (!Done.Obstacle.empty() && !Done.Selects)
@@ -191,11 +217,13 @@ private:
       Whole.absorb(Done.Change);
       Obstacle = Job.Text.sideEffectOf(Whole);
       if (Obstacle.empty())
+        Obstacle = otherUseOf(Job, In, Done.Highest);
+      if (Obstacle.empty())
         return Job.report(In, Done.First, Whole);
     }
     for (const Fix &Added : Additions)
       if (std::optional<Fix> Narrow = retargetUsesOnly(Job, In, Known, Added);
-          Narrow && Job.Text.sideEffectOf(*Narrow).empty())
+          Narrow && Job.Text.sideEffectOf(*Narrow).empty() && !derivedHasOtherUse(In, Done.Highest))
         return Job.report(In, Done.First, *Narrow);
     // It was taken for its name alone, and it only names other things.
     if (!Known.contains(&In) && !Job.Text.usesOf(In).empty() && !Done.Selects) {

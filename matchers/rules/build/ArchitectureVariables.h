@@ -46,6 +46,13 @@ void keepTestsTrue(Retargeting &Job, RetargetedMap &Edited);
 /// `$(FLAGS_$(SM))` would give nothing for the new value.
 void checkComputedNames(Retargeting &Job, RetargetedMap &Edited);
 
+/// What a new value would change where the builds are not evaluated: in a template, a shell's test,
+/// a custom command, or a Makefile that another runs. Empty if nothing.
+std::string otherUseOf(Retargeting &Job, const Statement &Assignment, const Architecture &Old);
+
+/// Also the uses in a build that gets the variable under its name, as by `make SM=$(SM)`.
+Statements usesBehindHandovers(Retargeting &Job, const Statement &Assignment);
+
 /// Leaves the variable its value, and gives only nvcc's options the new architecture. `Added` are
 /// the options that they gain.
 std::optional<Fix> retargetUsesOnly(Retargeting &Job, const Statement &Assignment,

@@ -113,14 +113,61 @@ Retargeting::Retargeting(Planner &Planning)
   Text.includeSettings();
 }
 
-Error Retargeting::addFurther(const Statement &In, const WrittenOption &Option, Fix &Change) {
-  auto MakesPtx = [](const Statement &Next) {
-    return Next.Name == "cuda_compile_ptx" || hasWord(Next, {"-ptx", "--ptx"});
-  };
-  if (Targets.size() == 1 || reachesCubin(In) || Text.reaches(In, MakesPtx))
-    return Error::success();
-  std::vector<std::string> Options = furtherGencodes(Plan.options());
+bool Retargeting::reachesSingleOutput(const Statement &In) {
+  return reachesCubin(In) || Text.reaches(In, [](const Statement &Next) {
+    return Next.Name == "cuda_compile_ptx" ||
+           hasWord(Next, {"-ptx", "--ptx", "-optix-ir", "--optix-ir"});
+  });
+}
+
+bool Retargeting::takesMore(const Statement &In, const WrittenOption &Option) {
   if (!takesMoreWords(In, Option))
+    return false;
+  if (In.What != Statement::Assignment || In.Words.size() > 1 || In.Appends)
+    return true;
+  // `nvcc "$ARCH"`
+  if (In.Language == BuildFileKind::Shell)
+    return none_of(Text.usesOf(In), [&](const Statement *User) {
+      return User->What == Statement::Command && any_of(User->Words, [&](const WrittenWord &Word) {
+               return Word.Outer != Word.Text && variableIn(Word) == In.Name;
+             });
+    });
+  // A second word makes a list, whose `;` would end up in the command.
+  return In.Language != BuildFileKind::CMake || holdsCMakeString(In, 0) ||
+         !Text.reaches(In, [](const Statement &Next) {
+           return !Next.Words.empty() &&
+                  (holdsCMakeString(Next, 0) || hasWord(Next, {"COMPILE_FLAGS", "LINK_FLAGS"}));
+         });
+}
+
+std::string Retargeting::besideItself(const Statement &In, const WrittenOption &Option,
+                                      std::string Copy) {
+  // CMake drops a word that its compile options have already, such as a second `-gencode`.
+  auto DropsRepeats = [](const Statement &Next) {
+    return Next.Keyword.ends_with("compile_options") ||
+           hasWord(Next, {"COMPILE_OPTIONS", "INTERFACE_COMPILE_OPTIONS"});
+  };
+  if (In.Language != BuildFileKind::CMake || Option.First == Option.Last ||
+      !Text.reaches(In, DropsRepeats))
+    return Copy;
+  StringRef Value = StringRef(Copy).drop_front(Option.Value.begin() - textOf(In, Option).begin());
+  bool IsQuoted = In.Words[Option.Last].Outer != In.Words[Option.Last].Text;
+  return (IsQuoted ? "\"" : "") + Option.Name.str() + "=" + Value.str();
+}
+
+std::string Retargeting::portablePtx() const {
+  return formatv("-gencode=arch=compute_{0},code=compute_{0}", architectureNumber(Targets.back()));
+}
+
+Error Retargeting::addFurther(const Statement &In, const WrittenOption &Option, Fix &Change) {
+  return addOptions(In, Option, furtherGencodes(Plan.options()), Change);
+}
+
+Error Retargeting::addOptions(const Statement &In, const WrittenOption &Option,
+                              ArrayRef<std::string> Options, Fix &Change) {
+  if (Options.empty() || reachesSingleOutput(In))
+    return Error::success();
+  if (!takesMore(In, Option))
     return failure(
         "it takes more options for several architectures; write sm_{0} here, and add {1}", New,
         join(Options, " "));

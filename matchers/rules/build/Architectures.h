@@ -53,6 +53,17 @@ public:
   bool reachesCubin(const Statement &In);
   /// The assignments to the variables that a test reads, by any of these names.
   Statements sourcesOfTerms(llvm::ArrayRef<llvm::StringRef> Terms, const Statement &Test);
+  /// Whether they may go to a command that refuses a second architecture, as `nvcc -ptx` does.
+  bool reachesSingleOutput(const Statement &In);
+  /// False also where the option is a variable's whole value, and is used as one string.
+  bool takesMore(const Statement &In, const WrittenOption &Option);
+  /// A copy of an option that is to stand beside it, in a spelling that CMake keeps.
+  std::string besideItself(const Statement &In, const WrittenOption &Option, std::string Copy);
+  /// The option for PTX that later GPUs can run.
+  std::string portablePtx() const;
+  /// Puts options behind one, unless nvcc is to make just one code.
+  llvm::Error addOptions(const Statement &In, const WrittenOption &Option,
+                         llvm::ArrayRef<std::string> Options, Fix &Change);
   /// Adds the architectures after the first behind an option, unless nvcc is to make just one code.
   llvm::Error addFurther(const Statement &In, const WrittenOption &Option, Fix &Change);
   /// `GENCODE_SM10` gets the name of its new value, or gives way to an equal variable of that name.

@@ -56,6 +56,8 @@ bool hasArgument(const Statement &Call, llvm::ArrayRef<llvm::StringRef> Sought);
 void reviewLanguage(PolicyReview &Review);
 /// Those about targets and links.
 void reviewTargets(PolicyReview &Review);
+/// Those about what comes from outside the project, or is installed.
+void reviewPackages(PolicyReview &Review);
 /// Those about properties.
 void reviewProperties(PolicyReview &Review);
 

@@ -80,9 +80,10 @@ public:
     if (!First)
       return;
     Architecture Gone = Job.isGone(First->Virtual) ? First->Virtual : First->Codes[0];
-    // Only -arch has PTX and yet suits -cubin.
+    // Only -arch has PTX and yet suits -cubin. -ptx takes several codes, but of one architecture.
+    bool NeedsSeveral = Job.Targets.size() > 1 || !isDigit(Job.New.back());
     if (Whole.Members.size() == 1 && Old.size() == 1 && First->Codes.size() == 1 &&
-        Job.reachesCubin(*First->In)) {
+        (NeedsSeveral ? Job.reachesSingleOutput(*First->In) : Job.reachesCubin(*First->In))) {
       replace(*First->In, First->Option.Name, "-arch", Change);
       replace(*First->In, First->Option.Value, "sm_" + Job.New, Change);
       return Job.report(*First->In, Gone, Change);
@@ -142,7 +143,7 @@ private:
   Error addAfter(const Gencode &Model, ArrayRef<Target> Added) {
     if (Added.empty())
       return Error::success();
-    if (!takesMoreWords(*Model.In, Model.Option))
+    if (!Job.takesMore(*Model.In, Model.Option))
       return failure("it takes a further option, -gencode=arch={0},code={1}", Added[0].Virtual,
                      Added[0].Codes);
     StringRef Written = textOf(*Model.In, Model.Option);
@@ -155,7 +156,8 @@ private:
         std::swap(Parts[0], Parts[1]);
       for (const auto &[Part, Text] : Parts)
         Copy.replace(Part.begin() - Written.begin(), Part.size(), Text);
-      All += separatorAfter(*Model.In, Model.Option) + Copy;
+      All +=
+          separatorAfter(*Model.In, Model.Option) + Job.besideItself(*Model.In, Model.Option, Copy);
     }
     insertAfter(*Model.In, Written, All, Change);
     return Error::success();
@@ -194,7 +196,7 @@ private:
     const Gencode &Last = *Old.back();
     // Code and PTX go into one option where a list was, or where no second option fits.
     if (Wanted.size() > 1 && Wanted.end()[-2].Virtual == Wanted.back().Virtual &&
-        (HasList || (Wanted.size() > Old.size() && !takesMoreWords(*Last.In, Last.Option)))) {
+        (HasList || (Wanted.size() > Old.size() && !Job.takesMore(*Last.In, Last.Option)))) {
       Wanted.pop_back();
       Wanted.back().Codes += "," + Wanted.back().Virtual;
       if (Last.codeText().begin()[-1] == '=')
@@ -249,13 +251,15 @@ private:
   Fix Change;
 };
 
-/// One statement of Python may hold several lists, or choose among strings.
+/// One statement of Python may hold several lists, or choose among strings. So may CMake's
+/// generator expressions.
 void addLists(ArrayRef<Gencode> Members, std::vector<Group> &Groups) {
   const Gencode *Previous = nullptr;
   for (const Gencode &Next : Members) {
     StringRef Gap =
         Previous ? between(Previous->Option.Value.end(), Next.Option.Name.begin()) : "]";
-    if (Gap.contains(']') || Gap.contains(':') || Gap.contains("else") || Gap.contains(" or "))
+    if (Gap.contains(']') || Gap.contains('>') || Gap.contains(':') || Gap.contains("else") ||
+        Gap.contains(" or "))
       Groups.emplace_back();
     Groups.back().Members.push_back(Next);
     Previous = &Next;
@@ -290,7 +294,8 @@ void retargetGencodes(Retargeting &Job, ArrayRef<const Statement *> All) {
     std::vector<Gencode> Members = gencodesIn(*Next);
     if (Members.empty() || Next->What == Statement::Test || !Job.Text.applies(*Next))
       continue;
-    if (Next->Language == BuildFileKind::Python) {
+    if (Next->Language == BuildFileKind::Python ||
+        (Next->Language == BuildFileKind::CMake && Next->Line.contains("$<$<"))) {
       addLists(Members, Groups);
       continue;
     }

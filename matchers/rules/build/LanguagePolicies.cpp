@@ -173,6 +173,44 @@ void reviewInclusion(PolicyReview &Review, const Statement &Call) {
       return Review.assume(11, Call, "the policies that " + Stem + " sets need not hold here");
 }
 
+/// `list` once skipped empty elements, which literal text and the splitting of a string give.
+void reviewList(PolicyReview &Review, const Statement &Call) {
+  if (is_contained({"APPEND", "PREPEND"}, argumentOf(Call, 0)))
+    return;
+  for (const Statement *Setting : Review.Project.Variables.lookup(argumentOf(Call, 1)))
+    if (Setting->Keyword == "string" || Setting->Line.contains(";;") ||
+        (Setting->Arguments.size() > 2 && is_contained(Setting->Arguments, "\"\"")))
+      return Review.assume(7, Call, argumentOf(Call, 1) + " has no empty element");
+}
+
+/// An open `${` and an escape such as `\d` were once left as they are.
+bool isMalformed(StringRef Argument) {
+  int Open = 0;
+  while (!Argument.empty()) {
+    if (Argument.consume_front("\\")) {
+      if (!Argument.empty() && isAlnum(Argument[0]) && !StringRef("trn").contains(Argument[0]))
+        return true;
+    } else if (Argument.starts_with("${")) {
+      ++Open;
+    } else if (Open && Argument[0] == '}') {
+      --Open;
+    }
+    Argument = Argument.substr(1);
+  }
+  return Open != 0;
+}
+
+void reviewBreaks(PolicyReview &Review) {
+  std::map<const SourceFile *, int> Loops;
+  for (const Statement *Call : Review.Governed) {
+    int &Depth = Loops[Call->File];
+    Depth += int(is_contained({"foreach", "while"}, Call->Keyword)) -
+             int(is_contained({"endforeach", "endwhile"}, Call->Keyword));
+    if (Call->Keyword == "break" && (Depth <= 0 || !Call->Arguments.empty()))
+      Review.assume(55, *Call, "break() is called only in a loop, and with no argument");
+  }
+}
+
 void reviewCommand(PolicyReview &Review, const Statement &Call) {
   StringRef Command = Call.Keyword;
   for (auto [Name, Policy] : RemovedCommands)
@@ -210,6 +248,8 @@ void reviewVariable(PolicyReview &Review, const Statement &Call) {
   if (is_contained({"CMAKE_SHARED_LIBRARY_C_FLAGS", "CMAKE_SHARED_LIBRARY_CXX_FLAGS"}, Call.Name) &&
       Review.turnsOn(18, Version(2, 8, 9)))
     Review.assume(18, Call, "the flags in " + Call.Name + " are not needed");
+  if (Call.Name == "CMAKE_BACKWARDS_COMPATIBILITY" && Review.turnsOn(1, Version(2, 6)))
+    Review.assume(1, Call, Call.Name + " may be ignored");
   auto IsLibrary = [](const WrittenWord &Word) { return Word.Text.starts_with("-l"); };
   auto IsLaterTest = [&](const Statement *Other) {
     return (Other->File != Call.File || Other > &Call) &&
@@ -225,7 +265,14 @@ void reviewVariable(PolicyReview &Review, const Statement &Call) {
 void reviewLanguage(PolicyReview &Review) {
   bool Constants = Review.turnsOn(12, Version(2, 8)), AtSigns = Review.turnsOn(53, Version(3, 1)),
        Quotes = Review.turnsOn(54, Version(3, 1));
+  bool Lists = Review.turnsOn(7, Version(2, 6)), Syntax = Review.turnsOn(10, Version(2, 6, 3));
+  if (Review.turnsOn(55, Version(3, 2)))
+    reviewBreaks(Review);
   for (const Statement *Call : Review.Governed) {
+    if (Lists && Call->Keyword == "list")
+      reviewList(Review, *Call);
+    if (Syntax && any_of(Call->Arguments, isMalformed))
+      Review.assume(10, *Call, "this bad reference or escape is never reached");
     if (isCondition(*Call) && Constants)
       reviewConstants(Review, *Call);
     if (isCondition(*Call) && Quotes)

@@ -57,6 +57,7 @@ void plan(Planner &Plan) {
     reviewLanguage(Review);
     reviewTargets(Review);
     reviewProperties(Review);
+    reviewPackages(Review);
     Text.report(*Next, Written, formatv("CMake 4 refuses a list written for CMake {0}", Written),
                 Review.Change);
   }

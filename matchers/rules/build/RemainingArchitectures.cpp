@@ -20,6 +20,14 @@ bool isOnlyData(const Statement &In, const WrittenWord &Word) {
                  [&](StringRef Part) { return Before.contains_insensitive(Part); });
 }
 
+/// `-o compute_20` and `mkdir sm_35`.
+bool namesFile(const Statement &In, const WrittenWord &Word) {
+  return isShellCommand(In) && &Word != In.Words.data() &&
+         ((&Word - 1)->Text == "-o" ||
+          is_contained({"mkdir", "rmdir", "rm", "cp", "mv", "ln", "cd", "touch", "$(RM)"},
+                       In.Words[0].Text.ltrim("@-")));
+}
+
 /// Whatever else names an old architecture is fixed if it is a setting, and else reported.
 void reportWords(Retargeting &Job, const Statement &In) {
   for (const WrittenWord &Word : In.Words) {
@@ -29,7 +37,7 @@ void reportWords(Retargeting &Job, const Statement &In) {
                      (Word.Function == "patsubst" && Word.Argument == 0);
     if (Named.empty() || IsPattern || Job.Handled.contains(Named[0].Text.data()) ||
         !Job.Handled.insert(Word.Text.data()).second || isOnlyData(In, Word) ||
-        (Word.Text.starts_with("-D") && Job.Text.reachesNvcc(In)))
+        namesFile(In, Word) || (Word.Text.starts_with("-D") && Job.Text.reachesNvcc(In)))
       continue;
     // `-DCUDA_NVCC_FLAGS=-arch=sm_20` is also read as an assignment.
     if (auto Inner = Job.Handled.upper_bound(Word.Text.begin());

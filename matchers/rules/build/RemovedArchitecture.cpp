@@ -1,4 +1,5 @@
 #include "matchers/project/Commands.h"
+#include "matchers/project/Switches.h"
 #include "matchers/rules/build/Architectures.h"
 
 #include "llvm/ADT/SetVector.h"
@@ -22,11 +23,14 @@ void retargetCodes(Retargeting &Job, const Statement &In, const WrittenOption &O
     return replace(In, Codes[0].Text, "sm_" + Job.successorOf(Codes[0]), Change);
   }
   std::vector<std::string> Kept;
-  for (const Architecture &Code : Codes)
-    if (std::string Text =
-            Job.isGone(Code) ? Code.Prefix.str() + Job.successorOf(Code) : Code.Text.str();
-        !is_contained(Kept, Text))
+  for (const Architecture &Code : Codes) {
+    std::string Text = Code.Text.str();
+    if (Job.isGone(Code))
+      Text = Code.isVirtual() && !Virtual.empty() ? Virtual
+                                                  : Code.Prefix.str() + Job.successorOf(Code);
+    if (!is_contained(Kept, Text))
       Kept.push_back(Text);
+  }
   bool ForCubin = Job.reachesCubin(In);
   if (none_of(Codes,
               [](const Architecture &Code) { return Code.isVirtual() || Code.Prefix == "lto_"; }) &&
@@ -45,6 +49,17 @@ bool namesPtxas(const Statement &In) {
          (!In.Words.empty() && In.Words[0].Text.contains_insensitive("ptxas"));
 }
 
+/// What `-arch` must be for the codes that stay: none of them may be older.
+std::string successorBeside(const Retargeting &Job, const Architecture &Gone,
+                            ArrayRef<WrittenOption> Codes) {
+  std::string Successor = Job.successorOf(Gone);
+  for (const WrittenOption &Option : Codes)
+    for (const Architecture &Code : architecturesIn(Option.Value))
+      if (!Job.isGone(Code) && !Job.isRenamed(Gone))
+        Successor = utostr(std::min(Code.Number, architectureNumber(Successor)));
+  return Successor;
+}
+
 void retargetOptions(Retargeting &Job, const Statement &In) {
   std::vector<WrittenOption> Arches = optionsIn(In, ArchOptions),
                              Codes = optionsIn(In, CodeOptions);
@@ -61,9 +76,13 @@ void retargetOptions(Retargeting &Job, const Statement &In) {
       }
   Fix Change;
   for (const WrittenOption &Option : make_filter_range(Arches, IsOld)) {
-    Architecture Gone = architecturesIn(Option.Value)[0];
+    std::vector<Architecture> Named = architecturesIn(Option.Value);
+    Architecture Gone = *find_if(Named, IsGone);
+    if (all_of(Named, IsGone) && !Option.Value.contains('$'))
+      Gone.Text = between(Gone.Text.begin(), Named.back().Text.end());
     // Beside -code, the architecture must now be a virtual one.
-    replace(In, Gone.Text, (Codes.empty() ? Gone.Prefix.str() : "compute_") + Job.successorOf(Gone),
+    replace(In, Gone.Text,
+            (Codes.empty() ? Gone.Prefix.str() : "compute_") + successorBeside(Job, Gone, Codes),
             Change);
     if (Option.Name == "--gpu-name" && !Job.Text.reaches(In, namesPtxas) &&
         !isPassedOn(In, Option.First, {"-Xptxas", "--ptxas-options"}))
@@ -71,7 +90,7 @@ void retargetOptions(Retargeting &Job, const Statement &In) {
   }
   if (!First)
     return;
-  std::string Virtual = Arches.empty() ? "" : "compute_" + Job.successorOf(*First);
+  std::string Virtual = Arches.empty() ? "" : "compute_" + successorBeside(Job, *First, Codes);
   for (const WrittenOption &Option : make_filter_range(Codes, IsOld))
     retargetCodes(Job, In, Option, Virtual, Change);
   for (const WrittenOption &Option : make_filter_range(Arches, IsOld))
@@ -80,6 +99,11 @@ void retargetOptions(Retargeting &Job, const Statement &In) {
         !isPassedOn(In, Option.First, {"-Xptxas", "--ptxas-options"}))
       if (Error Stuck = Job.addFurther(In, Codes.empty() ? Option : Codes.back(), Change))
         return Job.report(In, *First, std::move(Stuck));
+  // Later GPUs cannot run compute_90a.
+  if (!Codes.empty() && !Virtual.empty() && !isDigit(Virtual.back()) && Job.Targets.size() == 1 &&
+      !Job.isRenamed(*First))
+    if (Error Stuck = Job.addOptions(In, Codes.back(), {Job.portablePtx()}, Change))
+      return Job.report(In, *First, std::move(Stuck));
   Job.renameVariable(In, Change);
   Job.report(In, *First, Change);
 }
@@ -165,9 +189,9 @@ const RuleRegistration RemovedArchitectureRule({
     .Summary = "the build asks for a GPU architecture that the toolkit has dropped",
     .Needed = from<7000>,
     .Plan = plan,
-    .Symptoms =
-        {{.Pattern = "Unsupported gpu architecture|Value '(sm|compute)_[0-9]+' is not defined",
-          .Cause = "The toolkit no longer compiles for this GPU."}},
+    .Symptoms = {{.Pattern =
+                      "Unsupported gpu architecture|Value '(sm|compute)_[0-9]+' is not defined",
+                  .Cause = "The toolkit no longer compiles for this GPU."}},
 });
 
 } // namespace

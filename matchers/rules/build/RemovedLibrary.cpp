@@ -196,7 +196,7 @@ private:
         replace(In, Word.Text, Word.Text == Library ? "GLEW" : "-lGLEW", Change);
       } else if (is_contained({"-lnpp", "-lnppi"}, Word.Text) && Text.versions().first() >= 9000) {
         Faults.emplace_back(Word.Text, "NPP is now several libraries");
-        replace(In, Word.Text, (Library == "npp" ? "-lnpps " : "") + PartsOfNpp.str(), Change);
+        replaceByWords(In, Word, (Library == "npp" ? "-lnpps " : "") + PartsOfNpp.str(), Change);
       } else if (Library == "CUDA::nvToolsExt" && isGone("nvToolsExt")) {
         Faults.emplace_back(Word.Text, "NVTX no longer has a library");
         replace(In, Word.Text, "CUDA::nvtx3", Change);

@@ -1,4 +1,5 @@
 #include "matchers/project/BuildEdits.h"
+#include "matchers/project/Commands.h"
 #include "matchers/rules/build/CMakePolicies.h"
 #include "matchers/rules/build/WordEdits.h"
 
@@ -67,6 +68,19 @@ private:
     return Makers.empty() || (Makers.size() == 1 && !runsWith(*Makers[0], User));
   }
 
+  /// `add_dependencies(app ${CUDA_LIBRARIES})` was ignored, and so was a list of files.
+  bool holdsNoTargets(StringRef Variable, const Statement &User) const {
+    Statements Settings = Project.Variables.lookup(Variable);
+    if (Settings.empty())
+      return Variable.ends_with("_LIBRARIES") || Variable.ends_with("_LIBRARY") ||
+             Variable.ends_with("_LIBS");
+    return any_of(Settings, [&](const Statement *Setting) {
+      return any_of(Setting->Words, [&](const WrittenWord &Word) {
+        return !Project.Targets.contains(Word.Text) && mayBeMissing(Word.Text, User);
+      });
+    });
+  }
+
   void reviewName(const Statement &Call, StringRef Name) {
     if (hasArgument(Call, {"IMPORTED", "ALIAS"}))
       return;
@@ -90,7 +104,7 @@ private:
   void reviewUse(const Statement &Call, StringRef First) {
     if (Call.Keyword == "add_dependencies" && Review.turnsOn(46, Version(3, 0)))
       for (const WrittenWord &Word : drop_begin(Call.Words))
-        if (mayBeMissing(Word.Text, Call))
+        if (mayBeMissing(Word.Text, Call) || holdsNoTargets(variableIn(Word), Call))
           Review.assume(46, Call, "there is a target " + Word.Text);
     std::string Name = argumentOf(Call, 1);
     auto IsLater = [&](const Statement *Maker) {

@@ -74,6 +74,14 @@ Error removeRun(const Statement &In, size_t First, size_t Last, Fix &Change) {
            Quote && Quote > Text.begin() && *Text.end() == *Quote && Text.count(*Quote) % 2)
     Text = between(Text.begin(), Text.end() + 1);
 
+  // `PROPERTIES` takes pairs, so the value must stay, if only as an empty one.
+  if (In.Keyword.ends_with("_properties") && any_of(In.Arguments, [&](StringRef Next) {
+        return Next.data() == Text.data() && Next == Text;
+      })) {
+    Change.Edits.insert({In.span(Text), "\"\""});
+    return Error::success();
+  }
+
   auto Gap = [&](const char *Begin, const char *End) {
     return Begin <= End && isSeparator(In, between(Begin, End)) ? between(Begin, End) : StringRef();
   };
@@ -114,6 +122,12 @@ bool takesMoreWords(const Statement &In, const WrittenOption &Option) {
   const WrittenWord &Last = In.Words[Option.Last];
   if (In.Language == BuildFileKind::Settings)
     return Last.Outer == Last.Text && (In.What == Statement::Command || In.Words.size() > 1);
+  // Quotes around the end of a generator expression may hold a list or a string.
+  if (In.Language == BuildFileKind::CMake && Last.Quote && *Last.Text.end() == '>')
+    return false;
+  // One argument of `set_target_properties` is one value.
+  if (In.Language == BuildFileKind::CMake && In.Keyword.ends_with("_properties"))
+    return Last.Outer == Last.Text && (Last.Quote || holdsCMakeString(In, Option.First));
   if (In.Language != BuildFileKind::Python)
     return true;
   if (Last.Outer == Last.Text)
@@ -128,13 +142,21 @@ bool takesMoreWords(const Statement &In, const WrittenOption &Option) {
                                      : gapAfter(In, Option.First).has_value();
 }
 
+bool holdsCMakeString(const Statement &In, size_t Index) {
+  if (In.Language != BuildFileKind::CMake)
+    return false;
+  return (In.Name.starts_with("CMAKE_") && StringRef(In.Name).contains("_FLAGS")) ||
+         (Index && In.Keyword.starts_with("set_") &&
+          is_contained({"COMPILE_FLAGS", "LINK_FLAGS"}, In.Words[Index - 1].Text));
+}
+
 std::string separatorAfter(const Statement &In, const WrittenOption &Option) {
   const WrittenWord &Last = In.Words[Option.Last];
   if (In.Language == BuildFileKind::Python && Last.Outer != Last.Text)
     return ", ";
   // A plain space would make a list of a string.
   bool IsString = In.Language == BuildFileKind::CMake
-                      ? In.Name.starts_with("CMAKE_CUDA_FLAGS")
+                      ? holdsCMakeString(In, Option.First)
                       : In.Whole.empty() && In.What == Statement::Assignment &&
                             In.Words.size() == 1 && Last.Text.begin()[-1] == '=';
   if (IsString && !Last.Quote)
@@ -160,6 +182,11 @@ void insertAfter(const Statement &In, StringRef Part, StringRef Text, Fix &Chang
   Change.Edits.insert({In.span(Part).finish(), Text.str()});
 }
 
+void replaceByWords(const Statement &In, const WrittenWord &Word, StringRef Text, Fix &Change) {
+  bool NeedsQuotes = !Word.Quote && holdsCMakeString(In, &Word - In.Words.data());
+  replace(In, Word.Text, NeedsQuotes ? '"' + Text.str() + '"' : Text.str(), Change);
+}
+
 void appendWords(const Statement &In, const WrittenWord &Word, StringRef Added, Fix &Change) {
   // A replacement, so that no other fix moves the word away from what is added.
   std::string Longer = (Word.Text + " " + Added).str();
@@ -170,7 +197,7 @@ void appendWords(const Statement &In, const WrittenWord &Word, StringRef Added, 
   else if (IsShells && In.Words.size() == 1 && !Word.Quote && Word.Text.begin()[-1] == '=')
     replace(In, Word.Text, '"' + Longer + '"', Change);
   else
-    replace(In, Word.Text, Longer, Change);
+    replaceByWords(In, Word, Longer, Change);
 }
 
 Error removeWords(const Statement &In, const std::set<size_t> &Indices, Fix &Change) {

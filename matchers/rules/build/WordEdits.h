@@ -21,6 +21,9 @@ std::optional<WrittenOption> optionAt(const Statement &In, size_t Index,
 llvm::StringRef textOf(const Statement &In, const WrittenOption &Option);
 /// False where the option is a whole value, as in Python's `flags.append("-arch=sm_20")`.
 bool takesMoreWords(const Statement &In, const WrittenOption &Option);
+/// Whether CMake takes the value that holds this word as one string, and not as a list.
+bool holdsCMakeString(const Statement &In, size_t Index);
+
 /// What sets off a word that is put after this option.
 std::string separatorAfter(const Statement &In, const WrittenOption &Option);
 
@@ -28,6 +31,10 @@ std::string separatorAfter(const Statement &In, const WrittenOption &Option);
 void replace(const Statement &In, llvm::StringRef Part, llvm::StringRef Text, Fix &Change);
 Fix replacement(const Statement &In, llvm::StringRef Part, llvm::StringRef Text);
 void insertAfter(const Statement &In, llvm::StringRef Part, llvm::StringRef Text, Fix &Change);
+/// Puts several words in the place of one of the statement's own, in quotes where CMake needs them.
+void replaceByWords(const Statement &In, const WrittenWord &Word, llvm::StringRef Text,
+                    Fix &Change);
+
 /// Puts more words behind one, in quotes where a shell's assignment needs them.
 void appendWords(const Statement &In, const WrittenWord &Word, llvm::StringRef Added, Fix &Change);
 

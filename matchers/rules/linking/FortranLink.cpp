@@ -1,6 +1,7 @@
 #include "matchers/rules/linking/FortranLink.h"
 
 #include "matchers/project/BuildEdits.h"
+#include "matchers/project/BuildEffects.h"
 #include "matchers/project/CompilerFlags.h"
 #include "matchers/project/Readers.h"
 
@@ -54,11 +55,12 @@ bool areLinkedTogether(const Program &P, const std::string &Left, const std::str
 }
 
 bool linkBeside(const Program &P, const std::string &Fortran, const std::string &Added,
-                Fix &Change) {
+                Fix &Whole) {
   // A wildcard may take the file as soon as it exists.
   Program With = P;
   With.Files.try_emplace(Added, std::make_shared<SourceFile>(Added, ""));
   With.Builds = readBuilds(With);
+  Fix Change;
   bool Found = false;
   for (const BuildCommand &Link : With.Builds.Commands) {
     if (!linksFortran(Link) || !names(Link, Fortran))
@@ -92,7 +94,11 @@ bool linkBeside(const Program &P, const std::string &Fortran, const std::string 
     }
     Found = true;
   }
-  return Found;
+  if (!Found ||
+      errorToBool(checkedByEffect(P, Change, Effect::Options | Effect::Steps).takeError()))
+    return false;
+  Whole.absorb(Change);
+  return true;
 }
 
 } // namespace cuda_migrate

@@ -10,7 +10,6 @@ bool areLinkedTogether(const Program &P, const std::string &Left, const std::str
 
 /// Links a CUDA file, which may not exist yet, wherever a Fortran file is linked. False if no build
 /// file shows where that is.
-bool linkBeside(const Program &P, const std::string &Fortran, const std::string &Added,
-                Fix &Change);
+bool linkBeside(const Program &P, const std::string &Fortran, const std::string &Added, Fix &Whole);
 
 } // namespace cuda_migrate

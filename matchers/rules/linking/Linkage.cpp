@@ -3,6 +3,7 @@
 #include "matchers/ast/Recovery.h"
 #include "matchers/model/Failure.h"
 #include "matchers/project/BuildEdits.h"
+#include "matchers/project/BuildEffects.h"
 
 #include "clang/AST/Decl.h"
 
@@ -82,7 +83,9 @@ Expected<Fix> buildWith(Planner &Plan, const SymbolImport &Used, StringRef Optio
   if (Plan.options().Versions.first() < FirstWithOptions)
     return failure("nvcc needs {0}, which it takes only since {1}", Option,
                    nameOf(FirstWithOptions));
-  return addNvccOption(Plan.program(), {Used.User, Used.Definer}, Option);
+  return checkedByEffect(Plan.program(),
+                         addNvccOption(Plan.program(), {Used.User, Used.Definer}, Option),
+                         Effect::Options);
 }
 
 } // namespace cuda_migrate

@@ -2,6 +2,7 @@
 
 #include "matchers/model/Failure.h"
 #include "matchers/project/BuildEdits.h"
+#include "matchers/project/BuildEffects.h"
 #include "matchers/project/CompilerFlags.h"
 #include "matchers/project/Readers.h"
 #include "matchers/rules/linking/DeviceCalls.h"
@@ -42,7 +43,9 @@ void addArchitecture(const Program &P, const BuildCommand &Compile, const BuildC
                      Fix &Change) {
   if (!architectureFlags(P, Link, /*UseVariables=*/false).empty())
     return;
-  std::string Flags = architectureFlags(P, Compile, Compile.File == Link.File);
+  // A variable may also hold macros, which a source on the link's line must not get.
+  std::string Flags =
+      architectureFlags(P, Compile, Compile.File == Link.File && compiledBy(P, Link).empty());
   if (Flags.empty() && Compile.File == Link.File)
     for (StringRef Variable : flagVariables(P, Compile))
       if (!P.text(Link.Where).contains(Variable))
@@ -273,7 +276,7 @@ Expected<Fix> compileSeparately(Planner &Plan, const std::set<std::string> &Unit
     return Stuck;
   if (Error Stuck = addDeviceLinks(P, Affected, Units, Change))
     return Stuck;
-  return Change;
+  return checkedByEffect(P, std::move(Change), Effect::Options | Effect::Steps);
 }
 
 } // namespace cuda_migrate
