@@ -76,7 +76,7 @@ void Callers::gather(function_ref<bool(const WarpSite &)> IsWanted) {
     if (Next.What == WarpSite::Barrier)
       for (const auto &[Under, Branch] : Functions[Next.Function].Guarded)
         // A barrier after a statement that jumps is the first thing that the jump guards.
-        if (Under.contains(Place) ||
+        if ((Under.contains(Place) && Under != Place) ||
             (Under.start() == Place.finish() && Place.contains(Branch.Where)))
           Next.Guards.push_back(Branch);
     std::ranges::sort(Next.Guards, {}, [](const Guard &Branch) {

@@ -91,6 +91,24 @@ bool declaresVariable(const Stmt *Owner) {
          (While && While->getConditionVariable()) || (For && For->getConditionVariable());
 }
 
+/// For the statement in `#ifdef X if (c) #endif statement;`.
+bool mayBeArmElsewhere(const Unit &U, const Stmt *Statement) {
+  Span Start = U.expansion(Statement->getBeginLoc());
+  if (!Start.valid())
+    return false;
+  const SourceFile &File = U.file(Start.File);
+  bool EndsBranch = false;
+  for (const RawToken &Token : llvm::reverse(File.tokensIn(0, Start.Begin))) {
+    if (File.inDirective(Token.Begin) || File.macroAround(Token.Begin))
+      EndsBranch = true;
+    else if (U.index().covers(spanOf(File, Token)))
+      return false;
+    else if (std::exchange(EndsBranch, false) && (Token.is(tok::r_paren) || Token.Text == "else"))
+      return true;
+  }
+  return false;
+}
+
 /// The token of a level that gives this one. Invalid if the level has none.
 SourceLocation tokenAt(const SourceManager &SM, SourceLocation Token, MacroLevel Level,
                        bool IsLast) {
@@ -145,7 +163,8 @@ Span statementAt(const Unit &U, const Stmt *Statement, MacroLevel Level) {
 bool needsBraces(const Unit &U, const Stmt *Statement) {
   const Stmt *Block = parentOf(U, Statement);
   return !isa_and_present<CompoundStmt>(Block) || isa_and_present<SwitchStmt>(parentOf(U, Block)) ||
-         llvm::any_of(Block->children(), llvm::IsaPred<LabelStmt>);
+         llvm::any_of(Block->children(), llvm::IsaPred<LabelStmt>) ||
+         mayBeArmElsewhere(U, Statement);
 }
 
 LaneTest testOf(const Unit &U, const IfStmt *Branch, bool Taken) {

@@ -68,6 +68,9 @@ void StatementEdits::before(const Span &Statement, const std::string &Added) {
 }
 
 void StatementEdits::after(const Span &Statement, const std::string &Added) {
+  // Statements of two configurations may end together.
+  if (!Enclosed.contains(Statement) && !Followers.emplace(Statement.finish(), Added).second)
+    return;
   bool IsOpen = isInMacro(Statement) && !is_contained(";{}", P.text(Statement).back());
   close(Statement, Neighbour,
         IsOpen ? "; " + StringRef(Added).drop_back().str() : separatorIn(Statement) + Added);

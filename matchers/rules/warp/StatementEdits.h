@@ -34,6 +34,7 @@ private:
   const Program &P;
   Span Definition;
   std::set<Span> Enclosed;
+  std::set<std::pair<Span, std::string>> Followers;
   /// Where libFormat is to break and indent the lines.
   std::vector<Span> Crowded;
   std::map<Span, std::multimap<int64_t, std::string>> Insertions;

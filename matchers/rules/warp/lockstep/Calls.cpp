@@ -37,6 +37,8 @@ std::vector<Race> Interpreter::run(const FunctionDecl *Root) {
     LaneValue Address = addressOf(Parameter), Value = guess(Type, uint64_t(Parameter));
     if (Parameter == Setting.ThreadNumber)
       Value = threadNumber();
+    else if (Parameter == Setting.SmallParameter)
+      Value = LaneValue::uniform(SmallGuess, LaneValue::Guess);
     else if (Index < Setting.Given.Arguments.size() && Setting.Given.Arguments[Index])
       Value = LaneValue::uniform(*Setting.Given.Arguments[Index], LaneValue::Launch);
     if (Type->isRecordType())

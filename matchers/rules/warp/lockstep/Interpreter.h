@@ -10,12 +10,17 @@
 
 namespace cuda_migrate::lockstep {
 
+/// Odd and less than a warp, so that lanes which are this far apart meet.
+inline constexpr int64_t SmallGuess = 5;
+
 /// One way in which a function may be run.
 struct Trial {
   Launch Given;
   unsigned Warp = 0;
   /// What stands for each number that is the same in all lanes and not known.
   int64_t Guess = 0;
+  /// A parameter that gets `SmallGuess` in its place.
+  const clang::ParmVarDecl *SmallParameter = nullptr;
   /// For a device function whose callers are not seen: the parameter that gets the thread's number.
   const clang::ParmVarDecl *ThreadNumber = nullptr;
   bool PointersAreShared = false;

@@ -94,9 +94,8 @@ void Interpreter::note(Access::Kind What, const LaneValue &Address, QualType Typ
     return;
   // Blocks talk to each other through global memory too, so only an evident exchange counts there.
   bool IsOneElementEach = !(Address.Sources & LaneValue::Guess) && !Address.commonTo(State.Active);
-  if (Kind == Space::Global &&
-      (Type.isConstQualified() || (Address.Unsure & State.Active) ||
-       !(Type.isVolatileQualified() || IsOneElementEach)))
+  if (Kind == Space::Global && (Type.isConstQualified() || (Address.Unsure & State.Active) ||
+                                !(Type.isVolatileQualified() || IsOneElementEach)))
     return;
   Access &Made = Log.Accesses.emplace_back(
       Access{.What = What,
@@ -135,6 +134,8 @@ LaneValue Interpreter::load(const LaneValue &Address, QualType Type, const Expr 
     State.overwrite(Copy[0], Copy[0] + sizeOf(Type)).IsUniform = IsUniform;
     return Copy;
   }
+  // The element of a lane that is alone is data all the same.
+  IsUniform &= llvm::popcount(State.Active) > 1 || !(Address.Sources & LaneValue::Thread);
   if (IsUniform && !(Address.Sources & LaneValue::Error))
     return guess(Type, Address.hash());
   LaneValue Data = LaneValue::unknown(Address.hash(), Address.Sources & LaneValue::Error);

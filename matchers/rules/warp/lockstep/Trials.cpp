@@ -6,9 +6,7 @@ namespace cuda_migrate::lockstep {
 namespace {
 
 constexpr size_t MostLaunches = 4;
-constexpr unsigned MostWarps = 8, MostForcedTrials = 4;
-/// Odd and less than a warp, so that lanes which are this far apart meet.
-constexpr int64_t SmallGuess = 5;
+constexpr unsigned MostWarps = 8, MostForcedTrials = 4, MostSmallParameters = 4;
 
 /// `s[8 * y + x]` in a block that is wider than 8, which shows that the width was guessed wrongly.
 bool overlapsRows(const Access &Made, int64_t Width) {
@@ -45,10 +43,8 @@ public:
       ByRow.Guess = ByRow.Given.Block[0];
       run(ByRow);
     }
-    if (Trial Small = Plain.front(); usesGuess()) {
-      Small.Guess = SmallGuess;
-      cover(Small);
-    }
+    if (usesGuess())
+      coverWithSmallGuesses(Plain.front());
     // Plain global memory is written and read for many reasons. An exchange hands a value on.
     auto IsPlain = [](const Race &Met) {
       return !Met.Later->IsShared && !Met.Later->IsVolatile && !Met.Earlier->IsVolatile;
@@ -98,7 +94,7 @@ private:
                (Met.Earlier->Address.Sources & LaneValue::Thread);
       });
     }
-    if (Next.Guess == SmallGuess)
+    if (Next.Guess == SmallGuess || Next.SmallParameter)
       dropRacesOfLayout(Found, First);
     keep(Found);
     return true;
@@ -111,6 +107,23 @@ private:
     runOtherWarps(Next);
     runUnseenBranches(Next);
     return true;
+  }
+
+  /// For all unknown numbers at once, and for each parameter alone, as a small count hides the
+  /// rest.
+  void coverWithSmallGuesses(const Trial &Plain) {
+    Trial Small = Plain;
+    Small.Guess = SmallGuess;
+    cover(Small);
+    Small = Plain;
+    unsigned Count = 0;
+    for (auto [Index, Parameter] : llvm::enumerate(Root->parameters()))
+      if (Parameter->getType()->isIntegerType() && Parameter != Plain.ThreadNumber &&
+          (Index >= Plain.Given.Arguments.size() || !Plain.Given.Arguments[Index]) &&
+          ++Count <= MostSmallParameters) {
+        Small.SmallParameter = Parameter;
+        cover(Small);
+      }
   }
 
   bool usesGuess() const { return llvm::any_of(Log.Accesses, isGuessed); }
@@ -167,6 +180,7 @@ private:
       for (auto [Test, Outcome] : Unseen)
         Next.Forced[Test] = Outcome;
       run(Next);
+      runOtherWarps(Next);
       if (Unseen == unseenOutcomes(LaneValue::Guess | LaneValue::Launch))
         return;
     }
