@@ -19,8 +19,8 @@ struct ApiArgument {
   bool IsZero = false;
   /// An `#if` or a flag chooses its value or its type, so that another build may have another.
   bool IsConditional = false;
-  /// Code near by gives it -1, which as a device is the CPU.
-  bool MayBeMinusOne = false;
+  /// Its function shows that it is never -1, which as a device is the CPU.
+  bool IsGpu = false;
   /// Empty unless it is the same integer constant in every build.
   std::string Value;
 };

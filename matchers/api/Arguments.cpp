@@ -58,29 +58,41 @@ bool isConditional(const Unit &U, const Expr *Given, const Span &Use) {
   });
 }
 
-/// Looks at the value, and at what its variables are initialised with, assigned or passed.
-bool mayBeMinusOne(const Unit &U, const Expr *Given, const FunctionDecl *Function) {
-  std::vector<const Expr *> Values = {Given};
-  for (const Stmt *Node : descendants(Given)) {
-    const VarDecl *Variable = isa<DeclRefExpr>(Node) ? variableOf(cast<Expr>(Node)) : nullptr;
-    if (!Variable || !Variable->getIdentifier())
-      continue;
-    const auto *Parameter = dyn_cast<ParmVarDecl>(Variable);
-    if (!Parameter)
-      Values.push_back(Variable->getAnyInitializer());
-    else if (Function && Function->getIdentifier())
-      for (const NameUse &Caller : U.usesOf(Function->getName()))
-        if (Parameter->getFunctionScopeIndex() < Caller.Arguments.size())
-          Values.push_back(Caller.Arguments[Parameter->getFunctionScopeIndex()]);
-    for (const NameUse &Other : U.usesOf(Variable->getName()))
-      if (const auto *Assignment = dyn_cast_if_present<BinaryOperator>(userOf(U, Other.Node));
-          Other.Target == Variable && Assignment && Assignment->isAssignmentOp())
-        Values.push_back(Assignment->getRHS());
+/// A local variable that only CUDA, a count upwards, or constants from zero on give a value.
+bool isGpu(const Unit &U, const Expr *Given, const FunctionDecl *Function) {
+  const VarDecl *Local = variableOf(Given);
+  if (!Local || !Local->isLocalVarDecl() || !Local->getType()->isIntegerType() || !Function ||
+      Function->isTemplateInstantiation() || hasLostInitializer(U, Local))
+    return false;
+  Span Whole = U.expansion(Function->getSourceRange());
+  auto IsNatural = [&](const Expr *Value) {
+    return constantOf(U, Value) >= 0 && !isConditional(U, Value, Whole);
+  };
+  auto KeepsGpu = [&](const Expr *Use) {
+    const Stmt *User = userOf(U, Use);
+    if (!mayWrite(U, Use))
+      return true;
+    if (const auto *Store = dyn_cast_if_present<BinaryOperator>(User))
+      return Store->getOpcode() == BO_Assign && IsNatural(Store->getRHS());
+    const auto *Unary = dyn_cast_if_present<UnaryOperator>(User);
+    return Unary && (Unary->isIncrementOp() ||
+                     llvm::is_contained({"cudaGetDevice", "cuDeviceGet", "cuCtxGetDevice"},
+                                        calleeName(userOf(U, Unary))));
+  };
+  if (!Whole.valid() || (Local->hasInit() && !IsNatural(Local->getInit())))
+    return false;
+  // The call that is refused holds its arguments without a conversion, as if it could write them.
+  std::set<Span> Seen = {U.spelling(Local->getLocation())};
+  for (const DeclRefExpr *Use : usesIn(Function->getBody(), Local)) {
+    const Stmt *User = userOf(U, Use);
+    StringRef Callee = isa_and_present<RecoveryExpr>(User) ? calleeName(User) : "";
+    if (!Callee.ends_with("MemPrefetchAsync") && !Callee.ends_with("MemAdvise") && !KeepsGpu(Use))
+      return false;
+    Seen.insert(U.spelling(Use->getLocation()));
   }
-  return llvm::any_of(Values, [&](const Expr *Value) {
-    return llvm::any_of(descendants(Value), [&](const Stmt *Node) {
-      return isa<UnaryOperator, DeclRefExpr>(Node) && constantOf(U, cast<Expr>(Node)) == -1;
-    });
+  // A branch that is off, or code that the parser dropped, may set it too.
+  return llvm::all_of(U.file(Whole.File).spellingsOf(Local->getName()), [&](const Span &Name) {
+    return !Whole.contains(Name) || Seen.contains(Name);
   });
 }
 
@@ -100,14 +112,13 @@ ApiArgument describeArgument(const Unit &U, const NameUse &Use, const Expr *Give
                                 U.context().isPromotableIntegerType(Type),
                     .IsZero = IsNull && isa<IntegerLiteral>(Written),
                     .IsConditional = isConditional(U, Written, U.expansion(Use.Name)),
-                    .MayBeMinusOne = Type->isIntegerType() && mayBeMinusOne(U, Written, Use.In)};
+                    .IsGpu = isGpu(U, Written, Use.In)};
   // A template's parameter has another value in each instance.
   bool IsSubstituted =
       llvm::any_of(descendants(Given), llvm::IsaPred<SubstNonTypeTemplateParmExpr>);
   if (std::optional<int64_t> Value = IsNull ? 0 : constantOf(U, Written);
       Value && !Found.IsConditional && !IsSubstituted)
     Found.Value = llvm::itostr(*Value);
-  Found.MayBeMinusOne |= IsSubstituted || (Found.IsConditional && constantOf(U, Written));
   return Found;
 }
 

@@ -155,13 +155,16 @@ private:
     std::string Kind = IsDriver ? "CU_MEM_LOCATION_TYPE_DEVICE" : "cudaMemLocationTypeDevice";
     const ApiArgument &Device = Use.Arguments[positionOf("device")];
     bool IsConstant = !Device.Value.empty() && !hasMacroParameter("device");
-    bool MayBeCpu = Device.MayBeMinusOne || !P.spellingsOf(Cpu).empty();
+    bool MayBeCpu = !IsConstant && (!Device.IsGpu || File.macroAround(Name.Begin));
     std::string Id = Device.IsInt || IsConstant ? textOf("device") : "(int)" + operandFor("device");
     ++Evaluations["device"];
     if (IsConstant && Device.Value == "-1") {
       Kind = OnHost;
       Id = "0";
-    } else if (!IsConstant && MayBeCpu) {
+    } else if (MayBeCpu && Use.IsCxx && mayHaveSideEffects(P, Use, positionOf("device"))) {
+      return formatv("[](int id) {{ return {0}{{id == {1} ? {2} : {3}, id}; }({4})", Type, Cpu,
+                     OnHost, Kind, textOf("device"));
+    } else if (MayBeCpu) {
       Kind = formatv("{0} == {1} ? {2} : {3}", operandFor("device"), Cpu, OnHost, Kind);
       ++Evaluations["device"];
     }

@@ -15,6 +15,8 @@ namespace {
 constexpr size_t RowsOfOneFile = 200;
 constexpr StringRef Variables =
     "struct Record { int a; }; extern struct Record r; extern int i, *p, **pp; extern float f;\n";
+/// In a library, cudaThreadExit has no safe fix.
+constexpr StringRef Main = "int main(void) { return 0; }\n";
 
 std::string argumentsFor(const ApiChange &Row) {
   const StringMap<std::string> ByShape = {{"integer", "i"},
@@ -60,7 +62,7 @@ std::string useOf(const ApiChange &Row, size_t Number) {
 bool needsCxx(const ApiChange &Row) { return !Row.scope().empty() || Row.DeviceOnly; }
 
 void expectFindings(function_ref<bool(const ApiChange &)> IsWanted) {
-  Texts Files;
+  Texts Files = {{"main.c", Main.str()}};
   std::map<std::pair<std::string, int64_t>, const ApiChange *> ByLine;
   std::string Library;
   for (auto [Number, Row] : enumerate(apiChanges())) {
@@ -118,7 +120,7 @@ TEST(ApiTable, EachFixOfACInterfaceCompiles) {
   const Regex HasOtherHeader("GL|Egl|VDPAU|Profiler|__CUDACC");
   std::string Text = "#include <cuda_runtime.h>\n#include <cudaTypedefs.h>\n#include "
                      "<cufft.h>\n#include <cusparse.h>\n#include <nvrtc.h>\n" +
-                     Variables.str();
+                     Variables.str() + Main.str();
   for (auto [Number, Row] : enumerate(apiChanges()))
     if (Row.hasFix() && !needsCxx(Row) && Row.What != ApiChange::Header && Row.Library != "cub" &&
         !HasOtherHeader.match(Row.Name))

@@ -1,4 +1,5 @@
 #include "matchers/ast/Errors.h"
+#include "matchers/ast/Overloads.h"
 #include "matchers/rules/cxx/Headers.h"
 #include "matchers/rules/cxx/Rejection.h"
 #include "matchers/rules/cxx/TiedCalls.h"
@@ -273,6 +274,40 @@ void collectRedeclared(Unit &U) {
   }
 }
 
+/// Before: clamp(0.5, 0.0, x)    After: ::clamp(0.5, 0.0, x)
+void checkCallOfStd(Unit &U, const NameUse &Use) {
+  const auto *Theirs = dyn_cast_if_present<FunctionDecl>(Use.Target);
+  if (!Theirs || !Theirs->isInStdNamespace())
+    return;
+  std::vector<const FunctionDecl *> Own = outrankedOverloads(U, Use);
+  // Clang's CUDA headers include more of the library than nvcc's.
+  StringRef Header = llvm::sys::path::filename(
+      U.sources().getFilename(U.sources().getExpansionLoc(Theirs->getLocation())));
+  if (Own.empty() || (U.context().getLangOpts().CUDA && !includesItself(U, {Header})))
+    return;
+  unsigned Year = yearOf(Use.Identifier);
+  Proposal Found{U.nameSpan(Use.Name),
+                 llvm::formatv("since C++{0} this calls std::{1}, which fits better than the "
+                               "project's '{1}'",
+                               Year % 100, Use.Identifier)};
+  std::string Scope = qualifierOf(std::vector<const NamedDecl *>(Own.begin(), Own.end()));
+  if (Scope.empty() || servesSeveralCalls(U, Use)) {
+    Found.Reason = "rename the project's with the calls that mean it, or write std:: here";
+  } else {
+    bool Touches = U.file(Found.Where.File).text().take_front(Found.Where.Begin).ends_with(":");
+    Found.Edits = {{Found.Where.start(), (Touches ? " " : "") + Scope}};
+    Found.Assumption = "the call is older than the library's function; otherwise write std::";
+  }
+  reject(U, {Found, {Year}});
+}
+
+void collect(Unit &U) {
+  collectRedeclared(U);
+  for (StringRef Name : llvm::concat<const StringRef>(NewInCxx17, TemplatesSinceCxx11))
+    for (const NameUse &Use : U.usesOf(Name))
+      checkCallOfStd(U, Use);
+}
+
 void match(Finder &Find) {
   const Unit &U = Find.unit();
   std::vector<StringRef> Tied = namesThatMayTie(U);
@@ -293,7 +328,7 @@ const RuleRegistration LibraryNameClashRule({
     .Needed = hasStrictHostCompiler,
     .ReadsHostUnits = true,
     .Match = match,
-    .Collect = collectRedeclared,
+    .Collect = collect,
     .Plan = reportRejections,
     .Symptoms = {{.Pattern = "(overloaded function '|call of overloaded "
                              "')(clamp|gcd|lcm)['(].*(matches|ambiguous)",

@@ -1,6 +1,7 @@
 #include "matchers/ast/Indexer.h"
 #include "matchers/rules/cxx/FunctionEnd.h"
 #include "matchers/rules/cxx/Rejection.h"
+#include "matchers/source/EntryPoint.h"
 
 using namespace clang;
 
@@ -17,7 +18,9 @@ struct OpenEnd {
   Span Where;
   std::string Name;
   bool MayHaveHiddenTaker = false;
-  bool ExportsLastResult = false;
+  /// Other languages can call it for what its last call gives, or a library's users for that or for
+  /// what it returns on other paths.
+  bool ExportsLastResult = false, OffersResult = false;
   /// As in `FunctionEnd`.
   std::set<std::string> LastCalls;
 };
@@ -64,6 +67,13 @@ bool mayGiveThreadResult(const Unit &U, const FunctionDecl *Function, const Call
   return isThreadRoutine(Function) && Last &&
          (Last->getType()->isPointerType() || !Last->getDirectCallee() ||
           U.inProject(Last->getDirectCallee()->getLocation()));
+}
+
+bool offersResult(const Unit &U, const FunctionDecl *Function, const CallExpr *Last) {
+  bool HandsOn = Last && (!Last->getDirectCallee() || Last->getType()->isEnumeralType() ||
+                          U.inProject(Last->getDirectCallee()->getLocation()));
+  return Function->isExternallyVisible() &&
+         (HandsOn || llvm::any_of(descendants(Function->getBody()), llvm::IsaPred<ReturnStmt>));
 }
 
 bool overridesLibrary(const Unit &U, const CXXMethodDecl *Method) {
@@ -143,7 +153,7 @@ void checkDefinition(Unit &U, const FunctionDecl *Function) {
     Found.Assumption = "its result is not void in any configuration";
   U.record(OpenEnd{Found.Where, Function->getNameAsString(),
                    mayBeCalledUnseen(U, Function) || mayGiveThreadResult(U, Function, Last),
-                   Function->isExternC() && Last, End.LastCalls});
+                   Function->isExternC() && Last, offersResult(U, Function, Last), End.LastCalls});
   U.propose(std::move(Found));
 }
 
@@ -205,7 +215,8 @@ StringRef doubtAboutCallers(Planner &Plan, const OpenEnd &Function,
   if (!areAllUsesSeen(Plan, Function.Name) || IsResultTaken.lookup(Function.Name) ||
       Function.MayHaveHiddenTaker)
     return "this value is right for the callers that use its result";
-  return Function.ExportsLastResult && !IsResultTaken.contains(Function.Name)
+  return (Function.ExportsLastResult && !IsResultTaken.contains(Function.Name)) ||
+                 (Function.OffersResult && !hasEntryPoint(Plan.program()))
              ? "no caller outside the project uses its result"
              : "";
 }

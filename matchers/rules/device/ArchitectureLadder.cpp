@@ -126,7 +126,8 @@ std::set<std::string> resultsOf(const SourceFile &File, Tokens Code) {
   std::set<std::string> Found;
   std::string Target;
   for (auto [Index, Token] : enumerate(Code)) {
-    if (Token.Text == "return")
+    // A bare `return` gives nothing: it keeps a GPU from the code that follows.
+    if (Token.Text == "return" && Index + 1 < Code.size() && !Code[Index + 1].is(tok::semi))
       Found.insert("return");
     if (Index && Code[Index - 1].Text == "define" && File.inDirective(Token.Begin))
       Found.insert(("#define " + Token.Text).str());
@@ -178,6 +179,36 @@ bool isOptional(const Program &P, StringRef Name, const Ladder &Steps) {
   });
 }
 
+/// Whether `target =` can be the first value that the target gets. A variable must be declared in
+/// the arms or without a value; memory must not be read in the arms, nor be used before them.
+bool isFirstValue(const Ladder &Steps, Tokens Function, StringRef Result) {
+  if (!Result.consume_back("=") || Result.ends_with("+"))
+    return false;
+  StringRef Place = Result.ltrim("*(");
+  StringRef Name = Place.take_while([](char Next) { return isAlnum(Next) || Next == '_'; });
+  auto IsName = [&](const RawToken &Token) { return Token.Text == Name; };
+  std::vector<const RawToken *> Earlier;
+  for (const RawToken &Token : Function)
+    if (Token.Begin < Steps.Whole.Begin && IsName(Token))
+      Earlier.push_back(&Token);
+  auto IsDeclared = [&](const RawToken *Token) {
+    return Token != Function.begin() && !Steps.File.inDirective(Token[-1].Begin) &&
+           (Token[-1].isIdentifier() || Token[-1].is(tok::comma) || Token[-1].is(tok::star)) &&
+           !is_contained({"else", "return"}, Token[-1].Text);
+  };
+  auto LacksValue = [&](const RawToken *Token) {
+    return IsDeclared(Token) && is_contained({tok::semi, tok::comma, tok::l_square}, Token[1].Kind);
+  };
+  if (Earlier.size() == 1 && LacksValue(Earlier[0]))
+    return true;
+  return Earlier.empty() && all_of(Steps.working(), [&](const Arm *Branch) {
+           Tokens Code = Steps.codeOf(*Branch);
+           const RawToken *First = find_if(Code, IsName);
+           return First != Code.end() &&
+                  (Name == Result ? IsDeclared(First) : count_if(Code, IsName) == 1);
+         });
+}
+
 Role roleOf(const Program &P, const Ladder &Steps) {
   const SourceFile &File = Steps.File;
   std::vector<const Arm *> Arms = Steps.working();
@@ -190,6 +221,13 @@ Role roleOf(const Program &P, const Ladder &Steps) {
       resultsOf(File, File.tokensIn(Function.front().Begin, Steps.Whole.Begin));
   std::set<std::string> After =
       resultsOf(File, File.tokensIn(Steps.Whole.End, Function.back().end()));
+  // The code after arms that end in a bare `return` is for the other GPUs.
+  auto Leaves = [&](const Arm *Branch) {
+    Tokens Code = Steps.codeOf(*Branch);
+    return Code.size() > 1 && Code.end()[-2].Text == "return";
+  };
+  if (all_of(Arms, Leaves) && File.tokensIn(Steps.Whole.End, Function.back().Begin).size() > 1)
+    return Role::Override;
   if (Shared.empty())
     return Role::Unknown;
   // A `return` that follows is the general case.
@@ -199,7 +237,10 @@ Role roleOf(const Program &P, const Ladder &Steps) {
       }))
     return Role::Override;
   bool IsAlone = any_of(Shared, [&](const std::string &Result) {
-    return !After.contains(Result) && (Result == "return" || !Before.contains(Result));
+    if (After.contains(Result) || Result == "return")
+      return !After.contains(Result);
+    return !Before.contains(Result) &&
+           (Result.starts_with("#define ") || isFirstValue(Steps, Function, Result));
   });
   return IsAlone ? Role::OnlySource : Role::Unknown;
 }

@@ -1,6 +1,7 @@
 #include "matchers/ast/Matching.h"
 #include "matchers/plan/Spellings.h"
 #include "matchers/plan/Unchecked.h"
+#include "matchers/rules/device/OutrankedAtomics.h"
 #include "matchers/rules/device/UsualBodies.h"
 
 #include "clang/Basic/DiagnosticSema.h"
@@ -127,10 +128,11 @@ void onNamesake(const Match &M) {
 }
 
 void match(Finder &Find) {
-  auto IsPlain = satisfies<FunctionDecl>(
-      [](const FunctionDecl &Own) { return !Own.isTemplated() && !Own.param_empty(); });
+  auto IsPlain = satisfies<FunctionDecl>([](const FunctionDecl &Own) {
+    return !Own.isTemplated() && !Own.getPrimaryTemplate() && !Own.param_empty();
+  });
   Find.on(functionDecl(hasAnyName(Builtins), hasAttr(attr::CUDADevice), IsPlain,
-                       unless(anyOf(cxxMethodDecl(), ast_matchers::isTemplateInstantiation()))),
+                       unless(cxxMethodDecl())),
           onNamesake);
 }
 
@@ -229,6 +231,7 @@ void plan(Planner &Plan) {
     if (!Own.IsPrototype)
       mend(Plan, Own, Prototypes);
   }
+  reportProposals(Plan);
 }
 
 const RuleRegistration BuiltinCollisionRule({
@@ -237,6 +240,7 @@ const RuleRegistration BuiltinCollisionRule({
     .Needed = from<8000>,
     .Mentions = {std::begin(Builtins), std::end(Builtins)},
     .Match = match,
+    .Collect = collectOutrankedAtomics,
     .Plan = plan,
     .Symptoms = {{.Pattern = "'(atomic[A-Za-z]+|__ldg|__shfl[a-z_]*)[(].*already been defined|more "
                              "than one instance of overloaded function '(atomic[A-Za-z]+|__ldg)'",

@@ -132,6 +132,23 @@ public:
     U.record(StatusUse{std::move(Found), std::move(Used), *Number, IsShared});
   }
 
+  /// `return (cudaError_t)11`. A comparison with it is judged by what is compared.
+  void convert(const ExplicitCastExpr *Cast) {
+    const auto *Written = dyn_cast<IntegerLiteral>(bare(Cast->getSubExpr()));
+    if (!Written || !isStatus(Cast))
+      return;
+    std::optional<int64_t> Number = numberOf(U, Written);
+    if (!Number || oldNameOf(*Number).empty() || isInUseToday(*Number))
+      return;
+    const Stmt *User = userOf(U, Cast);
+    const auto *Test = dyn_cast_if_present<BinaryOperator>(User);
+    if ((Test && Test->isComparisonOp()) || isa_and_present<CaseStmt, ConstantExpr>(User))
+      return;
+    Proposal Found = naming(writtenSpan(U, Written), *Number);
+    assume(Found, "it stands for CUDA's error, and is no code of the project's own");
+    U.record(StatusUse{std::move(Found), {{Origin::Status}}, *Number});
+  }
+
   /// A bound above the codes that kept their numbers parts the errors in another way now.
   void order(const Expr *Status, const Expr *Other) {
     constexpr int64_t FirstMoved = 4;
@@ -200,6 +217,8 @@ void match(Finder &Find) {
   Find.on(switchStmt(forEachSwitchCase(caseStmt().bind("case"))), [&Uses](const Match &M) {
     Uses.compare(M, M.get<SwitchStmt>()->getCond(), M.get<CaseStmt>("case")->getLHS());
   });
+  Find.on(explicitCastExpr(hasType(hasCanonicalType(enumType()))),
+          [&Uses](const Match &M) { Uses.convert(M.get<ExplicitCastExpr>()); });
   Find.on(arraySubscriptExpr(),
           [&Uses](const Match &M) { Uses.index(M.get<ArraySubscriptExpr>()); });
   auto Code = ignoringParenImpCasts(expr(nameUse({"cudaErrorInvalidConfiguration"})).bind("code"));

@@ -2,6 +2,7 @@
 #include "matchers/ast/Matching.h"
 #include "matchers/plan/Spellings.h"
 #include "matchers/rules/runtime/StatusCheck.h"
+#include "matchers/rules/runtime/Writes.h"
 
 using namespace clang;
 
@@ -151,6 +152,46 @@ bool needsParentheses(const Unit &U, const Stmt *Test) {
       User);
 }
 
+/// Whether other functions can see what the call stores.
+bool sharesAttributes(const Unit &U, const NameUse &Use) {
+  const Expr *Struct = addressed(Use.Arguments[0]);
+  const VarDecl *Local = Struct ? variableOf(Struct) : nullptr;
+  if (!Local || !Local->isLocalVarDecl() || Local->getType()->isReferenceType())
+    return true;
+  return llvm::any_of(U.usesOf(Local->getName()), [&](const NameUse &Other) {
+    return Other.Target == Local && Other.Node != bare(Struct) &&
+           !isa_and_present<MemberExpr>(userOf(U, Other.Node));
+  });
+}
+
+/// Whether a function without the call names this. No fix writes it there.
+bool namesApart(const Unit &U, StringRef Name) {
+  return llvm::any_of(U.usesOf(Name), [&](const NameUse &Use) {
+    return (!Use.Object || isOfAttributes(Use)) && !namesIn(U, Use.In, Query);
+  });
+}
+
+/// Whether the failure only ends the program, in code that has no removed field to show its age.
+bool isFatalCheck(const Unit &U, const NameUse &Use, const Stmt *Statement) {
+  if (!isa_and_present<IfStmt>(Statement) || namesIn(U, Use.In, Fields[0]) ||
+      namesIn(U, Use.In, Fields[1]))
+    return false;
+  CheckOutcome Failed = runCheck(U, Statement, Use.Call, InvalidValue);
+  return !Failed.GoesOn && !Failed.Jumps && !Failed.Throws;
+}
+
+/// The failure also left an error behind, which no added test does.
+bool usesLastError(const Unit &U, const Stmt *Statement) {
+  for (const Stmt *Near : {Statement, statementAfter(U, Statement)})
+    for (const Stmt *Node : Near ? descendants(Near) : std::vector<const Stmt *>())
+      if (isa<CallExpr>(Node) &&
+          llvm::is_contained({"cudaGetLastError", "cudaPeekAtLastError"}, calleeName(Node)))
+        if (const Stmt *User = userOf(U, Node);
+            isa_and_present<BinaryOperator, ReturnStmt, DeclStmt>(User))
+          return true;
+  return false;
+}
+
 void onQuery(const Match &M, Proposals &All) {
   Unit &U = M.U;
   const NameUse &Use = M.use();
@@ -172,6 +213,16 @@ void onQuery(const Match &M, Proposals &All) {
   if (Use.Arguments.size() != 2)
     return;
   const Stmt *Statement = statementAround(U, Use.Call);
+  if (isFatalCheck(U, Use, Statement))
+    return;
+  if (sharesAttributes(U, Use)) {
+    if (namesApart(U, Unregistered))
+      return;
+    if (namesApart(U, "type"))
+      Found.Assumption = "the code that reads the field 'type' expects the failure";
+  }
+  if (Statement && usesLastError(U, Statement))
+    Found.Assumption = "nothing relies on the last error, which the call no longer sets";
   bool InMacro = U.sources().isMacroArgExpansion(Use.Name) && Statement &&
                  Statement->getBeginLoc().isMacroID();
   const auto *Helper = InMacro ? nullptr : dyn_cast<CallExpr>(User);

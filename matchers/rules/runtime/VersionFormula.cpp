@@ -120,9 +120,18 @@ const VersionFormula *partnerOfJudged(const VersionFormula &Whole) {
     return Next.What == VersionFormula::Major &&
            Next.Operator == (IsAtLeast ? tok::greaterequal : tok::less);
   };
-  if ((!IsAtLeast && !IsBelow) || count_if(Whole.Operands, IsPartner) != 1)
+  // Two tests of the minor number may make a range, which is not "this version or later".
+  auto TestsMinor = [&](const VersionFormula &Next) {
+    return Next.What == VersionFormula::Minor && Next.Macro == Inner.Macro &&
+           Next.From == Inner.From && Next.Object == Inner.Object;
+  };
+  if ((!IsAtLeast && !IsBelow) || count_if(Whole.Operands, IsPartner) != 1 ||
+      count_if(Whole.Operands, TestsMinor) != 1)
     return nullptr;
-  return &*find_if(Whole.Operands, IsPartner);
+  const VersionFormula &Partner = *find_if(Whole.Operands, IsPartner);
+  bool IsOfOtherDevice =
+      !Partner.Object.empty() && !Inner.Object.empty() && Partner.Object != Inner.Object;
+  return IsOfOtherDevice ? nullptr : &Partner;
 }
 
 std::set<Edit> tieToMajor(const Program &P, const VersionFormula &Minor,

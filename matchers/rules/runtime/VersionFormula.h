@@ -24,6 +24,8 @@ struct VersionFormula {
   /// Where the part comes from, or the macro that it is.
   Origins From;
   std::string Macro;
+  /// The `prop` of `prop.minor`, as it is written.
+  std::string Object;
   /// The one test of the minor number that is in question.
   bool IsJudged = false;
 

@@ -169,6 +169,11 @@ Formula VersionReader::readComparison(const BinaryOperator *Test) {
                  .Whole = Text.written(Test->getSourceRange()),
                  .From = Values.originsOf(Part),
                  .Macro = macroOf(Part).str()};
+  if (const auto *Field = dyn_cast<MemberExpr>(Part->IgnoreParenCasts());
+      Field && isDeviceProperties(Field->getBase()))
+    if (Span Object = Text.written(Field->getBase()->getSourceRange()); Object.valid())
+      for (const RawToken &Token : U.file(Object.File).tokensIn(Object.Begin, Object.End))
+        Result.Object += Token.Text;
   if (!Test->HasSideEffects(U.context()) && isUnderstood(U, Test)) {
     Result.Part = Text.written(Part->getSourceRange());
     Result.Limit = Text.written(Limit->getSourceRange());

@@ -12,6 +12,7 @@ public:
 
   /// `Major` or `Minor` if a value is, or may turn out to be, that part of a version.
   VersionFormula::Kind partOf(const clang::Expr *Value);
+  Origins originsOf(const clang::Expr *Value) { return Values.originsOf(Value); }
   VersionFormula read(const clang::Expr *Condition, const clang::Expr *Judged = nullptr);
   /// What the branches around a statement, and the exits before it, say of the major number.
   VersionFormula conditionsAt(const clang::Stmt *Node);

@@ -1,5 +1,6 @@
 #include "matchers/ast/Matching.h"
 #include "matchers/plan/Planner.h"
+#include "matchers/rules/runtime/CapabilityLadders.h"
 #include "matchers/rules/runtime/VersionReader.h"
 
 using namespace clang;
@@ -33,6 +34,7 @@ bool mayHaveMinor(const Unit &U) {
 }
 
 void match(Finder &Find) {
+  matchCapabilityLadders(Find);
   if (!mayHaveMinor(Find.unit()))
     return;
   auto &Reader = Find.state<VersionReader>();
@@ -120,11 +122,12 @@ void plan(Planner &Plan) {
       Readings[Found->Where].push_back(*Found);
   for (const auto &All : llvm::make_second_range(Readings))
     Plan.report(agree(All));
+  reportCapabilityLadders(Plan, Flows);
 }
 
 const RuleRegistration VersionTestRule({
     .Name = "version-test",
-    .Summary = "a test of a version's minor number fails for a later major one",
+    .Summary = "a test of a version or a compute capability fails for a later one",
     .Needed = from<3000>,
     .ReadsHostUnits = true,
     .FaultCompiles = true,

@@ -1,5 +1,7 @@
 #include "matchers/rules/runtime/WorkerThreads.h"
 
+#include "matchers/source/EntryPoint.h"
+
 #include "llvm/ADT/SetVector.h"
 
 using namespace llvm;
@@ -47,6 +49,8 @@ bool areAllThreadsTraced(Planner &Plan, ArrayRef<ThreadUse> All) {
 
 std::string whyThreadsMayRun(Planner &Plan, const Span &Where) {
   const Program &P = Plan.program();
+  if (!hasEntryPoint(P))
+    return "the project has no main, so its callers may have threads that use the GPU";
   if (!startsThreads(P))
     return "";
   Plan.needWholeProject();

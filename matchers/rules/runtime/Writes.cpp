@@ -228,4 +228,18 @@ std::vector<const Write *> writesReaching(const Unit &U, const Expr *Use, ArrayR
   return Found;
 }
 
+const Expr *assignedAt(const Unit &U, const Expr *Target) {
+  const auto *Store = dyn_cast_if_present<BinaryOperator>(userOf(U, Target));
+  return Store && Store->getOpcode() == BO_Assign && bare(Store->getLHS()) == Target
+             ? Store->getRHS()
+             : nullptr;
+}
+
+const Stmt *statementAfter(const Unit &U, const Stmt *Statement) {
+  const auto *Block = dyn_cast_if_present<CompoundStmt>(parentOf(U, Statement));
+  if (!Block || Block->body_back() == Statement)
+    return nullptr;
+  return *std::next(llvm::find(Block->body(), Statement));
+}
+
 } // namespace cuda_migrate

@@ -31,6 +31,10 @@ std::vector<const Write *> writesReaching(const Unit &U, const clang::Expr *Use,
 
 /// The integer variable or field of `x`, `x[i]`, `*x` and `&x`. An array counts as one value.
 const clang::ValueDecl *storageOf(const clang::Expr *Value);
+/// The `value` of `Target = value`. Null for any other use.
+const clang::Expr *assignedAt(const Unit &U, const clang::Expr *Target);
+/// The next statement of the same block, if there is one.
+const clang::Stmt *statementAfter(const Unit &U, const clang::Stmt *Statement);
 /// Whether it is a pointer or a reference through which a value can be stored.
 bool isWritable(clang::QualType Type);
 /// Whether it is a `cudaError_t`, under any casts.
