@@ -68,6 +68,9 @@ std::vector<const FunctionDecl *> outrankedOverloads(const Unit &U, const NameUs
   if (!Use.Call || !Name || Name->hasQualifier() || Name->hasExplicitTemplateArgs() ||
       U.inProject(Name->getDecl()->getLocation()))
     return {};
+  // A function that hands its work to the library's means that one.
+  if (Use.In && Use.In->getDeclName() == Name->getDecl()->getDeclName())
+    return {};
   SourceLocation Where = U.sources().getExpansionLoc(Use.Name);
   std::vector<const FunctionDecl *> Found;
   for (const DeclContext *Scope : scopesAt(U, Where))
@@ -77,9 +80,9 @@ std::vector<const FunctionDecl *> outrankedOverloads(const Unit &U, const NameUs
           !Own->isDeleted() && !llvm::is_contained(Found, Own) &&
           comesBefore(U, Own->getFirstDecl()->getLocation(), Where) && takes(U, Own, Use.Arguments))
         Found.push_back(Own);
-  // A function that hands its work to the library's means that one.
-  if (Use.In && Use.In->getDeclName() == Name->getDecl()->getDeclName())
-    return {};
+  // Host code never had these.
+  if (Use.In && !mayRunOnDevice(U, Use.In))
+    std::erase_if(Found, runsOnlyOnDevice);
   return Found;
 }
 

@@ -151,7 +151,7 @@ private:
     }
   }
 
-  /// `n * 4` or `n * sizeof(int)`, for elements that have grown.
+  /// `n * 4`, `n << 2` or `n * sizeof(int)`, for elements that have grown.
   void checkSize(const NameUse &Use, QualType Element) {
     Widening Kind = wideningOf(U, Element);
     bool CountsWords = false, CountsElements = false;
@@ -163,6 +163,8 @@ private:
       for (const Stmt *Node : descendants(Named && Named->getInit() ? Named->getInit() : Given)) {
         const auto *Size = dyn_cast<UnaryExprOrTypeTraitExpr>(Node);
         const auto *Literal = dyn_cast<IntegerLiteral>(Node);
+        const auto *Shift = dyn_cast<BinaryOperator>(Node);
+        CountsWords |= Shift && Shift->getOpcode() == BO_Shl && constantOf(U, Shift->getRHS()) == 2;
         CountsElements |= Size && wideningOf(U, Size->getTypeOfArgument()) != Widening::None;
         CountsWords |=
             Size ? isWord(U, Size->getTypeOfArgument()) : Literal && Literal->getValue() == 4;

@@ -13,7 +13,26 @@ class ArithmeticChecker {
 public:
   explicit ArithmeticChecker(Unit &Searched) : U(Searched) {}
 
+  /// `x == 0xFFFFFFFF` for a wide -1, and `at == string::npos` for a narrow one.
+  void checkEquality(const Expr *Value, const Expr *Limit) {
+    QualType Type = bare(Value)->getType();
+    std::optional<uint64_t> Bits = bitsOf(Limit);
+    if (!Bits || !isKnown(Type) || !Type->isIntegerType() || bitsOf(Value))
+      return;
+    if (Widening Kind = wideningOf(U, Value); *Bits == UINT32_MAX && Kind >= Widening::Size)
+      recordWordSize(U, Value->getExprLoc(), Kind, "-1 as a '{0}' is no longer this constant",
+                     Type);
+    if (*Bits == UINT64_MAX && isWord(U, Type) && Type->isUnsignedIntegerType() &&
+        wideningOf(U, Limit) >= Widening::Size)
+      recordWordSize(U, Value->getExprLoc(), Widening::Size,
+                     "this '{0}' can no longer equal the largest size", Type);
+  }
+
   void checkArithmetic(const BinaryOperator *Operation) {
+    if (Operation->isEqualityOp()) {
+      checkEquality(Operation->getLHS(), Operation->getRHS());
+      checkEquality(Operation->getRHS(), Operation->getLHS());
+    }
     Widening Kind = wideningOf(U, Operation);
     if (Kind < Widening::Size)
       return;
@@ -33,6 +52,8 @@ public:
       Wraps = IsLarge || (IsLong && IsUnsigned && feedsItself(Operation));
     else if (Operator == BO_Add)
       Wraps = IsLong && IsUnsigned && (IsLarge || (!Constant && feedsItself(Operation)));
+    else if (Operator == BO_Shr)
+      Wraps = IsUnsigned && Right == 31U && isDifference(Operation->getLHS());
     else if (Operator == BO_Xor)
       Wraps = !IsLong && feedsItself(Operation);
     if (Operator == BO_Div && Right && *Right >= INT64_MAX)
@@ -70,6 +91,10 @@ public:
     if (Cast->getCastKind() != CK_IntegralCast || wideningOf(U, To) < Widening::Long)
       return;
     std::optional<uint64_t> Value = bitsOf(Source);
+    if (!Value && To->isSignedIntegerType() && isDifference(Source) &&
+        Source->getType()->isUnsignedIntegerType() && isWord(U, Source->getType()))
+      recordWordSize(U, Cast->getExprLoc(), wideningOf(U, To),
+                     "this unsigned difference is no longer negative as a '{0}'", To);
     if (Value && To->isSignedIntegerType() && *Value > INT32_MAX && *Value <= UINT32_MAX &&
         !isCutTo32Bits(Cast, /*ByMask=*/true))
       recordWordSize(U, Cast->getExprLoc(), wideningOf(U, To),
@@ -77,6 +102,11 @@ public:
   }
 
 private:
+  static bool isDifference(const Expr *Value) {
+    const auto *Operation = dyn_cast<BinaryOperator>(bare(Value));
+    return Operation && Operation->getOpcode() == BO_Sub;
+  }
+
   std::optional<uint64_t> bitsOf(const Expr *Value) const {
     Expr::EvalResult Result;
     if (Value->isValueDependent() || !Value->EvaluateAsInt(Result, U.context()))

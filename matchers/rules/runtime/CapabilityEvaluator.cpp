@@ -76,8 +76,13 @@ Number CapabilityEvaluator::on(unsigned Capability, const Expr *Value, unsigned 
   if (Number Constant = constantOf(U, Value))
     return Constant;
   VersionFormula::Kind Part = Reader.partOf(Value);
-  if (Part == VersionFormula::Major)
-    Major.merge(Reader.originsOf(Value));
+  if (Part == VersionFormula::Major) {
+    Origins From = Reader.originsOf(Value);
+    // As in `if (major > 2) major = 2;`
+    if (llvm::any_of(From, [](const Origin &Next) { return Next.Value > 0; }))
+      return std::nullopt;
+    Major.merge(From);
+  }
   if (Part != VersionFormula::Other)
     return Part == VersionFormula::Major ? Capability / 10 : Capability % 10;
   return on(Capability, onlyValueOf(Value), Depth + 1);

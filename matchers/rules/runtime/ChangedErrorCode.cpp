@@ -135,7 +135,7 @@ public:
   /// `return (cudaError_t)11`. A comparison with it is judged by what is compared.
   void convert(const ExplicitCastExpr *Cast) {
     const auto *Written = dyn_cast<IntegerLiteral>(bare(Cast->getSubExpr()));
-    if (!Written || !isStatus(Cast))
+    if (!Written || !isNamed(Cast->getType(), "cudaError"))
       return;
     std::optional<int64_t> Number = numberOf(U, Written);
     if (!Number || oldNameOf(*Number).empty() || isInUseToday(*Number))

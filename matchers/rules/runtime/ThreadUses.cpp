@@ -61,6 +61,27 @@ bool callsIndirectly(const Unit &U, const Stmt *Node) {
          (Callee->isTemplateInstantiation() && !U.inProject(Callee->getLocation()));
 }
 
+using UsesByFunction = llvm::DenseMap<const FunctionDecl *, std::vector<const NameUse *>>;
+
+/// The uses of these names, and the calls of the unit's functions that lead to one.
+UsesByFunction usesLeadingTo(const Unit &U, ArrayRef<StringRef> Names) {
+  std::vector<const NameUse *> Pending;
+  for (StringRef Name : Names)
+    llvm::append_range(Pending, llvm::make_pointer_range(U.usesOf(Name)));
+  UsesByFunction Found;
+  while (!Pending.empty()) {
+    const NameUse *Use = Pending.back();
+    Pending.pop_back();
+    std::vector<const NameUse *> &Beside = Found[Use->In];
+    Beside.push_back(Use);
+    if (Beside.size() == 1 && Use->In && Use->In->getIdentifier())
+      for (const NameUse &Caller : U.usesOf(Use->In->getName()))
+        if (Caller.Call && declaresSameEntity(Caller.Target, Use->In))
+          Pending.push_back(&Caller);
+  }
+  return Found;
+}
+
 class UseRecorder {
 public:
   explicit UseRecorder(Unit &Parsed) : U(Parsed), Pragmas(parallelPragmas(U.program())) {}
@@ -156,24 +177,26 @@ private:
     return false;
   }
 
-  /// Whether the use's function starts a thread before it, and joins one only after it.
+  /// Whether the use's function joins a thread after it, which it does not start after it.
   bool isBeforeJoin(const NameUse &Use) const {
-    auto UsesBeside = [&](ArrayRef<StringRef> Names) {
-      std::vector<SourceLocation> Found;
-      for (StringRef Name : Names)
-        for (const NameUse &Other : U.usesOf(Name))
-          if (Other.In == Use.In)
-            Found.push_back(Other.Name);
-      return Found;
+    auto CountLater = [&](const UsesByFunction &All, const NameUse *Until = nullptr) {
+      return llvm::count_if(All.lookup(Use.In), [&](const NameUse *Other) {
+        return comesBefore(U, Use.Name, Other->Name) &&
+               !(Until && comesBefore(U, Until->Name, Other->Name));
+      });
     };
-    auto IsEarlier = [&](SourceLocation Other) { return comesBefore(U, Other, Use.Name); };
-    std::vector<SourceLocation> Joined = UsesBeside(Joins);
-    return !Joined.empty() && llvm::none_of(Joined, IsEarlier) &&
-           llvm::any_of(UsesBeside(ThreadStarters), IsEarlier);
+    auto IsEarlier = [&](const NameUse *Other) { return comesBefore(U, Other->Name, Use.Name); };
+    std::vector<const NameUse *> Joined = JoinsIn.lookup(Use.In);
+    bool HasOpenStart =
+        llvm::any_of(StartsIn.lookup(Use.In), IsEarlier) && llvm::none_of(Joined, IsEarlier);
+    return llvm::any_of(Joined, [&](const NameUse *Join) {
+      return comesBefore(U, Use.Name, Join->Name) && (HasOpenStart || !CountLater(StartsIn, Join));
+    });
   }
 
   Unit &U;
   std::vector<Span> Pragmas;
+  UsesByFunction StartsIn = usesLeadingTo(U, ThreadStarters), JoinsIn = usesLeadingTo(U, Joins);
 };
 
 } // namespace
