@@ -15,6 +15,8 @@ namespace {
 constexpr size_t RowsOfOneFile = 200;
 constexpr StringRef Variables =
     "struct Record { int a; }; extern struct Record r; extern int i, *p, **pp; extern float f;\n";
+/// In a library, cudaThreadExit has no safe fix.
+constexpr StringRef Main = "int main(void) { return 0; }\n";
 
 std::string argumentsFor(const ApiChange &Row) {
   const StringMap<std::string> ByShape = {{"integer", "i"},
@@ -96,6 +98,8 @@ void expectFindings(function_ref<bool(const ApiChange &)> IsWanted) {
     // Without a toolkit, a fix that names one of its types is withdrawn.
     bool GotFix = Finding.getString("status") == "automatic" ||
                   Finding.getString("reason").value_or("").starts_with("with the fix");
+    // These files have no main, and name Thrust's threads.
+    GotFix |= Row->second->Name == "cudaThreadExit" && Finding.getString("status") == "unsafe";
     if (Row->second->hasFix() && isTableRule(Row->second->Rule))
       EXPECT_TRUE(GotFix) << describe(*Row->second) << formatv("{0}", Found).str();
     ByLine.erase(Row);
@@ -118,7 +122,7 @@ TEST(ApiTable, EachFixOfACInterfaceCompiles) {
   const Regex HasOtherHeader("GL|Egl|VDPAU|Profiler|__CUDACC");
   std::string Text = "#include <cuda_runtime.h>\n#include <cudaTypedefs.h>\n#include "
                      "<cufft.h>\n#include <cusparse.h>\n#include <nvrtc.h>\n" +
-                     Variables.str();
+                     Variables.str() + Main.str();
   for (auto [Number, Row] : enumerate(apiChanges()))
     if (Row.hasFix() && !needsCxx(Row) && Row.What != ApiChange::Header && Row.Library != "cub" &&
         !HasOtherHeader.match(Row.Name))
