@@ -36,3 +36,11 @@ foreach(program IN LISTS programs)
   add_test(NAME round-trip.${program} COMMAND bash ${bundle}/run ${program})
   set_tests_properties(round-trip.${program} PROPERTIES FIXTURES_REQUIRED bundle SKIP_RETURN_CODE 77)
 endforeach()
+
+set(warps ${PROJECT_BINARY_DIR}/few-warp-programs)
+add_test(NAME warp-programs.migrate
+         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/warp-programs/bundle ${tool} ${warps} 8)
+set_tests_properties(warp-programs.migrate PROPERTIES
+  FIXTURES_SETUP warps ENVIRONMENT ${cache} SKIP_RETURN_CODE 77)
+add_test(NAME warp-programs.run COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/warp-programs/run ${warps})
+set_tests_properties(warp-programs.run PROPERTIES FIXTURES_REQUIRED warps SKIP_RETURN_CODE 77)

@@ -38,7 +38,7 @@ TEST_P(RulePage, ExampleIsWhatFixDoes) {
 
   Scratch Project(Before);
   std::vector<std::string> Command = {TOOL, "fix", "--select", Name};
-  if (is_contained({"lockstep-warp", "long-as-32-bits"}, Name))
+  if (Name == "long-as-32-bits")
     Command.emplace_back("--unsafe-fixes");
   Outcome Fixed = Project.run(Command);
   bool NeedsDeclarations =

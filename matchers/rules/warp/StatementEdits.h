@@ -18,7 +18,9 @@ public:
   /// What goes between the statements that are made of this one.
   std::string separatorIn(const Span &Statement);
   void surround(const Span &Expression, std::string Before, std::string After);
-  void replace(const Span &Where, std::string Text) { Replacements.insert({Where, Text}); }
+  void replace(const Span &Where, std::string Text) {
+    Replacements.insert({Where, std::move(Text)});
+  }
 
   bool isForMacro() const { return !Definition.valid(); }
   void writeTo(Fix &Change) const;
