@@ -200,8 +200,9 @@ private:
       Command.What = Statement::Test;
     }
     bool IsPassed = std::exchange(Exports, false) || any_of(Given, [](StringRef Word) {
-      return !Word.contains('=') && (Word.contains_insensitive("make") || Word.ends_with("configure"));
-    });
+                      return !Word.contains('=') &&
+                             (Word.contains_insensitive("make") || Word.ends_with("configure"));
+                    });
     for (StringRef Word : Given)
       if (!readAssignment(Word, IsPassed))
         append_range(Command.Words, Found.split(Word));

@@ -79,8 +79,9 @@ def branch(program: Program, given: list[int], inner: Stage) -> Stage:
 
 def loop(program: Program, given: list[int], inner: Stage) -> Stage:
     counter, width = program.fresh("i"), program.width
-    bound, turns = program.rng.choice([("2", lambda t: 2), ("shift", lambda t: 3),
-                                       ("group % 3 + 1", lambda t: t // width % 3 + 1)])
+    bounds: list[tuple[str, Callable[[int], int]]] = [
+        ("2", lambda t: 2), ("shift", lambda t: 3), ("group % 3 + 1", lambda t: t // width % 3 + 1)]
+    bound, turns = program.rng.choice(bounds)
     jump = program.rng.choice(["", "", "break", "continue"])
     text, test = condition(program, given, inner.needs_groups)
     leaving = [f"if ({counter} == 1 && ({text})) {jump};"] if jump else []

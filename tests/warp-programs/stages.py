@@ -119,7 +119,9 @@ def reduction(program: Program) -> Stage:
             "largest": f"{own} = {own} > {other} ? {own} : {other};",
             "largest by test": f"if ({other} > {own}) {own} = {other};"}[form]
 
-    combine = sum if "sum" in form else max
+    def combine(row: list[int]) -> int:
+        return sum(row) if "sum" in form else max(row)
+
     lines = [*cells.setup, f"{cells.element(' + W')} = 0;", f"{own} = v;",
              *repeated(program, cells, step, False, form != "running sum"),
              f"v = {cells.element(' - lane')} + lane;"]
@@ -157,11 +159,12 @@ def broadcast(program: Program) -> Stage:
 def rotation(program: Program) -> Stage:
     cells = storage(program)
     width = program.width
-    source, lane_of = program.rng.choice([
+    sources: list[tuple[str, Callable[[int, list[int]], int]]] = [
         ("(lane + shift) % W", lambda lane, row: (lane + 3) % width),
         ("(lane ^ 1)", lambda lane, row: lane ^ 1),
         ("W - 1 - lane", lambda lane, row: width - 1 - lane),
-        ("(int)(v % W)", lambda lane, row: row[lane] % width)])
+        ("(int)(v % W)", lambda lane, row: row[lane] % width)]
+    source, lane_of = program.rng.choice(sources)
     return Stage([*cells.setup, f"{cells.element('')} = v;",
                   f"v = 3 * v + {cells.element(f' - lane + {source}')};"],
                  by_groups(width, lambda row: [3 * value + row[lane_of(lane, row)]

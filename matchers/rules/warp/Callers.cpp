@@ -138,8 +138,9 @@ void Callers::askForBranches(WarpFunction &Function) {
       for (const MacroDefinition &Macro : File->macros())
         if (Macro.Body.valid())
           Macros[Macro.Name].push_back(Macro.Body);
-  for (size_t Index = 0; Index < Names.size(); ++Index)
-    for (const Span &Body : Macros.lookup(Names[Index])) {
+  // The list grows by the names in each body.
+  for (size_t Done = 0; Done < Names.size();)
+    for (const Span &Body : Macros.lookup(Names[Done++])) {
       Ask(Body);
       AddNamesIn(Body);
     }

@@ -101,7 +101,7 @@ bool isBuiltinVariable(StringRef Name) {
 std::pair<StringRef, StringRef> builtinAxis(const Expr *Value) {
   Value = bare(Value);
   if (const auto *Property = dyn_cast<PseudoObjectExpr>(Value))
-    Value = Property->getSyntacticForm();
+    Value = Property->getSyntacticForm()->IgnoreParens();
   const Expr *Object = nullptr;
   const NamedDecl *Axis = nullptr;
   if (const auto *Property = dyn_cast<MSPropertyRefExpr>(Value)) {
@@ -335,7 +335,7 @@ bool Divergence::varies(const Expr *Value) const {
   if (const auto *Default = dyn_cast<CXXDefaultInitExpr>(Value))
     return varies(Default->getExpr());
   if (isa<PseudoObjectExpr>(Value))
-    return !threadAxis(Value).empty();
+    return llvm::is_contained({"", "threadIdx"}, builtinAxis(Value).first);
   if (Value->getType().isVolatileQualified() ||
       isa<CXXThisExpr, RecoveryExpr, StmtExpr, LambdaExpr, OpaqueValueExpr, CXXNewExpr,
           CXXDependentScopeMemberExpr>(Value))

@@ -223,7 +223,7 @@ LaneValue Interpreter::callOpaque(const Expr *Node, const FunctionDecl *Callee, 
     if (std::optional<LaneValue> Result = intrinsic(Call, Values))
       return *Result;
 
-  unsigned Sources = IsUnknown ? LaneValue::Error : LaneValue::Source();
+  unsigned Sources = IsUnknown ? LaneValue::Error : LaneValue::None;
   bool IsUniform = !Given.empty() && !isa<CXXMemberCallExpr>(Node) && !Node->isGLValue();
   for (auto [Argument, Value] : llvm::zip(Given, Values)) {
     Sources |= Value.Sources & LaneValue::Error;

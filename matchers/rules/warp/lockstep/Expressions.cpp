@@ -130,7 +130,7 @@ LaneValue Interpreter::valueOf(const Expr *Node) {
       discard(dyn_cast_if_present<Expr>(Part));
   if (isLibraryBarrier(U, Node))
     State.synchronizeAll();
-  return fresh(Node->isInstantiationDependent() ? LaneValue::Error : LaneValue::Source());
+  return fresh(Node->isInstantiationDependent() ? LaneValue::Error : LaneValue::None);
 }
 
 LaneValue Interpreter::addressOf(const Expr *Node) {

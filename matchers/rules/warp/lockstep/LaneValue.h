@@ -22,6 +22,7 @@ struct NumberType {
 /// A number or an address in each lane of a warp. A real number is kept as the bits of a double.
 struct LaneValue {
   enum Source : unsigned {
+    None = 0,
     Thread = 1,
     /// The block's size and index, and constants that a launch passes.
     Launch = 2,

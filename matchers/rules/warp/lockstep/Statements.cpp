@@ -218,7 +218,7 @@ void Interpreter::executeLoop(const LoopParts &Loop) {
   // A loop that strides by the block's size has more turns in a smaller block.
   Outcomes &Repeated = Log.Tests[Loop.Body];
   Repeated.Sources |= Sources & LaneValue::Launch ? Sources & LaneValue::Guess : Sources;
-  Repeated.Sources |= mayContinue(Loop.Body) ? LaneValue::Thread : LaneValue::Source();
+  Repeated.Sources |= mayContinue(Loop.Body) ? LaneValue::Thread : LaneValue::None;
   Repeated.Wanted[true] |= BusyTurns > 0;
   Repeated.Seen[true] |= BusyTurns > 1;
 }

@@ -148,7 +148,7 @@ unsigned Traits::ofOne(const Stmt *Node) {
       return Memory | AtomicOperation | Lock;
     if (isAtomicFunction(Name))
       return Memory | AtomicOperation | (Name.starts_with("atomicCAS") ? CompareAndSwap : Memory);
-    return Name == "thread_rank" ? ThreadIndex : Name == "thread_index" ? OtherAxes : Trait();
+    return Name == "thread_rank" ? ThreadIndex : Name == "thread_index" ? OtherAxes : None;
   }
   const auto *Value = dyn_cast<Expr>(Node);
   if (!Value || Value->getType().isNull())
@@ -156,9 +156,9 @@ unsigned Traits::ofOne(const Stmt *Node) {
   if (auto [Variable, Axis] = builtinAxis(Value); Variable == "threadIdx")
     return ThreadIndex | (Axis == "x" ? ThreadIndex : OtherAxes);
   if (const auto *Assignment = dyn_cast<BinaryOperator>(Value))
-    return Assignment->isAssignmentOp() && scales(Assignment) ? Scaling : Trait();
+    return Assignment->isAssignmentOp() && scales(Assignment) ? Scaling : None;
   if (const auto *Use = dyn_cast<DeclRefExpr>(Value))
-    return Use->getDecl()->hasAttr<CUDASharedAttr>() ? Exchanges | Memory : Trait();
+    return Use->getDecl()->hasAttr<CUDASharedAttr>() ? Exchanges | Memory : None;
   const auto *Unary = dyn_cast<UnaryOperator>(Value);
   if (isa<ArraySubscriptExpr, MemberExpr>(Value) || (Unary && Unary->getOpcode() == UO_Deref))
     return Memory | (Value->getType().isVolatileQualified() ? Exchanges : Memory);

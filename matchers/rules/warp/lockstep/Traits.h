@@ -8,6 +8,7 @@ namespace cuda_migrate::lockstep {
 class Traits {
 public:
   enum Trait : unsigned {
+    None = 0,
     /// Shared or volatile memory, or an array that is written at one index and read at another.
     Exchanges = 1,
     Barrier = 2,
