@@ -31,6 +31,11 @@ public:
         findUses(*User, Known);
     if (Uses.empty())
       return std::nullopt;
+    // One value in a list of CMake's would leave the other architectures out.
+    if (Job.Targets.size() > 1 && any_of(make_first_range(Uses), [&](const Statement *In) {
+          return In->Language == BuildFileKind::CMake && Known.contains(In);
+        }))
+      return std::nullopt;
     const Statement &First = *Uses[0].first;
     std::string New =
         First.Language == BuildFileKind::Make ? defineTranslation(First) : literal(First);

@@ -173,10 +173,18 @@ bool namesApart(const Unit &U, StringRef Name) {
 
 /// Whether the failure only ends the program, in code that has no removed field to show its age.
 bool isFatalCheck(const Unit &U, const NameUse &Use, const Stmt *Statement) {
+  const Expr *Status = Use.Call;
+  if (const ValueDecl *Kept = receiverOf(U, Use.Call); Kept && Statement == userOf(U, Use.Call)) {
+    Statement = statementAfter(U, Statement);
+    const auto *Branch = dyn_cast_if_present<IfStmt>(Statement);
+    if (!Branch || usesIn(Branch->getCond(), Kept).size() != 1)
+      return false;
+    Status = usesIn(Branch->getCond(), Kept)[0];
+  }
   if (!isa_and_present<IfStmt>(Statement) || namesIn(U, Use.In, Fields[0]) ||
       namesIn(U, Use.In, Fields[1]))
     return false;
-  CheckOutcome Failed = runCheck(U, Statement, Use.Call, InvalidValue);
+  CheckOutcome Failed = runCheck(U, Statement, Status, InvalidValue);
   return !Failed.GoesOn && !Failed.Jumps && !Failed.Throws;
 }
 
