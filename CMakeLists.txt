@@ -10,8 +10,8 @@ project(cuda-migrate VERSION 0.2.0 LANGUAGES C CXX)
 if(NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
-# The time goes into Clang's library, so more optimisation would only slow the build.
-set(CMAKE_CXX_FLAGS_RELEASE -O1)
+# Frame pointers let perf show callers. Without interposition, calls within the plugin are inlined.
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -fno-omit-frame-pointer -fno-semantic-interposition")
 set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)

@@ -98,7 +98,8 @@ private:
 
   bool refer(const NamedDecl *Target, SourceLocation Where) {
     noteStandIn(Target);
-    if (isDeviceSymbol(Target) && U.inProject(Target->getLocation()))
+    if (isDeviceSymbol(Target) && U.inProject(Target->getLocation()) &&
+        Referred.insert({Target, Where, InHostCode}).second)
       U.index().References.push_back({U.expansion(Where), qualifiedName(Target), InHostCode});
     const FunctionDecl *Called = Target->getAsFunction();
     if (Called && U.inProject(Called->getLocation()) && Seen.insert(Called).second)
@@ -110,6 +111,8 @@ private:
   Unit &U;
   bool InHostCode = true;
   llvm::DenseSet<const FunctionDecl *> Seen;
+  /// The instances of a template repeat its references.
+  llvm::DenseSet<std::tuple<const Decl *, SourceLocation, unsigned>> Referred;
 };
 
 } // namespace

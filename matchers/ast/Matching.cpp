@@ -1,6 +1,7 @@
 #include "matchers/ast/Matching.h"
 
 #include "matchers/ast/MacroText.h"
+#include "matchers/model/Profile.h"
 
 #include "clang/AST/ParentMapContext.h"
 #include "llvm/Support/SaveAndRestore.h"
@@ -13,14 +14,15 @@ namespace {
 /// Clang gives a matcher or a selector only the AST.
 const Unit *Searched = nullptr;
 
-BindableMatcher<Stmt> usesOfAny(ArrayRef<StringRef> Names, const Expr *NameUse::*Part,
-                                llvm::function_ref<bool(const NameUse &)> IsWanted = nullptr) {
+UseMatcher usesOfAny(ArrayRef<StringRef> Names, const Expr *NameUse::*Part,
+                     llvm::function_ref<bool(const NameUse &)> IsWanted = nullptr) {
   llvm::DenseSet<const Stmt *> Nodes;
   for (StringRef Name : Names)
     for (const NameUse &Use : Searched->usesOf(Name))
       if (Use.*Part && (!IsWanted || IsWanted(Use)))
         Nodes.insert(Use.*Part);
-  return expr(satisfies<Expr>([Nodes](const Expr &Node) { return Nodes.contains(&Node); }));
+  return {expr(satisfies<Expr>([Nodes](const Expr &Node) { return Nodes.contains(&Node); })),
+          Nodes.empty()};
 }
 
 AST_MATCHER_P2(Stmt, argumentMatches, unsigned, Position, Matcher<Expr>, Inner) {
@@ -54,17 +56,15 @@ private:
 
 } // namespace
 
-BindableMatcher<Stmt> nameUse(ArrayRef<StringRef> Names) {
-  return usesOfAny(Names, &NameUse::Node);
-}
+UseMatcher nameUse(ArrayRef<StringRef> Names) { return usesOfAny(Names, &NameUse::Node); }
 
-BindableMatcher<Stmt> memberUse(ArrayRef<StringRef> Names) {
+UseMatcher memberUse(ArrayRef<StringRef> Names) {
   return usesOfAny(Names, &NameUse::Node, [](const NameUse &Use) { return Use.Object != nullptr; });
 }
 
-BindableMatcher<Stmt> callOf(ArrayRef<StringRef> Names) { return usesOfAny(Names, &NameUse::Call); }
+UseMatcher callOf(ArrayRef<StringRef> Names) { return usesOfAny(Names, &NameUse::Call); }
 
-BindableMatcher<Stmt> toolkitCall(ArrayRef<StringRef> Names) {
+UseMatcher toolkitCall(ArrayRef<StringRef> Names) {
   return usesOfAny(Names, &NameUse::Call, [](const NameUse &Use) {
     return !Use.Object && !(Use.Target && Searched->inProject(Use.Target->getLocation()));
   });
@@ -203,7 +203,9 @@ void Finder::dismissDeclared(ArrayRef<StringRef> Watched) {
 
 void Finder::run(ArrayRef<const Rule *> Rules) {
   llvm::SaveAndRestore<const Unit *> Current(Searched, &U);
+  TimedStep Matching("match");
   for (const Rule *Next : Rules) {
+    TimedStep Timing("match", Next->Name);
     U.startRule(Next->Name);
     if (U.mentionsAny(Next->Watched))
       dismissDeclared(Next->Watched);
@@ -212,10 +214,12 @@ void Finder::run(ArrayRef<const Rule *> Rules) {
   }
   Matchers.matchAST(U.context());
   for (const auto &[Rule, Finish] : Endings) {
+    TimedStep Timing("match", Rule);
     U.startRule(Rule);
     Finish();
   }
   for (const Rule *Next : Rules) {
+    TimedStep Timing("collect", Next->Name);
     U.startRule(Next->Name);
     if (Rewritten.contains(Next->Name))
       dismissUnmatched(*Next);

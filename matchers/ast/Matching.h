@@ -18,14 +18,19 @@ using clang::transformer::ASTEdit;
 using clang::transformer::cat;
 using clang::transformer::changeTo;
 
+/// It knows its nodes from the start, so a search for none costs nothing.
+struct UseMatcher : BindableMatcher<clang::Stmt> {
+  bool MatchesNothing = false;
+};
+
 /// An expression that is one of these names, be it declared or not. See `Match::use`.
-BindableMatcher<clang::Stmt> nameUse(llvm::ArrayRef<llvm::StringRef> Names);
+UseMatcher nameUse(llvm::ArrayRef<llvm::StringRef> Names);
 /// The same, as a member of something.
-BindableMatcher<clang::Stmt> memberUse(llvm::ArrayRef<llvm::StringRef> Names);
+UseMatcher memberUse(llvm::ArrayRef<llvm::StringRef> Names);
 /// A call of one of these names.
-BindableMatcher<clang::Stmt> callOf(llvm::ArrayRef<llvm::StringRef> Names);
+UseMatcher callOf(llvm::ArrayRef<llvm::StringRef> Names);
 /// The same, unless it resolves to a declaration of the project's.
-BindableMatcher<clang::Stmt> toolkitCall(llvm::ArrayRef<llvm::StringRef> Names);
+UseMatcher toolkitCall(llvm::ArrayRef<llvm::StringRef> Names);
 /// A call of a function that nothing declares.
 BindableMatcher<clang::Stmt> undeclaredCall();
 /// For those calls. Default arguments do not count.
@@ -89,6 +94,10 @@ public:
   }
   template <class Node> void on(const Matcher<Node> &Sought, Callback Found) {
     add(Sought, std::move(Found));
+  }
+  void on(const UseMatcher &Sought, Callback Found) {
+    if (!Sought.MatchesNothing)
+      add(Sought, std::move(Found));
   }
   /// For a rule that only says which uses of its `Mentions` to match, and what to write. Text
   /// that also serves a use which does not match, as in a macro or a template, is not edited.

@@ -83,7 +83,11 @@ private:
     const IdentifierInfo *Identifier = Name.getName().getAsIdentifierInfo();
     if (!Identifier)
       return true;
-    NameUse Called = Calls.lookup(Node);
+    NameUse Called;
+    if (auto Pending = Calls.find(Node); Pending != Calls.end()) {
+      Called = std::move(Pending->second);
+      Calls.erase(Pending);
+    }
     auto [Written, Where] = U.beforeToolkitMacros(Identifier->getName(), Name.getLoc());
     Code.ByName[Written].push_back(
         {Node, Written, Where, Target, Function, Object, Called.Call, std::move(Called.Arguments)});

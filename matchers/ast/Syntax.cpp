@@ -42,7 +42,10 @@ bool mayTakeReference(const Unit &U, const Stmt *User, const Expr *Argument) {
 
 const Expr *bare(const Expr *Node) {
   while (isTransparent(Node))
-    Node = cast<Expr>(*Node->child_begin());
+    if (const auto *Conversion = dyn_cast<ImplicitCastExpr>(Node))
+      Node = Conversion->getSubExpr();
+    else
+      Node = cast<Expr>(*Node->child_begin());
   return Node;
 }
 
@@ -211,14 +214,15 @@ bool mayWrite(const Unit &U, const Expr *Use) {
 
 std::vector<const Stmt *> descendants(const Stmt *Node) {
   std::vector<const Stmt *> Found;
-  for (std::vector<const Stmt *> Pending = {Node}; !Pending.empty();) {
-    const Stmt *Next = Pending.back();
-    Pending.pop_back();
+  Found.reserve(16);
+  for (SmallVector<const Stmt *, 64> Pending = {Node}; !Pending.empty();) {
+    const Stmt *Next = Pending.pop_back_val();
     if (!Next)
       continue;
     Found.push_back(Next);
-    auto First = ptrdiff_t(Pending.size());
-    llvm::append_range(Pending, Next->children());
+    size_t First = Pending.size();
+    for (const Stmt *Part : Next->children())
+      Pending.push_back(Part);
     std::reverse(Pending.begin() + First, Pending.end());
   }
   return Found;

@@ -5,6 +5,7 @@
 #include "matchers/ast/Indexer.h"
 #include "matchers/ast/Pastes.h"
 #include "matchers/ast/Scopes.h"
+#include "matchers/model/Profile.h"
 #include "matchers/source/Configured.h"
 
 #include "clang/Lex/Lexer.h"
@@ -192,6 +193,7 @@ SourceLocation Unit::locationOf(const Span &Where) const {
 }
 
 void Unit::indexAST(ASTContext &Parsed) {
+  TimedStep Timing("index");
   Context = &Parsed;
   // Loading the precompiled prelude's declarations would cost more than the parse did.
   for (Decl *Declared : Parsed.getTranslationUnitDecl()->noload_decls())
@@ -243,24 +245,30 @@ void Unit::traverse(DynamicRecursiveASTVisitor &Visitor) const {
     Visitor.TraverseDecl(Declared);
 }
 
-const std::string &Unit::pathOf(FileID File) const {
-  auto [Entry, IsNew] = Paths.try_emplace(File);
-  if (!IsNew || File.isInvalid() || sources().isLoadedFileID(File))
-    return Entry->second;
+std::string Unit::findPath(FileID File) const {
   OptionalFileEntryRef OnDisk = sources().getFileEntryRefForID(File);
   llvm::SmallString<256> Real;
   if (!OnDisk ||
       sources().getFileManager().getVirtualFileSystem().getRealPath(OnDisk->getName(), Real))
-    return Entry->second;
-  if (P.Files.contains(Real.c_str())) {
-    Entry->second = Real.str();
-  } else if (isWithin(Real, P.Root) &&
-             !sources().isInSystemHeader(sources().getLocForStartOfFile(File))) {
-    Entry->second = Real.str();
-    Unlisted.try_emplace(Entry->second, std::make_unique<SourceFile>(
-                                            Entry->second, sources().getBufferData(File).str()));
-  }
-  return Entry->second;
+    return "";
+  std::string Path(Real);
+  if (P.Files.contains(Path))
+    return Path;
+  if (!isWithin(Path, P.Root) || sources().isInSystemHeader(sources().getLocForStartOfFile(File)))
+    return "";
+  Unlisted.try_emplace(Path,
+                       std::make_unique<SourceFile>(Path, sources().getBufferData(File).str()));
+  return Path;
+}
+
+const std::string &Unit::pathOf(FileID File) const {
+  static const std::string Outside;
+  if (File.isInvalid() || sources().isLoadedFileID(File))
+    return Outside;
+  const std::string *&Path = Paths[File];
+  if (!Path)
+    Path = &*PathNames.insert(findPath(File)).first;
+  return *Path;
 }
 
 const SourceFile &Unit::file(const std::string &Path) const {

@@ -87,6 +87,7 @@ private:
   class Observer;
 
   void noteToken(const clang::Token &Next);
+  std::string findPath(clang::FileID File) const;
 
   clang::Preprocessor &PP;
   const Program &P;
@@ -105,7 +106,8 @@ private:
   llvm::DenseMap<clang::SourceLocation, llvm::StringRef> ToolkitMacros;
   std::array<clang::tok::TokenKind, 2> LastTokens{};
   Pastes *Pasted = nullptr;
-  mutable std::map<clang::FileID, std::string> Paths;
+  mutable std::set<std::string> PathNames;
+  mutable llvm::DenseMap<clang::FileID, const std::string *> Paths;
   /// Project files that only the preprocessor found, through `#include MACRO`.
   mutable std::map<std::string, std::unique_ptr<SourceFile>> Unlisted;
 };

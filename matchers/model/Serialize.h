@@ -40,9 +40,13 @@ template <class T> T deserialize(llvm::StringRef &Bytes) {
     Bytes = Bytes.drop_front(Value.size());
   } else if constexpr (requires { typename T::mapped_type; }) {
     for (auto Count = deserialize<size_t>(Bytes); Count; --Count)
-      Value.insert(deserialize<std::pair<typename T::key_type, typename T::mapped_type>>(Bytes));
+      Value.insert(Value.end(),
+                   deserialize<std::pair<typename T::key_type, typename T::mapped_type>>(Bytes));
   } else if constexpr (std::ranges::range<T>) {
-    for (auto Count = deserialize<size_t>(Bytes); Count; --Count)
+    auto Count = deserialize<size_t>(Bytes);
+    if constexpr (requires { Value.reserve(Count); })
+      Value.reserve(Count);
+    for (; Count; --Count)
       Value.insert(Value.end(), deserialize<typename T::value_type>(Bytes));
   } else {
     auto &[... Fields] = Value;

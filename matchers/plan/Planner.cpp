@@ -1,5 +1,6 @@
 #include "matchers/plan/Planner.h"
 
+#include "matchers/model/Profile.h"
 #include "matchers/source/Edits.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -70,6 +71,7 @@ void Planner::run(ArrayRef<const Rule *> Rules) {
   Running = Rules;
   StringSet<> Accounted;
   for (const Rule *Next : Rules) {
+    TimedStep Timing("plan", Next->Name);
     Current = Next;
     if (Options.HintsOnly.contains(Current->Name)) {
       Current->Hint(*this);

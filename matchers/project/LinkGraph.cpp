@@ -14,7 +14,9 @@ constexpr size_t NoSharedGroup = SIZE_MAX;
 } // namespace
 
 LinkGraph::LinkGraph(const Program &Whole) : P(Whole) {
-  Units Mains;
+  for (auto [Index, Group] : enumerate(P.Builds.Groups))
+    for (const std::string &Unit : Group)
+      Groups[Unit].push_back(Index);
   for (const Parse &Parsed : P.Parses) {
     if (Parsed.Command.Standalone)
       continue;
@@ -34,6 +36,9 @@ LinkGraph::LinkGraph(const Program &Whole) : P(Whole) {
   }
   for (const std::string &Main : Mains)
     Executables.push_back(link(Main));
+  for (auto [Index, Linked] : enumerate(Executables))
+    for (const std::string &Unit : Linked.Members)
+      Linkers[Unit].push_back(Index);
 }
 
 LinkGraph::Executable LinkGraph::link(const std::string &Main) const {
@@ -61,17 +66,18 @@ LinkGraph::Executable LinkGraph::link(const std::string &Main) const {
 std::vector<const LinkGraph::Executable *>
 LinkGraph::executablesWith(const std::string &Unit) const {
   std::vector<const Executable *> Found;
-  for (const Executable &Linked : Executables)
-    if (Linked.Members.contains(Unit))
-      Found.push_back(&Linked);
+  if (auto Known = Linkers.find(Unit); Known != Linkers.end())
+    for (size_t Index : Known->second)
+      Found.push_back(&Executables[Index]);
   return Found;
 }
 
 size_t LinkGraph::smallestSharedGroup(const std::string &Left, const std::string &Right) const {
   size_t Smallest = NoSharedGroup;
-  for (const Units &Group : P.Builds.Groups)
-    if (Group.contains(Left) && Group.contains(Right))
-      Smallest = std::min(Smallest, Group.size());
+  if (auto Known = Groups.find(Left); Known != Groups.end())
+    for (size_t Index : Known->second)
+      if (const Units &Group = P.Builds.Groups[Index]; Group.contains(Right))
+        Smallest = std::min(Smallest, Group.size());
   return Smallest;
 }
 
@@ -106,11 +112,14 @@ LinkGraph::Units LinkGraph::closestTo(const std::string &User, const Units &Cand
   return ByDistance.empty() ? Units() : ByDistance.begin()->second;
 }
 
+const LinkGraph::Units &LinkGraph::mainsClosestTo(const std::string &Unit) const {
+  auto [Entry, IsNew] = ClosestMains.try_emplace(Unit);
+  return IsNew ? Entry->second = closestTo(Unit, Mains) : Entry->second;
+}
+
 LinkGraph::Units LinkGraph::uncalledMembers(const std::string &User, const Executable &Linked,
                                             const Units &Candidates) const {
-  Units Mains, Listed, Unclaimed;
-  for (const Executable &Other : Executables)
-    Mains.insert(Other.Main);
+  Units Listed, Unclaimed;
   for (const std::string &Unit : Candidates) {
     if (clash(User, Unit) || clash(Linked.Main, Unit))
       continue;
@@ -118,7 +127,7 @@ LinkGraph::Units LinkGraph::uncalledMembers(const std::string &User, const Execu
         smallestSharedGroup(Linked.Main, Unit) != NoSharedGroup)
       Listed.insert(Unit);
     else if (!Mains.contains(Linked.Main) ||
-             (executablesWith(Unit).empty() && closestTo(Unit, Mains).contains(Linked.Main)))
+             (executablesWith(Unit).empty() && mainsClosestTo(Unit).contains(Linked.Main)))
       Unclaimed.insert(Unit);
   }
   Units Possible = Listed.empty() ? Unclaimed : Listed;

@@ -40,6 +40,7 @@ private:
   size_t smallestSharedGroup(const std::string &Left, const std::string &Right) const;
   /// The units that the build files, or failing that the folders, put closest to the user.
   Units closestTo(const std::string &User, const Units &Candidates) const;
+  const Units &mainsClosestTo(const std::string &Unit) const;
   /// The candidates that an executable may hold although nothing in it calls them.
   Units uncalledMembers(const std::string &User, const Executable &Linked,
                         const Units &Candidates) const;
@@ -48,6 +49,10 @@ private:
   std::map<std::string, Object> Objects;
   std::map<std::string, Units> Definers;
   std::vector<Executable> Executables;
+  Units Mains;
+  /// By the unit: the executables and the build's groups that have it.
+  std::map<std::string, std::vector<size_t>> Linkers, Groups;
+  mutable std::map<std::string, Units> ClosestMains;
 };
 
 } // namespace cuda_migrate

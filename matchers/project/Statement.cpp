@@ -55,24 +55,43 @@ void parse(const SourceFile &File, BuildFileKind Kind, FileStatements &Result) {
 
 } // namespace
 
-const FileStatements &statementsOf(const std::shared_ptr<const SourceFile> &File,
-                                   BuildFileKind Kind) {
-  // Each setting of the build and each turn of planning asks, and a file's text never changes.
-  using ByKind = std::map<BuildFileKind, FileStatements>;
-  static std::map<std::weak_ptr<const SourceFile>, ByKind, std::owner_less<>> Known;
+namespace {
+
+struct KnownFile {
+  std::optional<BuildFileKind> OwnKind;
+  std::map<BuildFileKind, FileStatements> ByKind;
+
+  const FileStatements &readAs(const SourceFile &File, BuildFileKind Kind) {
+    auto [Entry, IsNew] = ByKind.try_emplace(Kind);
+    if (IsNew)
+      parse(File, Kind, Entry->second);
+    return Entry->second;
+  }
+};
+
+/// Each setting of the build and each turn of planning asks, and a file's text never changes.
+KnownFile &knownOf(const std::shared_ptr<const SourceFile> &File) {
+  static std::map<std::weak_ptr<const SourceFile>, KnownFile, std::owner_less<>> Known;
   static size_t SweepAt = 0;
   if (Known.size() > SweepAt) {
     std::erase_if(Known, [](const auto &Entry) { return Entry.first.expired(); });
     SweepAt = 2 * Known.size();
   }
-  auto [Entry, IsNew] = Known[File].try_emplace(Kind);
-  if (IsNew)
-    parse(*File, Kind, Entry->second);
-  return Entry->second;
+  return Known[File];
+}
+
+} // namespace
+
+const FileStatements &statementsOf(const std::shared_ptr<const SourceFile> &File,
+                                   BuildFileKind Kind) {
+  return knownOf(File).readAs(*File, Kind);
 }
 
 const FileStatements &statementsOf(const std::shared_ptr<const SourceFile> &File) {
-  return statementsOf(File, buildFileKind(*File));
+  KnownFile &Known = knownOf(File);
+  if (!Known.OwnKind)
+    Known.OwnKind = buildFileKind(*File);
+  return Known.readAs(*File, *Known.OwnKind);
 }
 
 const FileStatements &statementsOf(const Program &P, const std::string &Path, BuildFileKind Kind) {

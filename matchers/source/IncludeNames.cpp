@@ -1,7 +1,8 @@
 #include "matchers/source/IncludeNames.h"
 
+#include "matchers/source/Disk.h"
+
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
 using namespace llvm;
@@ -35,7 +36,7 @@ bool IncludeNames::isSystemHeader(StringRef Name) {
   auto [Entry, IsNew] = InSystem.try_emplace(Name);
   if (IsNew)
     Entry->second =
-        any_of(P.SystemDirs, [&](StringRef Dir) { return sys::fs::exists(Dir + "/" + Name); });
+        any_of(P.SystemDirs, [&](StringRef Dir) { return existsOnDisk(Dir + "/" + Name); });
   return Entry->second;
 }
 

@@ -1,6 +1,9 @@
 #include "matchers/source/ProjectStyle.h"
 
 #include "matchers/model/Failure.h"
+#include "matchers/source/Disk.h"
+
+#include "llvm/Support/Path.h"
 
 using namespace llvm;
 namespace format = clang::format;
@@ -10,6 +13,9 @@ namespace cuda_migrate {
 Expected<format::FormatStyle> projectStyleFor(const std::string &Path) {
   constexpr int64_t MaxWidth = 100;
   constexpr unsigned MaxColumns = 1000;
+  for (StringRef Dir = Path; !(Dir = sys::path::parent_path(Dir)).empty();)
+    for (StringRef Name : {"/.clang-format", "/_clang-format"})
+      noteConsulted(Dir + Name);
   // Without a handler, libFormat prints the wrong line as it is.
   Expected<format::FormatStyle> Style =
       format::getStyle("file", Path + ".cpp", "none", "", nullptr, /*AllowUnknownOptions=*/true,

@@ -14,14 +14,17 @@ def offset_of(text: str, position: dict[str, int]) -> int:
 
 
 class Editor:
-    def __init__(self, tool: str = "cuda-migrate", root: Path = Path()) -> None:
+    def __init__(self, tool: str = "cuda-migrate", root: Path = Path(),
+                 resolves: bool = False) -> None:
         self.server = subprocess.Popen(
             [tool, "server"], stdin=subprocess.PIPE, stdout=subprocess.PIPE
         )
         self.root = root.resolve()
         self.texts: dict[str, str] = {}
         self.count = 0
-        self.request("initialize", rootUri=self.root.as_uri(), capabilities={})
+        lazily = {"textDocument": {"codeAction": {"resolveSupport": {"properties": ["edit"]}}}}
+        self.request("initialize", rootUri=self.root.as_uri(),
+                     capabilities=lazily if resolves else {})
         self.notify("initialized")
 
     def send(self, *bodies: bytes) -> None:

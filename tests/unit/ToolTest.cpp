@@ -16,7 +16,7 @@ namespace {
 TEST(Workers, AFailureCostsOnlyItsTask) {
   std::vector<std::string> Results(4);
   runInWorkers(
-      Results.size(), {.Jobs = 2, .WallSeconds = 1},
+      {"testing", Results}, {.Jobs = 2, .WallSeconds = 1},
       [](size_t Task) {
         if (Task == 1)
           raise(SIGSEGV);

@@ -1,5 +1,7 @@
+#include "matchers/model/Profile.h"
 #include "tool/cli/Commands.h"
 #include "tool/doctor/Doctor.h"
+#include "tool/frontend/Workers.h"
 #include "tool/report/Text.h"
 #include "tool/server/Server.h"
 #include "tool/verify/Verify.h"
@@ -54,6 +56,7 @@ int main(int Count, char **Arguments) {
   install_bad_alloc_error_handler([](void *, const char *, bool) { stopForLackOfMemory(); });
   Expected<ExitStatus> Status = run(std::vector<std::string>(Arguments + 1, Arguments + Count));
   outs().flush();
+  saveProfile();
   Error Problems =
       joinErrors(Status.takeError(),
                  outs().has_error() ? createFileError("stdout", outs().error()) : Error::success());

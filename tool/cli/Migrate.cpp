@@ -3,6 +3,7 @@
 #include "matchers/project/Readers.h"
 #include "matchers/source/ProjectStyle.h"
 #include "tool/cli/Commands.h"
+#include "tool/cli/LastReport.h"
 #include "tool/engine/Session.h"
 #include "tool/project/Git.h"
 #include "tool/project/Root.h"
@@ -14,6 +15,7 @@
 #include "tool/report/Text.h"
 #include "tool/write/Journal.h"
 
+#include "llvm/Support/BuryPointer.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/WithColor.h"
 
@@ -34,14 +36,14 @@ Error write(const Settled &Done) {
   return Files.empty() ? Error::success() : writeChanges(P.Root, Files);
 }
 
-void printDiff(Settled &Done) {
+void printDiff(raw_ostream &Out, Settled &Done) {
   const Program &P = Done.Result;
   // git apply takes no path that leaves its folder.
   bool Below =
       all_of(Done.Made, [&](const auto &File) { return isWithin(File.first, P.WorkingDir); });
   if (!Below)
     Done.Left.Notes.insert("apply the patch in " + P.displayPath(P.Root));
-  printPatch(outs(), P, Done.Made, Below ? P.WorkingDir : P.Root);
+  printPatch(Out, P, Done.Made, Below ? P.WorkingDir : P.Root);
 }
 
 void printWritten(raw_ostream &Out, const Settled &Done) {
@@ -89,7 +91,7 @@ public:
 
   Expected<ExitStatus> report() {
     if (Given.Verbose)
-      printParses(errs(), Done.Result);
+      printParses(Err, Done.Result);
     // Unlike other notes, these are never left out for lack of room.
     std::vector<std::string> Cautions;
     if (Given.Command != "check")
@@ -109,23 +111,25 @@ public:
 
     if (Given.Command == "check" && !Done.Made.empty())
       Done = {.Result = Done.Tried.P, .Left = {Done.Tried.Findings, Done.Left.Notes}};
-    printNotes(errs(), Done.Left.Notes, Given.Verbose);
+    printNotes(Err, Done.Left.Notes, Given.Verbose);
     for (const std::string &Line : Cautions)
-      errs() << "note: " << printableMessage(Line) << '\n';
+      Err << "note: " << printableMessage(Line) << '\n';
     if (Given.Statistics)
-      printStatistics(errs(), Done.Left.Findings, Done.Fixed);
+      printStatistics(Err, Done.Left.Findings, Done.Fixed);
     for (const std::string &Line : States)
-      errs() << printable(Line) << '\n';
-    errs() << describeFindings(Done, Seen, isFix()) << '\n';
+      Err << printable(Line) << '\n';
+    Err << describeFindings(Done, Seen, isFix()) << '\n';
     if (isFix() && !Done.Made.empty())
-      printWritten(errs(), Done);
+      printWritten(Err, Done);
     for (const std::string &Problem : Skipped.Errors)
-      WithColor::error(errs(), "cuda-migrate") << printableMessage(Problem) << '\n';
+      WithColor::error(Err, "cuda-migrate") << printableMessage(Problem) << '\n';
     if (!Skipped.Errors.empty())
       return Failed;
     return (Given.Command == "diff" ? Done.Made.empty() : Done.Left.Findings.empty()) ? Clean
                                                                                       : Attention;
   }
+
+  Recording Out{outs()}, Err{errs()};
 
 private:
   bool isFix() const { return Given.Command == "fix"; }
@@ -179,14 +183,14 @@ private:
   /// `fix` reports what is left. The others change nothing, and report on the project as it is.
   Error printReport(const std::set<std::string> &Notes) {
     if (Given.Command == "diff" && Given.Format == "text") {
-      printDiff(Done);
+      printDiff(Out, Done);
       return Error::success();
     }
     const Verdict *Compiled = Seen.Compiled ? &*Seen.Compiled : nullptr;
     if (isFix() || Done.Made.empty())
-      return printAs(outs(), Given.Format,
+      return printAs(Out, Given.Format,
                      {Done.Result, Done.Left.Findings, {}, Notes, Skipped.Errors, Compiled});
-    return printAs(outs(), Given.Format,
+    return printAs(Out, Given.Format,
                    {Done.Tried.P, Done.Tried.Findings, Done.Made, Notes, Skipped.Errors, Compiled});
   }
 
@@ -205,10 +209,19 @@ Expected<ExitStatus> migrate(const Options &Given) {
     return Wanted.takeError();
   if (Error Stuck = Given.Command == "fix" ? beginFix(Wanted->Root) : Error::success())
     return Stuck;
-  Migration Run(Given, *Wanted);
+  LastReport Last(Given, *Wanted);
+  if (std::optional<ExitStatus> Status = Last.repeat())
+    return *Status;
+  // Freeing the facts of a large project would take a second.
+  auto Owner = std::make_unique<Migration>(Given, *Wanted);
+  Migration &Run = *Owner;
+  BuryPointer(std::move(Owner));
   if (Error Stuck = Run.work())
     return Stuck;
-  return Run.report();
+  Expected<ExitStatus> Status = Run.report();
+  if (Status)
+    Last.keep(Run.Out, Run.Err, *Status);
+  return Status;
 }
 
 Expected<ExitStatus> undo(const Options &Given) {

@@ -1,7 +1,9 @@
 #include "tool/engine/Analyser.h"
 
+#include "matchers/model/Profile.h"
 #include "matchers/source/Suppressions.h"
 #include "tool/engine/Schedule.h"
+#include "tool/project/Progress.h"
 
 #include "llvm/Support/FormatVariadic.h"
 
@@ -68,6 +70,7 @@ void Analyser::keepWanted(const Program &P, Analysis &Result) const {
 }
 
 Expected<Analysis> Analyser::analyse(Program &P, const std::function<bool()> &IsStale) {
+  TimedStep Timing("schedule");
   P.SystemDirs = Settings.SystemDirs;
   P.Replacements = Options.Replacements;
   Schedule Parses(P, Settings);
@@ -78,6 +81,8 @@ Expected<Analysis> Analyser::analyse(Program &P, const std::function<bool()> &Is
       return Stuck;
     if (IsStale && IsStale())
       return Analysis();
+    Progress Shown("planning the fixes");
+    Shown.show(0, "");
     Planner Plan(P, Options);
     Plan.run(Frontend.rules());
     if (Parses.grant(Plan.requests()))

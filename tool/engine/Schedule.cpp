@@ -1,6 +1,6 @@
 #include "tool/engine/Schedule.h"
 
-#include "llvm/Support/FileSystem.h"
+#include "matchers/source/Disk.h"
 
 using namespace llvm;
 
@@ -57,7 +57,7 @@ bool Schedule::grant(const Requests &Asked) {
     Points[Point.File].push_back(Point);
   for (const std::string &Header : Asked.ToolkitHeaders)
     if (auto Dir = find_if(P.SystemDirs,
-                           [&](StringRef Next) { return sys::fs::exists(Next + "/" + Header); });
+                           [&](StringRef Next) { return existsOnDisk(Next + "/" + Header); });
         Dir != P.SystemDirs.end())
       add({.File = *Dir + "/" + Header, .Origin = "the toolkit", .Standalone = true});
   // Plain parses come first, since they show which branches are off.

@@ -1,7 +1,9 @@
 #include "tool/frontend/Clang.h"
 
 #include "matchers/ast/Matching.h"
-#include "tool/frontend/Libraries.h"
+#include "matchers/model/Profile.h"
+#include "tool/frontend/Hoisting.h"
+#include "tool/frontend/IncludeCycles.h"
 #include "tool/frontend/Workers.h"
 
 #include "clang/Basic/DiagnosticLex.h"
@@ -13,7 +15,6 @@
 #include "clang/Lex/PreprocessorOptions.h"
 #include "clang/Sema/Sema.h"
 #include "clang/Serialization/ASTWriter.h"
-#include "llvm/Support/xxhash.h"
 
 using namespace clang;
 
@@ -54,76 +55,65 @@ public:
 
 class IndexAction : public ASTFrontendAction {
 public:
-  IndexAction(const Toolchain &Chain, const Program &Project, ArrayRef<const Rule *> Chosen,
+  IndexAction(const Toolchain &Chain, const Program &Project, const Indexing &Chosen,
               ErrorListener &Listener)
-      : Tools(Chain), P(Project), Rules(Chosen), Errors(Listener) {}
+      : Tools(Chain), P(Project), How(Chosen), Errors(Listener) {}
 
   std::unique_ptr<Unit> Parsed;
   bool Finished = false;
 
 private:
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &Compiler, StringRef) override {
+    if (Preprocessor &PP = Compiler.getPreprocessor(); !Errors.EndlessIncludeIsFatal)
+      PP.addPPCallbacks(cutIncludeCycles(PP));
     Parsed = std::make_unique<Unit>(Compiler.getPreprocessor(), P, Tools.standIns());
     Errors.Listening = Parsed.get();
     Compiler.getPreprocessor().addPPCallbacks(std::make_unique<ExpansionCounter>());
+    auto Check = std::make_unique<HoistingCheck>(*Parsed, How.Start.Steps,
+                                                 Compiler.getLangOpts().CUDA ? 1 : 0, How.Refuse);
+    Hoisting = Check.get();
+    Compiler.getPreprocessor().addPPCallbacks(std::move(Check));
     // A header of the toolkit is parsed for its own sake.
     if (Tools.parsesPlainly() ||
         Parsed->pathOf(Compiler.getSourceManager().getMainFileID()).empty())
       return std::make_unique<ASTConsumer>();
-    return skipLibraryBodies(Compiler,
-                             [this](SourceLocation Where) { return Parsed->inProject(Where); });
+    return skipLibraryBodies(Compiler, *Parsed, How.Depth);
   }
 
   void ExecuteAction() override {
     // After a fatal error Clang would instantiate no more templates.
     getCompilerInstance().getDiagnostics().setFatalsAsError(true);
     ASTFrontendAction::ExecuteAction();
+    liftCpuLimit();
     Parsed->indexAST(getCompilerInstance().getASTContext());
-    Finder(*Parsed).run(Rules);
+    Hoisting->checkAST();
+    Finder(*Parsed).run(How.Rules);
     Finished = true;
   }
 
   const Toolchain &Tools;
   const Program &P;
-  ArrayRef<const Rule *> Rules;
+  const Indexing &How;
   ErrorListener &Errors;
-};
-
-class MacroLister : public PPCallbacks {
-public:
-  MacroLister(const SourceManager &Sources, std::vector<uint64_t> &Into) : SM(Sources), Set(Into) {}
-
-private:
-  void MacroDefined(const Token &Name, const MacroDirective *) override {
-    if (!SM.isInPredefinedFile(Name.getLocation()))
-      Set.push_back(llvm::xxh3_64bits(Name.getIdentifierInfo()->getName()));
-  }
-  void MacroUndefined(const Token &Name, const clang::MacroDefinition &,
-                      const MacroDirective *) override {
-    MacroDefined(Name, nullptr);
-  }
-
-  const SourceManager &SM;
-  std::vector<uint64_t> &Set;
+  HoistingCheck *Hoisting = nullptr;
 };
 
 class PreludeTrimmer : public SemaConsumer {
 public:
-  explicit PreludeTrimmer(std::vector<uint64_t> &Into) : Mentioned(Into) {}
+  explicit PreludeTrimmer(PreludeContents &Into) : Contents(Into) {}
 
 private:
   bool shouldSkipFunctionBody(Decl *Function) override { return isBodyNeedless(Function); }
   void InitializeSema(Sema &Analysis) override { Actions = &Analysis; }
   void HandleTranslationUnit(ASTContext &Context) override {
-    for (const auto &Identifier : Context.Idents)
-      Mentioned.push_back(llvm::xxh3_64bits(Identifier.getKey()));
+    Contents.finish(Context);
     // Each unit would load these declarations only to diagnose them, which takes half of its time.
     auto &Unused = Actions->UnusedFileScopedDecls;
     Unused.erase(Unused.begin(nullptr, /*LocalOnly=*/true), Unused.end());
     Actions->DeclsToCheckForDeferredDiags.clear();
   }
 
-  std::vector<uint64_t> &Mentioned;
+  PreludeContents &Contents;
   Sema *Actions = nullptr;
 };
 
@@ -138,9 +128,9 @@ private:
     Compiler.getLangOpts().CompilingPCH = true;
     Compiler.getFrontendOpts().SkipFunctionBodies = true;
     Compiler.getPreprocessor().addPPCallbacks(
-        std::make_unique<MacroLister>(Compiler.getSourceManager(), Made.Set));
+        Made.Contents.watchFiles(Compiler.getSourceManager()));
     std::vector<std::unique_ptr<ASTConsumer>> Both;
-    Both.push_back(std::make_unique<PreludeTrimmer>(Made.Mentioned));
+    Both.push_back(std::make_unique<PreludeTrimmer>(Made.Contents));
     Both.push_back(std::make_unique<PCHGenerator>(
         Compiler.getPreprocessor(), Compiler.getModuleCache(), "prelude.pch", "", Buffer,
         Compiler.getCodeGenOpts(), ArrayRef<std::shared_ptr<ModuleFileExtension>>(),
@@ -151,8 +141,6 @@ private:
   void ExecuteAction() override {
     ASTFrontendAction::ExecuteAction();
     Made.Bytes.assign(Buffer->Data.data(), Buffer->Data.size());
-    llvm::sort(Made.Mentioned);
-    llvm::sort(Made.Set);
   }
 
   std::shared_ptr<PCHBuffer> Buffer = std::make_shared<PCHBuffer>();
@@ -213,12 +201,14 @@ void execute(std::shared_ptr<CompilerInvocation> Invocation, FrontendAction &Act
 
 } // namespace
 
-std::vector<LeadingHeader> leadingHeaders(const Toolchain &Tools, FileView &View,
-                                          const UnitCommand &Command, const Precompiled &Start) {
-  std::vector<LeadingHeader> Found;
+LibraryHeaders libraryHeaders(const Toolchain &Tools, FileView &View, const UnitCommand &Command,
+                              const Precompiled &Start) {
+  TimedStep Timing("clang", "list headers");
+  LibraryHeaders Found;
   PreprocessAction Action([&](Preprocessor &PP) {
     PP.addPPCallbacks(std::make_unique<ExpansionCounter>());
-    Found = readLeadingHeaders(PP, View, Tools.systemDirs());
+    PP.addPPCallbacks(cutIncludeCycles(PP));
+    Found = readLibraryHeaders(PP, View, Tools.systemDirs(), Tools.standIns());
   });
   ErrorListener Errors;
   Lookups Tried;
@@ -229,6 +219,7 @@ std::vector<LeadingHeader> leadingHeaders(const Toolchain &Tools, FileView &View
 
 Precompilation precompile(const Toolchain &Tools, FileView &View, const UnitCommand &Command,
                           const Precompiled &Start) {
+  TimedStep Timing("clang", "precompile");
   auto Invocation = prepare(Tools, Command, Start);
   Invocation->getFrontendOpts().ProgramAction = frontend::GeneratePCH;
   PrecompileAction Action;
@@ -239,14 +230,14 @@ Precompilation precompile(const Toolchain &Tools, FileView &View, const UnitComm
 }
 
 UnitIndex indexUnit(const Toolchain &Tools, const Program &P, FileView &View,
-                    const UnitCommand &Command, const Precompiled &Start,
-                    ArrayRef<const Rule *> Rules, Lookups &Tried) {
-  auto Invocation = prepare(Tools, Command, Start);
+                    const UnitCommand &Command, const Indexing &How, Lookups &Tried) {
+  TimedStep Timing("clang", "parse");
+  auto Invocation = prepare(Tools, Command, How.Start);
   ErrorListener Errors;
   // A branch that is forced on may be what ended the recursion.
   Errors.EndlessIncludeIsFatal = Command.Assumed.empty();
-  IndexAction Action(Tools, P, Rules, Errors);
-  execute(Invocation, Action, Errors, View.fileSystem(Command, Start.Files, Tried));
+  IndexAction Action(Tools, P, How, Errors);
+  execute(Invocation, Action, Errors, View.fileSystem(Command, How.Start.Files, Tried));
   if (!Action.Finished)
     giveUp(std::string(Errors.First));
   return std::move(Action.Parsed->index());

@@ -1,7 +1,9 @@
 #pragma once
 
 #include "matchers/model/Rule.h"
-#include "tool/frontend/LeadingHeaders.h"
+#include "tool/frontend/Libraries.h"
+#include "tool/frontend/LibraryHeaders.h"
+#include "tool/frontend/PreludeContents.h"
 #include "tool/frontend/Toolchain.h"
 
 /// The runs of Clang. Each is meant for a worker: it may crash, and it frees nothing.
@@ -13,6 +15,8 @@ struct Precompiled {
   std::string Path;
   /// The precompiled header, those that it builds on, and their sources.
   std::map<std::string, llvm::StringRef> Files;
+  /// What each of those headers holds, from the first.
+  std::vector<const PreludeContents *> Steps;
 };
 
 struct Precompilation {
@@ -20,20 +24,27 @@ struct Precompilation {
   std::string Problem;
   std::string Bytes;
   Lookups Tried;
-  /// The hashes of the identifiers that the headers mention, and of the macros they set; sorted.
-  std::vector<uint64_t> Mentioned, Set;
+  PreludeContents Contents;
 };
 
-std::vector<LeadingHeader> leadingHeaders(const Toolchain &Tools, FileView &View,
-                                          const UnitCommand &Command, const Precompiled &Start);
+LibraryHeaders libraryHeaders(const Toolchain &Tools, FileView &View, const UnitCommand &Command,
+                              const Precompiled &Start);
 
 /// Precompiles the command's file.
 Precompilation precompile(const Toolchain &Tools, FileView &View, const UnitCommand &Command,
                           const Precompiled &Start);
 
+/// How to parse a unit.
+struct Indexing {
+  Precompiled Start;
+  llvm::ArrayRef<const Rule *> Rules;
+  LibraryDepth Depth = LibraryDepth::Errors;
+  /// Ends the worker. It is told a file of the start that would change what the unit means.
+  std::function<void(uint64_t File)> Refuse;
+};
+
 /// Parses the unit as the program holds it in memory, and runs the rules' collectors.
 UnitIndex indexUnit(const Toolchain &Tools, const Program &P, FileView &View,
-                    const UnitCommand &Command, const Precompiled &Start,
-                    llvm::ArrayRef<const Rule *> Rules, Lookups &Tried);
+                    const UnitCommand &Command, const Indexing &How, Lookups &Tried);
 
 } // namespace cuda_migrate

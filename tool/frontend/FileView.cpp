@@ -1,6 +1,7 @@
 #include "tool/frontend/FileView.h"
 
 #include "matchers/source/Configured.h"
+#include "matchers/source/Disk.h"
 #include "matchers/source/Edits.h"
 #include "tool/frontend/Cache.h"
 #include "tool/project/Includes.h"
@@ -188,6 +189,7 @@ FileView::Sight FileView::lookIn(const std::string &RealFolder, StringRef Name) 
     return sightOf(*Own->second);
   if (std::optional<Sight> Result = lookInResults(Path))
     return *Result;
+  noteConsulted(Path);
   struct stat Status{};
   bool Exists = lstat(Path.c_str(), &Status) == 0;
   if (Exists ? S_ISDIR(Status.st_mode) : NewFolders.contains(Path))

@@ -1,5 +1,7 @@
 #include "tool/frontend/Libraries.h"
 
+#include "matchers/ast/Unit.h"
+
 #include "clang/AST/ASTConsumer.h"
 #include "clang/AST/ASTMutationListener.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
@@ -10,26 +12,49 @@ using namespace clang;
 namespace cuda_migrate {
 namespace {
 
-using LocationTest = std::function<bool(SourceLocation)>;
-
 /// Tells whether an instance of a template can name something of the project. It then may
 /// instantiate the project's templates, or use its functors.
 class ProjectReach : DynamicRecursiveASTVisitor {
 public:
-  explicit ProjectReach(const LocationTest &Test) : InProject(Test) {}
+  ProjectReach(const Unit &Parsed, LibraryDepth Wanted) : U(Parsed), Depth(Wanted) {}
 
   bool from(const Decl *Declared) {
     if (auto Known = Answers.find(Declared); Known != Answers.end())
       return Known->second;
     const DeclContext *Parent = Declared->getDeclContext()->getRedeclContext();
     // A global type such as float3 brings in the project's operators.
-    bool Reaches = InProject(Declared->getLocation()) || Parent->isTranslationUnit() ||
-                   !TraverseTemplateArguments(argumentsOf(Declared)) ||
+    bool IsOwn = U.inProject(Declared->getLocation()) || Parent->isTranslationUnit();
+    if (IsOwn && Depth == LibraryDepth::Findings) {
+      // The entry ends a recursion through the members.
+      Answers[Declared] = false;
+      bool Brings = bringsTemplates(Declared);
+      return Answers[Declared] = Brings;
+    }
+    bool Reaches = IsOwn || !TraverseTemplateArguments(argumentsOf(Declared)) ||
                    (!Parent->isFileContext() && from(cast<Decl>(Parent)));
     return Answers[Declared] = Reaches;
   }
 
 private:
+  bool bringsTemplates(const Decl *Declared) {
+    const auto *Class = dyn_cast<CXXRecordDecl>(Declared);
+    if (!Class)
+      return !isa<EnumDecl>(Declared);
+    if (!(Class = Class->getDefinition()))
+      return true;
+    return (Class->getTemplateInstantiationPattern() && !Class->isLambda()) ||
+           llvm::any_of(Class->bases(),
+                        [&](const CXXBaseSpecifier &Base) { return reaches(Base.getType()); }) ||
+           llvm::any_of(Class->decls(), [&](const Decl *Member) {
+             const auto *Value = dyn_cast<ValueDecl>(Member);
+             const auto *Alias = dyn_cast<TypedefNameDecl>(Member);
+             return isa<TemplateDecl>(Member) || (Value && reaches(Value->getType())) ||
+                    (Alias && reaches(Alias->getUnderlyingType()));
+           });
+  }
+
+  bool reaches(QualType Type) { return !TraverseType(Type.getCanonicalType()); }
+
   static ArrayRef<TemplateArgument> argumentsOf(const Decl *Declared) {
     if (const auto *Class = dyn_cast<ClassTemplateSpecializationDecl>(Declared))
       return Class->getTemplateArgs().asArray();
@@ -49,33 +74,40 @@ private:
                : DynamicRecursiveASTVisitor::TraverseTemplateArgument(Argument);
   }
 
-  const LocationTest &InProject;
+  const Unit &U;
+  LibraryDepth Depth;
   llvm::DenseMap<const Decl *, bool> Answers;
 };
 
 /// A library's templates are parsed only once they are instantiated.
 class TemplateDelayer : public PPCallbacks {
 public:
-  TemplateDelayer(LangOptions &Changed, LocationTest Test)
-      : Options(Changed), InProject(std::move(Test)) {}
+  TemplateDelayer(LangOptions &Changed, const Unit &Parsed) : Options(Changed), U(Parsed) {}
 
   void FileChanged(SourceLocation Where, FileChangeReason, SrcMgr::CharacteristicKind,
                    FileID) override {
-    Options.DelayedTemplateParsing = Options.CPlusPlus && !InProject(Where);
+    Options.DelayedTemplateParsing = Options.CPlusPlus && !U.inProject(Where);
   }
 
 private:
   LangOptions &Options;
-  LocationTest InProject;
+  const Unit &U;
 };
 
 class BodySkipper : public ASTConsumer, ASTMutationListener {
 public:
-  explicit BodySkipper(LocationTest Test) : InProject(std::move(Test)) {}
+  BodySkipper(Unit &Parsed, LibraryDepth Wanted) : U(Parsed), Depth(Wanted) {}
 
 private:
   bool shouldSkipFunctionBody(Decl *Function) override {
-    return isBodyNeedless(Function) && !InProject(Function->getLocation());
+    if (!U.inProject(Function->getLocation()))
+      return isBodyNeedless(Function);
+    // A library finds these by the types of their arguments.
+    if (const FunctionDecl *Own = Function->getAsFunction();
+        Own && Own->isTemplated() && !isa<CXXMethodDecl>(Own) &&
+        (!Own->getIdentifier() || Own->getName() == "swap"))
+      Depth = LibraryDepth::Errors;
+    return false;
   }
 
   ASTMutationListener *GetASTMutationListener() override { return this; }
@@ -85,12 +117,23 @@ private:
     const auto *Function = dyn_cast<FunctionDecl>(Used);
     if (Function && Function->getTemplateSpecializationKind() == TSK_ImplicitInstantiation &&
         !Function->isConstexpr() && !Function->isDefaulted() && !Function->isDefined() &&
-        !Function->getReturnType()->getContainedDeducedType() && !Reach.from(Function))
+        !Function->getReturnType()->getContainedDeducedType() && !isNeeded(Function))
       const_cast<FunctionDecl *>(Function)->setHasSkippedBody();
   }
 
-  LocationTest InProject;
-  ProjectReach Reach{InProject};
+  bool isNeeded(const FunctionDecl *Instance) {
+    bool MayFail = ForErrors.from(Instance);
+    if (!MayFail || Depth == LibraryDepth::Errors || ForFindings.from(Instance))
+      return MayFail;
+    if (!std::exchange(HasSkimmed, true))
+      U.record(SkimmedLibrary());
+    return false;
+  }
+
+  Unit &U;
+  LibraryDepth Depth;
+  ProjectReach ForErrors{U, LibraryDepth::Errors}, ForFindings{U, LibraryDepth::Findings};
+  bool HasSkimmed = false;
 };
 
 } // namespace
@@ -98,11 +141,12 @@ private:
 // Clang itself keeps the bodies that give a constant or a type.
 bool isBodyNeedless(const Decl *Function) { return !Function->isTemplated(); }
 
-std::unique_ptr<ASTConsumer> skipLibraryBodies(CompilerInstance &Compiler, LocationTest InProject) {
+std::unique_ptr<ASTConsumer> skipLibraryBodies(CompilerInstance &Compiler, Unit &Parsed,
+                                               LibraryDepth Depth) {
   Compiler.getFrontendOpts().SkipFunctionBodies = true;
   Compiler.getPreprocessor().addPPCallbacks(
-      std::make_unique<TemplateDelayer>(Compiler.getLangOpts(), InProject));
-  return std::make_unique<BodySkipper>(std::move(InProject));
+      std::make_unique<TemplateDelayer>(Compiler.getLangOpts(), Parsed));
+  return std::make_unique<BodySkipper>(Parsed, Depth);
 }
 
 } // namespace cuda_migrate

@@ -1,13 +1,25 @@
 #include "tool/frontend/Parser.h"
 
+#include "matchers/model/Profile.h"
+#include "matchers/source/Disk.h"
+#include "tool/frontend/PreludeChooser.h"
 #include "tool/frontend/Results.h"
 #include "tool/project/SavedText.h"
 #include "tool/project/Tree.h"
+
+#include "llvm/Support/BuryPointer.h"
 
 using namespace llvm;
 
 namespace cuda_migrate {
 namespace {
+
+/// What a worker sends, ahead of any index.
+struct Outcome {
+  /// A file of the prelude that must not precede the unit.
+  uint64_t Refused = 0;
+  Lookups Tried;
+};
 
 /// Only the preprocessor finds what `#include MACRO` names.
 Error addUnlistedFiles(Program &P, const UnitIndex &Index) {
@@ -27,7 +39,8 @@ Parser::Parser(const Toolchain &Chain, std::vector<const Rule *> Chosen, WorkerL
                bool UseCache, bool ParsesOften)
     : Tools(Chain), Rules(std::move(Chosen)), Limits(Allowed),
       Store(std::make_unique<Cache>(UseCache ? Cache::usualFolder() : "", Tools.identity())),
-      Compiled(std::make_unique<Preludes>(Tools, *Store, Limits, ParsesOften)) {}
+      Compiled(std::make_unique<Preludes>(Tools, *Store, Limits, ParsesOften)),
+      Chooser(std::make_unique<PreludeChooser>(Tools, *Compiled, Limits, ParsesOften)) {}
 
 Parser::~Parser() = default;
 
@@ -39,31 +52,18 @@ void Parser::remember(const UnitIndex &Index) {
   Remembered.insert(Index.Remembered.begin(), Index.Remembered.end());
 }
 
-Error Parser::complete(Program &P, const std::function<bool()> &IsStale) {
-  std::vector<Parse *> Wanted, Pending;
-  for (Parse &Next : P.Parses)
-    if (!Next.Index)
-      Wanted.push_back(&Next);
-  if (Wanted.empty())
-    return Error::success();
-
-  FileView View(P);
-  Compiled->refresh(P);
-  Results Earlier(P, View, *Store, *Compiled, Rules);
-  std::vector<Preludes::Request> Requests;
-  for (Parse *Next : Wanted) {
-    Next->Failure.clear();
-    if ((Next->Index = Earlier.find(Next->Command))) {
-      remember(*Next->Index);
-      continue;
-    }
-    Pending.push_back(Next);
-    Requests.push_back({&Next->Command, Earlier.shadowedBy(Next->Command)});
+Expected<std::vector<Parse *>> Parser::run(Program &P, FileView &View, Results &Earlier,
+                                           ArrayRef<Parse *> Pending,
+                                           const std::function<bool()> &IsStale) {
+  std::vector<PreludeChooser::Request> Requests;
+  Tasks Named{"parsing"};
+  for (const Parse *Next : Pending) {
+    Named.Files.push_back(P.displayPath(Next->Command.File));
+    Requests.push_back({&Next->Command, Named.Files.back(), Earlier.shadowedBy(Next->Command)});
   }
-  Spared += Wanted.size() - Pending.size();
   std::vector<Preludes::Handle> Starts(Pending.size());
   if (!Tools.parsesPlainly())
-    if (Error Stuck = Compiled->provide(View, Requests).moveInto(Starts))
+    if (Error Stuck = Chooser->provide(View, Requests).moveInto(Starts))
       return Stuck;
   // Each worker would build the index of words for itself.
   P.spellingsOf("");
@@ -74,29 +74,64 @@ Error Parser::complete(Program &P, const std::function<bool()> &IsStale) {
     Lookups Tried;
     P.Asked = &Asked;
     P.EarlierMemos = Tools.parsesPlainly() ? nullptr : &Remembered;
-    std::string Bytes =
-        bytesOf(indexUnit(Tools, P, View, Command, startFrom(Starts[Task].get()), Rules, Tried));
+    UnitIndex Index = indexUnit(Tools, P, View, Command,
+                                {startFrom(Starts[Task].get()), Rules, Depth,
+                                 [](uint64_t File) { finishWith(bytesOf(Outcome{File})); }},
+                                Tried);
+    std::string Bytes = bytesOf(Index);
     P.Asked = nullptr;
-    P.EarlierMemos = nullptr;
     Earlier.keep(Command, Starts[Task].get(), Tried, Asked, Bytes);
-    return Bytes;
+    BuryPointer(std::make_unique<UnitIndex>(std::move(Index)));
+    return bytesOf(Outcome{0, std::move(Tried)}) + Bytes;
   };
-  size_t Done = 0, Written = 0;
-  showProgress("parsing", Done, Pending.size());
-  runInWorkers(
-      Pending.size(), Limits, Work,
-      [&](size_t Task, Expected<std::string> Result) {
-        Parse &Ended = *Pending[Task];
-        Ended.Failure = Result ? "" : toString(Result.takeError());
-        Written += Result ? Result->size() : 0;
-        Ended.Index =
-            std::make_shared<UnitIndex>(Result ? valueOf<UnitIndex>(*Result) : UnitIndex());
-        remember(*Ended.Index);
-        showProgress("parsing", ++Done, Pending.size());
-      },
-      IsStale);
-  Parsed += Done;
+  std::vector<Parse *> Refusing;
+  size_t Written = 0;
+  auto Take = [&](size_t Task, Expected<std::string> Result) {
+    Parse &Ended = *Pending[Task];
+    StringRef Bytes = Result ? StringRef(*Result) : "";
+    Outcome How = Result ? deserialize<Outcome>(Bytes) : Outcome();
+    // So the paths count as consulted by this process too.
+    if (!View.confirms(How.Tried))
+      noteChangedMeanwhile();
+    if (How.Refused) {
+      Chooser->refuse(Ended.Command, *Starts[Task], How.Refused);
+      return Refusing.push_back(&Ended);
+    }
+    Ended.Failure = Result ? "" : toString(Result.takeError());
+    Written += Bytes.size();
+    Ended.Index =
+        std::make_shared<UnitIndex>(Bytes.empty() ? UnitIndex() : valueOf<UnitIndex>(Bytes));
+    remember(*Ended.Index);
+    ++Parsed;
+  };
+  runInWorkers(Named, Limits, Work, Take, IsStale);
   Store->trim(Written);
+  return Refusing;
+}
+
+Error Parser::complete(Program &P, const std::function<bool()> &IsStale) {
+  std::vector<Parse *> Wanted, Pending;
+  for (Parse &Next : P.Parses)
+    if (!Next.Index)
+      Wanted.push_back(&Next);
+  if (Wanted.empty())
+    return Error::success();
+
+  TimedStep Timing("cache and workers");
+  FileView View(P);
+  Compiled->refresh(P);
+  Results Earlier(P, View, *Store, *Compiled, Rules, Depth);
+  for (Parse *Next : Wanted) {
+    Next->Failure.clear();
+    if ((Next->Index = Earlier.find(Next->Command)))
+      remember(*Next->Index);
+    else
+      Pending.push_back(Next);
+  }
+  Spared += Wanted.size() - Pending.size();
+  while (!Pending.empty())
+    if (Error Stuck = run(P, View, Earlier, Pending, IsStale).moveInto(Pending))
+      return Stuck;
 
   for (const Parse *Ended : Wanted)
     if (Error Unread = Ended->Index ? addUnlistedFiles(P, *Ended->Index) : Error::success())

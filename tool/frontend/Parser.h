@@ -1,13 +1,17 @@
 #pragma once
 
 #include "matchers/model/Rule.h"
+#include "tool/frontend/Libraries.h"
 #include "tool/frontend/Toolchain.h"
 #include "tool/frontend/Workers.h"
 
 namespace cuda_migrate {
 
 class Cache;
+class FileView;
+class PreludeChooser;
 class Preludes;
+class Results;
 
 /// Fills in the parses of a program, from the cache or in parallel.
 class Parser {
@@ -24,7 +28,14 @@ public:
   /// How many parses Clang has run, and how many the cache has spared it.
   std::pair<size_t, size_t> counts() const { return {Parsed, Spared}; }
 
+  /// For the parses that are run from now on.
+  LibraryDepth Depth = LibraryDepth::Errors;
+
 private:
+  /// Returns the parses that refused their preludes.
+  llvm::Expected<std::vector<Parse *>> run(Program &P, FileView &View, Results &Earlier,
+                                           llvm::ArrayRef<Parse *> Pending,
+                                           const std::function<bool()> &IsStale);
   void remember(const UnitIndex &Index);
 
   const Toolchain &Tools;
@@ -32,6 +43,7 @@ private:
   WorkerLimits Limits;
   std::unique_ptr<Cache> Store;
   std::unique_ptr<Preludes> Compiled;
+  std::unique_ptr<PreludeChooser> Chooser;
   Memos Remembered;
   size_t Parsed = 0, Spared = 0;
 };

@@ -30,13 +30,13 @@ struct Results::Inputs {
 };
 
 Results::Results(const Program &Project, FileView &Disk, const Cache &Kept, Preludes &Compiled,
-                 ArrayRef<const Rule *> Rules)
+                 ArrayRef<const Rule *> Rules, LibraryDepth Depth)
     : P(Project), View(Disk), Store(Kept), Precompiled(Compiled) {
   std::vector<std::string> Collectors;
   for (const Rule *Next : Rules)
     if (Next->Match || Next->Collect)
       Collectors.push_back(Next->Name.str());
-  Shared = hashOf(P.Root, Collectors, P.Replacements,
+  Shared = hashOf(P.Root, Collectors, Depth, P.Replacements,
                   to_vector_of<StringRef>(make_first_range(P.OtherFiles)));
 }
 

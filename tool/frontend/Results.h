@@ -11,7 +11,7 @@ namespace cuda_migrate {
 class Results {
 public:
   Results(const Program &Project, FileView &Disk, const Cache &Kept, Preludes &Compiled,
-          llvm::ArrayRef<const Rule *> Rules);
+          llvm::ArrayRef<const Rule *> Rules, LibraryDepth Depth);
 
   /// Null if there is none that still holds.
   std::shared_ptr<const UnitIndex> find(const UnitCommand &Command);

@@ -1,6 +1,8 @@
 #include "tool/frontend/Workers.h"
 
 #include "matchers/model/Failure.h"
+#include "matchers/model/Profile.h"
+#include "tool/project/Progress.h"
 
 #include "llvm/Support/Errno.h"
 #include "llvm/Support/raw_ostream.h"
@@ -22,6 +24,7 @@ constexpr int OutOfMemoryStatus = 3, GaveUpStatus = 4;
 
 /// Set in a worker only.
 int PipeToParent = -1;
+rlimit UsersCpuLimit;
 
 struct Worker {
   size_t Task;
@@ -45,8 +48,10 @@ void lowerLimit(int Resource, rlim_t Value) {
 
 [[noreturn]] void serve(int Pipe, const WorkerLimits &Limits, function_ref<std::string()> Work) {
   PipeToParent = Pipe;
+  takeProfile();
   // A run that is killed leaves no worker behind.
   prctl(PR_SET_PDEATHSIG, SIGKILL);
+  getrlimit(RLIMIT_CPU, &UsersCpuLimit);
   lowerLimit(RLIMIT_CPU, Limits.CpuSeconds);
   lowerLimit(RLIMIT_AS, Limits.MemoryBytes);
   lowerLimit(RLIMIT_CORE, 0);
@@ -58,8 +63,7 @@ void lowerLimit(int Resource, rlim_t Value) {
   std::set_new_handler([] { _exit(OutOfMemoryStatus); });
   remove_bad_alloc_error_handler();
   install_bad_alloc_error_handler([](void *, const char *, bool) { _exit(OutOfMemoryStatus); });
-  raw_fd_ostream(Pipe, /*shouldClose=*/true) << Work();
-  _exit(0);
+  finishWith(Work());
 }
 
 Expected<std::string> collect(Worker &Ended, const WorkerLimits &Limits) {
@@ -101,12 +105,18 @@ Expected<Worker> start(size_t Task, const WorkerLimits &Limits,
 
 } // namespace
 
-void showProgress(StringRef Activity, size_t Done, size_t All) {
-  if (!errs().is_displayed())
-    return;
-  errs() << "\r\033[K";
-  if (Done < All)
-    errs() << Activity << ' ' << Done + 1 << " of " << All;
+void saveProfile() {
+  std::error_code Ignored;
+  if (const char *Path = std::getenv("CUDA_MIGRATE_PROFILE"))
+    raw_fd_ostream(Path, Ignored, sys::fs::OF_Append) << takeProfile();
+}
+
+void liftCpuLimit() { setrlimit(RLIMIT_CPU, &UsersCpuLimit); }
+
+void finishWith(StringRef Result) {
+  saveProfile();
+  raw_fd_ostream(PipeToParent, /*shouldClose=*/true) << Result;
+  _exit(0);
 }
 
 void giveUp(const Twine &Reason) {
@@ -114,16 +124,19 @@ void giveUp(const Twine &Reason) {
   _exit(GaveUpStatus);
 }
 
-void runInWorkers(size_t Tasks, const WorkerLimits &Limits, function_ref<std::string(size_t)> Work,
+void runInWorkers(const Tasks &Wanted, const WorkerLimits &Limits,
+                  function_ref<std::string(size_t)> Work,
                   function_ref<void(size_t, Expected<std::string>)> Done,
                   const std::function<bool()> &IsStale) {
+  size_t Count = Wanted.Files.size();
+  Progress Shown(Wanted.Stage.str(), Count);
   std::vector<Worker> Running;
-  for (size_t Next = 0; Next < Tasks || !Running.empty();) {
-    if (Next < Tasks && IsStale && IsStale()) {
-      Next = Tasks;
+  for (size_t Next = 0; Next < Count || !Running.empty();) {
+    if (Next < Count && IsStale && IsStale()) {
+      Next = Count;
       continue;
     }
-    if (Next < Tasks && Running.size() < Limits.Jobs) {
+    if (Next < Count && Running.size() < Limits.Jobs) {
       if (Expected<Worker> Started = start(Next, Limits, Work))
         Running.push_back(std::move(*Started));
       else
@@ -135,7 +148,8 @@ void runInWorkers(size_t Tasks, const WorkerLimits &Limits, function_ref<std::st
     Pipes.reserve(Running.size());
     for (const Worker &Busy : Running)
       Pipes.push_back({Busy.Pipe, POLLIN, 0});
-    poll(Pipes.data(), Pipes.size(), -1);
+    Shown.show(Next - Running.size(), Wanted.Files[Running[0].Task]);
+    poll(Pipes.data(), Pipes.size(), Progress::Interval.count());
     for (size_t Index = Running.size(); Index-- > 0;) {
       if (!Pipes[Index].revents)
         continue;

@@ -3,6 +3,9 @@
 #include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/Support/Error.h"
 
+#include <functional>
+#include <vector>
+
 namespace cuda_migrate {
 
 struct WorkerLimits {
@@ -13,15 +16,26 @@ struct WorkerLimits {
   size_t MemoryBytes = size_t(6) << 30;
 };
 
-/// On a terminal: `parsing 3 of 20`, over the line before.
-void showProgress(llvm::StringRef Activity, size_t Done, size_t All);
+/// For the progress line: what is done, and the file of each task.
+struct Tasks {
+  llvm::StringRef Stage;
+  std::vector<std::string> Files;
+};
 
+/// Adds this process's timed steps to the file that `CUDA_MIGRATE_PROFILE` names.
+void saveProfile();
+
+/// Leaves a worker only its limit on wall time. The rules take as long again as the parse did.
+void liftCpuLimit();
+
+/// Ends the worker that calls it, with this as its result.
+[[noreturn]] void finishWith(llvm::StringRef Result);
 /// Ends the worker that calls it. Its task fails with this reason.
 [[noreturn]] void giveUp(const llvm::Twine &Reason);
 
 /// Runs each task in a forked process, so that one which crashes or hangs costs only itself. `Done`
 /// runs in this process, which must have no threads. No task starts once `IsStale` says so.
-void runInWorkers(size_t Tasks, const WorkerLimits &Limits,
+void runInWorkers(const Tasks &Wanted, const WorkerLimits &Limits,
                   llvm::function_ref<std::string(size_t)> Work,
                   llvm::function_ref<void(size_t, llvm::Expected<std::string>)> Done,
                   const std::function<bool()> &IsStale = nullptr);

@@ -2,6 +2,7 @@
 
 #include "matchers/model/Failure.h"
 #include "matchers/project/Shell.h"
+#include "matchers/source/Disk.h"
 #include "tool/project/SavedText.h"
 
 #include "clang/Tooling/JSONCompilationDatabase.h"
@@ -21,7 +22,7 @@ constexpr llvm::StringLiteral DatabaseName = "/compile_commands.json";
 std::string findDatabase(const Scope &Wanted) {
   for (const std::string &Dir : {Wanted.Paths[0], Wanted.Root})
     for (StringRef Below : {"", "/build"})
-      if (std::string Path = (Dir + Below + DatabaseName).str(); sys::fs::exists(Path))
+      if (std::string Path = (Dir + Below + DatabaseName).str(); existsOnDisk(Path))
         return Path;
   return "";
 }
@@ -72,10 +73,12 @@ BuildCommand translate(const tooling::CompileCommand &Entry, const std::string &
       continue;
     }
     // A database often outlives its build folder. Headers are then sought in the tree.
-    for (StringRef Name : split(Next, ','))
+    for (StringRef Name : split(Next, ',')) {
+      noteConsulted(pathFrom(Command.Dir, Name));
       for (const std::string &Option :
            shellWords(expectedToOptional(readText(pathFrom(Command.Dir, Name))).value_or("")))
         Command.Words.push_back({Option});
+    }
   }
   if (SmallString<256> Real; !sys::fs::real_path(pathFrom(Command.Dir, Entry.Filename), Real))
     Command.Words.push_back({std::string(Real)});
@@ -91,6 +94,7 @@ Expected<std::vector<BuildCommand>> readDatabase(const Scope &Wanted, StringRef 
   std::vector<BuildCommand> Commands;
   if (Path.empty())
     return Commands;
+  noteConsulted(Path);
   Expected<std::string> Text = readText(Path);
   if (!Text)
     return failure("{0}: {1}; give -p the folder that holds it", Path, toString(Text.takeError()));

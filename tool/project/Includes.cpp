@@ -2,10 +2,10 @@
 
 #include "matchers/project/Statement.h"
 #include "matchers/source/Configured.h"
+#include "matchers/source/Disk.h"
 #include "matchers/source/Edits.h"
 
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
 using namespace llvm;
@@ -91,8 +91,7 @@ std::vector<std::string> IncludeFinder::tryFollow(PlannedUnit &Unit, bool MayAsk
   for (size_t Next = 0; Next < Pending.size(); ++Next) {
     const SourceFile &File = P.file(Pending[Next]);
     for (Inclusion Header : File.includes()) {
-      if (auto Mended = Names.mended(File, Header, Command.Flags.IncludeDirs,
-                                     [](const Twine &Path) { return sys::fs::exists(Path); }))
+      if (auto Mended = Names.mended(File, Header, Command.Flags.IncludeDirs, existsOnDisk))
         Header.Name = Mended->Name;
       std::string Path = findOnPath(Command, File.path(), Header);
       if (Path.empty() && !Names.isSystemHeader(Header.Name) &&

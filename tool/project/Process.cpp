@@ -1,9 +1,12 @@
 #include "tool/project/Process.h"
 
 #include "matchers/model/Failure.h"
+#include "tool/project/Progress.h"
 #include "tool/project/Tree.h"
 
 #include "llvm/Support/FileSystem.h"
+#include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/Path.h"
 
 #include <csignal>
 #include <fcntl.h>
@@ -94,6 +97,8 @@ public:
     return Result;
   }
 
+  const std::string &output() const { return Output; }
+
   const size_t Index;
 
 private:
@@ -131,6 +136,40 @@ private:
   pid_t Id = 0;
 };
 
+/// A build names each source as it starts to compile it, unless it is told to be quiet.
+class BuildWatcher {
+public:
+  explicit BuildWatcher(ArrayRef<std::string> Sources) : Unnamed(Sources) {}
+
+  void follow(const std::string &Log, Progress &Shown) {
+    if (Clock::now() - LastRead >= Progress::Interval) {
+      LastRead = Clock::now();
+      readNewLines(Log);
+    }
+    Shown.show(Named ? Named - 1 : 0, Current);
+  }
+
+private:
+  void readNewLines(const std::string &Log) {
+    auto Whole = MemoryBuffer::getFile(Log, /*IsText=*/false, /*RequiresNullTerminator=*/false);
+    StringRef Lines = Whole ? (*Whole)->getBuffer().substr(Read) : "";
+    Lines = Lines.take_front(Lines.rfind('\n') + 1);
+    Read += Lines.size();
+    size_t Latest = 0;
+    Named += std::erase_if(Unnamed, [&](const std::string &Source) {
+      size_t Found = Lines.find(sys::path::filename(Source));
+      if (Found != StringRef::npos && Found >= Latest)
+        std::tie(Latest, Current) = std::tie(Found, Source);
+      return Found != StringRef::npos;
+    });
+  }
+
+  std::vector<std::string> Unnamed;
+  std::string Current;
+  size_t Read = 0, Named = 0;
+  Clock::time_point LastRead;
+};
+
 } // namespace
 
 Runner::Runner() {
@@ -147,9 +186,13 @@ Runner::~Runner() {
 
 Error Runner::interruption() { return Caught ? failure("interrupted") : Error::success(); }
 
-Expected<std::vector<Ending>> Runner::runAll(ArrayRef<Job> Jobs, unsigned AtOnce,
-                                             function_ref<void(size_t)> Progress) const {
+Expected<std::vector<Ending>> Runner::runAll(ArrayRef<Job> Jobs, unsigned AtOnce) const {
   std::vector<Ending> Endings(Jobs.size());
+  if (Jobs.empty())
+    return Endings;
+  bool IsBuild = Jobs[0].Sources.size() > 1;
+  Progress Shown(Jobs[0].Stage, IsBuild ? Jobs[0].Sources.size() : Jobs.size());
+  BuildWatcher Build(Jobs[0].Sources);
   std::list<Child> Running;
   for (size_t Next = 0; Next < Jobs.size() || !Running.empty();) {
     if (Error Stopped = interruption())
@@ -157,14 +200,16 @@ Expected<std::vector<Ending>> Runner::runAll(ArrayRef<Job> Jobs, unsigned AtOnce
     for (; Next < Jobs.size() && Running.size() < AtOnce; ++Next)
       Running.emplace_back(Jobs[Next], Next, Scratch);
     std::this_thread::sleep_for(PollInterval);
-    size_t Ended = Running.remove_if([&](Child &Started) {
+    if (const Job &Oldest = Jobs[Running.front().Index]; !IsBuild)
+      Shown.show(Next - Running.size(), Oldest.Sources.empty() ? "" : Oldest.Sources[0]);
+    else if (Shown.isShown())
+      Build.follow(Running.front().output(), Shown);
+    Running.remove_if([&](Child &Started) {
       std::optional<Ending> Result = Started.poll();
       if (Result)
         Endings[Started.Index] = *Result;
       return Result.has_value();
     });
-    if (Ended && Progress)
-      Progress(Next - Running.size());
   }
   return Endings;
 }

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "llvm/ADT/ArrayRef.h"
-#include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/Support/Error.h"
 
 #include <functional>
@@ -18,6 +17,9 @@ struct Job {
   unsigned Limit = 0;
   /// Runs in the new process, ahead of the command. If it fails, the command is not started.
   std::function<llvm::Error()> Prepare;
+  /// For the progress line. Where there are several sources, its output tells how far it has got.
+  std::string Stage = "running";
+  std::vector<std::string> Sources;
 };
 
 struct Ending {
@@ -39,9 +41,7 @@ public:
   Runner &operator=(const Runner &) = delete;
 
   /// `Scratch` takes the jobs' output.
-  llvm::Expected<std::vector<Ending>>
-  runAll(llvm::ArrayRef<Job> Jobs, unsigned AtOnce,
-         llvm::function_ref<void(size_t Ended)> Progress = nullptr) const;
+  llvm::Expected<std::vector<Ending>> runAll(llvm::ArrayRef<Job> Jobs, unsigned AtOnce) const;
   llvm::Expected<Ending> run(const Job &One) const;
   static llvm::Error interruption();
 

@@ -1,10 +1,12 @@
 #include "tool/project/Tree.h"
 
 #include "matchers/model/Failure.h"
+#include "matchers/model/Profile.h"
 #include "matchers/project/BuildText.h"
 #include "matchers/project/CompilerFlags.h"
 #include "matchers/project/Readers.h"
 #include "matchers/source/Configured.h"
+#include "tool/project/Progress.h"
 #include "tool/project/Root.h"
 #include "tool/project/SavedText.h"
 
@@ -240,6 +242,8 @@ private:
   void load(const std::string &Path, bool IsBuild) {
     if (P.has(Path))
       return;
+    if (Shown.isShown())
+      Shown.show(0, P.displayPath(Path));
     Expected<std::string> Bytes = readBytes(Path);
     if (!Bytes)
       return complain(Path, toString(Bytes.takeError()));
@@ -292,6 +296,7 @@ private:
   Omissions &Skipped;
   Program P{.Root = Wanted.Root, .WorkingDir = Wanted.WorkingDir};
   const bool HoldsOtherProjects = holdsUnrelatedFiles(Wanted.Root);
+  Progress Shown{"reading"};
   std::set<std::string> Walked, Unentered;
   /// Files of no known kind, by their last component in lower case.
   std::multimap<std::string, std::string> Unknown;
@@ -328,6 +333,7 @@ Expected<std::string> readBytes(const Twine &Path) {
 }
 
 Program readTree(const Scope &Wanted, Omissions &Skipped, std::set<std::string> *Folders) {
+  TimedStep Timing("read");
   TreeLoader Loader(Wanted, Skipped);
   Program P = Loader.run();
   if (Folders)

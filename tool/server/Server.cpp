@@ -1,10 +1,13 @@
 #include "tool/server/Server.h"
 
+#include "matchers/model/Failure.h"
+#include "tool/frontend/Cache.h"
 #include "tool/options/Configuration.h"
 #include "tool/report/Report.h"
 #include "tool/server/Protocol.h"
 #include "tool/server/Workspace.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/LSP/Transport.h"
 #include "llvm/Support/Path.h"
@@ -41,6 +44,12 @@ struct Parameters {
 bool fromJSON(const json::Value &Value, Parameters &Into, json::Path) {
   Into.Whole = Value;
   return true;
+}
+
+/// It holds for one text of the file, and one assumption of the fix.
+std::string identityOf(const Program &P, const Finding &Found) {
+  return utohexstr(hashOf(P.file(Found.Where.File).digest(), Found.Where, Found.Rule, Found.Message,
+                          Found.Remedy->Assumption));
 }
 
 bool inputIsWaiting() {
@@ -102,6 +111,7 @@ public:
     Handler.method("initialize", this, &Server::initialize);
     Handler.method("shutdown", this, &Server::shutdown);
     Handler.method("textDocument/codeAction", this, &Server::codeAction);
+    Handler.method("codeAction/resolve", this, &Server::resolveAction);
     Handler.notification("initialized", this, &Server::initialized);
     Handler.notification("textDocument/didOpen", this, &Server::didOpen);
     Handler.notification("textDocument/didChange", this, &Server::didChange);
@@ -134,6 +144,10 @@ private:
       (void)sys::fs::set_current_path(Root->file());
     CanWatch = Sent.at({"capabilities", "workspace", "didChangeWatchedFiles",
                         "dynamicRegistration"}) == true;
+    const json::Array *Resolved =
+        Sent.at({"capabilities", "textDocument", "codeAction", "resolveSupport", "properties"})
+            .getAsArray();
+    CanResolve = Resolved && is_contained(*Resolved, "edit");
     Reply(json::Object{
         {"serverInfo", json::Object{{"name", "cuda-migrate"}, {"version", PROJECT_VERSION}}},
         {"capabilities",
@@ -143,7 +157,8 @@ private:
                                                {"save", true},
                                                {"change", int(lsp::TextDocumentSyncKind::Full)}}},
              {"codeActionProvider",
-              json::Object{{"codeActionKinds", json::Array{"quickfix", FixAllKind}}}}}}});
+              json::Object{{"codeActionKinds", json::Array{"quickfix", FixAllKind}},
+                           {"resolveProvider", true}}}}}});
   }
 
   void initialized(const Parameters &) {
@@ -256,6 +271,38 @@ private:
     Reply(std::move(Actions));
   }
 
+  /// Works out one finding's fix, or all the file's. There is no edit if a parse disproves it.
+  Error addEdit(const std::string &Path, const Finding *Fixed, json::Object &Action) {
+    Workspace &Space = Workspaces.at(Documents.at(Path).Project);
+    Expected<Changes> Made = Fixed ? Space.fixOne(*Fixed) : Space.fixAll(Path);
+    if (Made && !Made->empty() && hasExactColumns(Space.program(), *Made))
+      Action["edit"] = workspaceEditOf(Space.program(), *Made, Uris);
+    return Made.takeError();
+  }
+
+  void resolveAction(const Parameters &Sent, lsp::Callback<json::Value> Reply) {
+    refresh([] { return false; });
+    Parameters Data{Sent.at({"data"})};
+    std::string Path = Data.path();
+    if (!Documents.contains(Path) || IsShutDown)
+      return Reply(failure("the file of this fix is not open"));
+    const Workspace &Space = Workspaces.at(Documents.at(Path).Project);
+    const Finding *Fixed = nullptr;
+    if (StringRef Identity = Data.text({"finding"}); !Identity.empty()) {
+      Fixed = find_if(Space.findings(), [&](const Finding &Found) {
+        return Found.Remedy && identityOf(Space.program(), Found) == Identity;
+      });
+      if (Fixed == Space.findings().end())
+        return Reply(failure("the code has changed since this fix was offered"));
+    }
+    json::Object Action = *Sent.Whole.getAsObject();
+    if (Error Stuck = addEdit(Path, Fixed, Action))
+      return Reply(std::move(Stuck));
+    if (Fixed && !Action.get("edit"))
+      return Reply(failure("this fix cannot be applied here; 'cuda-migrate check' says why"));
+    Reply(std::move(Action));
+  }
+
   Error addActions(const Parameters &Sent, const std::string &Path, json::Array &Actions) {
     Workspace &Space = Workspaces.at(Documents.at(Path).Project);
     const Program &P = Space.program();
@@ -265,14 +312,17 @@ private:
         return Kind.starts_with(Next.getAsString().value_or("?"));
       });
     };
-    auto Add = [&](const std::string &Title, StringRef Kind, Expected<Changes> Made,
+    auto Add = [&](const std::string &Title, const Finding *Fixed,
                    json::Object Action = {}) -> Error {
-      if (!Made || Made->empty() || !hasExactColumns(P, *Made))
-        return Made.takeError();
       Action["title"] = asUtf8(Title);
-      Action["kind"] = Kind;
-      Action["edit"] = workspaceEditOf(P, *Made, Uris);
-      Actions.push_back(std::move(Action));
+      Action["kind"] = Fixed ? "quickfix" : FixAllKind;
+      if (CanResolve)
+        Action["data"] = json::Object{{"textDocument", json::Object{{"uri", Uris.at(Path)}}},
+                                      {"finding", Fixed ? identityOf(P, *Fixed) : ""}};
+      else if (Error Stuck = addEdit(Path, Fixed, Action))
+        return Stuck;
+      if (CanResolve || Action.get("edit"))
+        Actions.push_back(std::move(Action));
       return Error::success();
     };
 
@@ -291,14 +341,17 @@ private:
       if (IsWanted("quickfix"))
         if (Error Stuck = Add(Safe ? "Fix: " + Found.Message
                                    : "Fix, assuming that " + Found.Remedy->Assumption,
-                              "quickfix", Space.fixOne(Found),
+                              &Found,
                               json::Object{{"diagnostics", json::Array{diagnosticOf(P, Found)}},
                                            {"isPreferred", Safe}}))
           return Stuck;
     }
     // Editors ask at each move of the cursor, and this takes parses.
-    if (IsWanted(FixAllKind) && (AnyInRange || Only) && !Space.findings().empty())
-      return Add("Fix all cuda-migrate findings in this file", FixAllKind, Space.fixAll(Path));
+    bool AnyHasFix = any_of(Space.findings(), [&](const Finding &Found) {
+      return Found.Where.File == Path && Found.Remedy;
+    });
+    if (IsWanted(FixAllKind) && (AnyInRange || Only) && AnyHasFix)
+      return Add("Fix all cuda-migrate findings in this file", nullptr);
     return Error::success();
   }
 
@@ -310,7 +363,7 @@ private:
   std::map<std::string, std::string> Uris;
   std::map<std::string, Workspace> Workspaces;
   std::set<std::string> Logged;
-  bool IsCurrent = true, IsShutDown = false, CanWatch = false;
+  bool IsCurrent = true, IsShutDown = false, CanWatch = false, CanResolve = false;
 };
 
 } // namespace

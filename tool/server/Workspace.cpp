@@ -93,6 +93,7 @@ void Workspace::takeText(const Buffers &Open) {
 Error Workspace::refresh(const Buffers &Open, const std::function<bool()> &IsStale) {
   Found = {};
   FixedAll.clear();
+  Thorough.reset();
   auto Differs = [](const auto &Entry) { return stampOf(Entry.first) != Entry.second; };
   if (!Tools || any_of(SettingStamps, Differs))
     if (Error Stuck = setUp(Open.begin()->first))
@@ -101,6 +102,7 @@ Error Workspace::refresh(const Buffers &Open, const std::function<bool()> &IsSta
       !equal(Wanted.Paths, make_first_range(Open)))
     readDisk(Open);
   takeText(Open);
+  SaveAndRestore Quickly(Tools->libraryDepth(), LibraryDepth::Findings);
   if (Error Stuck = Tools->analyser().analyse(P, IsStale).moveInto(Found))
     return Stuck;
   Found.Notes.merge(Tools->notesOn(P));
@@ -115,20 +117,33 @@ std::string Workspace::failureOf(const std::string &File) const {
   return "";
 }
 
-Expected<Changes> Workspace::fixOne(const Finding &Chosen) {
-  Expected<Settled> Done = settle(Tools->analyser(), P, {.AllowUnsafe = true, .Only = &Chosen});
+Expected<Changes> Workspace::settleThoroughly(const FixChoice &Choice) {
+  if (!Thorough) {
+    Program Again = P;
+    for (Parse &Done : Again.Parses)
+      if (Done.Index && !Done.Index->Facts.all<SkimmedLibrary>().empty())
+        Done.Index = nullptr;
+    if (Error Stuck = Tools->analyser().parse(Again))
+      return Stuck;
+    Thorough = std::move(Again);
+  }
+  Expected<Settled> Done = settle(Tools->analyser(), *Thorough, Choice);
   if (!Done)
     return Done.takeError();
   return std::move(Done->Made);
 }
 
+Expected<Changes> Workspace::fixOne(const Finding &Chosen) {
+  return settleThoroughly({.AllowUnsafe = true, .Only = &Chosen});
+}
+
 Expected<Changes> Workspace::fixAll(const std::string &File) {
   if (!FixedAll.contains(File)) {
     SaveAndRestore Narrow(Wanted.Paths, {File});
-    Expected<Settled> Done = settle(Tools->analyser(), P, {.AllowUnsafe = Given.UnsafeFixes});
-    if (!Done)
-      return Done.takeError();
-    FixedAll[File] = std::move(Done->Made);
+    Changes Made;
+    if (Error Stuck = settleThoroughly({.AllowUnsafe = Given.UnsafeFixes}).moveInto(Made))
+      return Stuck;
+    FixedAll[File] = std::move(Made);
   }
   return FixedAll[File];
 }

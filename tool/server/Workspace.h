@@ -39,12 +39,15 @@ private:
   llvm::Error setUp(const std::string &File);
   void readDisk(const Buffers &Open);
   void takeText(const Buffers &Open);
+  llvm::Expected<Changes> settleThoroughly(const FixChoice &Choice);
 
   std::vector<std::string> Arguments;
   Options Given;
   Scope Wanted;
   std::unique_ptr<Session> Tools;
   Program Disk, P;
+  /// `P` with all errors in libraries, which a fix must not add to.
+  std::optional<Program> Thorough;
   /// Of what `Tools` and `Disk` were made from.
   std::map<std::string, Stamp> SettingStamps, TreeStamps;
   Analysis Found;

@@ -57,11 +57,18 @@ bool Builder::judge(const Job &Done, const Ending &Result) {
   return false;
 }
 
-Error Builder::build(const BuildSystem &System) {
+Error Builder::build(const BuildSystem &System, ArrayRef<UnitCommand> Units) {
+  std::set<std::string> Sources;
+  for (const UnitCommand &Unit : Units)
+    if (isWithin(Unit.File, System.Dir))
+      Sources.insert(P.displayPath(Unit.File));
   for (const std::vector<std::string> &Words : System.Steps) {
     errs() << "building " << printable(P.displayPath(System.Dir)) << ": "
            << printable(Words[0] == "sh" ? Words.back() : join(Words, " ")) << '\n';
-    Job Step{Work.of(System.Dir), Words};
+    Job Step{.Dir = Work.of(System.Dir),
+             .Words = Words,
+             .Stage = "building",
+             .Sources = {Sources.begin(), Sources.end()}};
     Expected<Ending> Result = Site.run(Step);
     if (!Result || !judge(Step, *Result))
       return Result.takeError();
@@ -91,7 +98,10 @@ std::vector<std::string> Builder::nvcc() const {
 }
 
 Job Builder::compilation(const UnitCommand &Unit, const std::string &Object) const {
-  Job Step{Work.of(P.Root), nvcc()};
+  Job Step{.Dir = Work.of(P.Root),
+           .Words = nvcc(),
+           .Stage = "compiling",
+           .Sources = {P.displayPath(Unit.File)}};
   std::vector<std::string> &Words = Step.Words;
   Words.emplace_back(Unit.Relocatable ? "-dc" : "-c");
   constexpr StringRef Languages[] = {"c", "c++", "cu"};
@@ -140,7 +150,10 @@ Error Builder::link(const std::map<std::string, std::string> &ObjectsBySource) {
   for (const std::string &Source : Mains) {
     std::string Name = Source.substr(0, Source.rfind('.'));
     errs() << "linking " << printable(P.displayPath(Name)) << '\n';
-    Job &Step = Jobs.emplace_back(Job{Work.scratch(), nvcc()});
+    Job &Step = Jobs.emplace_back(Job{.Dir = Work.scratch(),
+                                      .Words = nvcc(),
+                                      .Stage = "linking",
+                                      .Sources = {P.displayPath(Name)}});
     append_values(Step.Words, "-o", Work.of(Name), ObjectsBySource.at(Source));
     append_range(Step.Words, Shared);
   }

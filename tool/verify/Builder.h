@@ -15,7 +15,7 @@ public:
       : Given(Chosen), P(Project), Site(Place), Work(Place.Files),
         Architectures(std::move(Targets)) {}
 
-  llvm::Error build(const BuildSystem &System);
+  llvm::Error build(const BuildSystem &System, llvm::ArrayRef<UnitCommand> Units);
   /// `Links` makes a program beside each file with `main`, and names it after that file.
   llvm::Error compile(llvm::ArrayRef<UnitCommand> Units, bool Links);
 

@@ -3,6 +3,7 @@
 #include "matchers/model/Failure.h"
 #include "matchers/project/Readers.h"
 #include "tool/project/Process.h"
+#include "tool/project/Progress.h"
 #include "tool/project/Tree.h"
 #include "tool/report/Summary.h"
 #include "tool/write/Replace.h"
@@ -135,7 +136,7 @@ Error Copy::fill(bool LinksData) {
   for (const std::string &File : make_first_range(P.Files))
     if (languageOf(File))
       SourceStems.emplace(firstStem(File));
-  if (Error Stuck = copyFolder(P.Root, /*IsExcluded=*/false))
+  if (Progress Shown("copying"); Error Stuck = copyFolder(P.Root, /*IsExcluded=*/false, Shown))
     return Stuck;
   return placeData(LinksData);
 }
@@ -198,7 +199,7 @@ Error Copy::placeData(bool Links) {
   return Error::success();
 }
 
-Error Copy::copyFolder(const fs::path &From, bool IsExcluded) {
+Error Copy::copyFolder(const fs::path &From, bool IsExcluded, Progress &Shown) {
   std::error_code Problem;
   fs::create_directories(of(From.string()), Problem);
   for (fs::directory_iterator Entry = Problem ? fs::directory_iterator()
@@ -211,6 +212,8 @@ Error Copy::copyFolder(const fs::path &From, bool IsExcluded) {
             {".git", ".hg", ".svn", RecordFolder, "CMakeCache.txt", "CMakeFiles"},
             Path.filename().string()))
       continue;
+    if (Shown.isShown())
+      Shown.show(0, P.displayPath(Path.string()));
     fs::file_status Status = Entry->symlink_status(Problem);
     bool IsOut = IsExcluded || Asked.isExcluded(Path.string());
     if (fs::is_symlink(Status))
@@ -220,7 +223,7 @@ Error Copy::copyFolder(const fs::path &From, bool IsExcluded) {
     else if (fs::is_regular_file(Status))
       Problem = copyFile(Path);
     else if (fs::is_directory(Status) && !isBuildFolder(Path.string()))
-      if (Error Stuck = copyFolder(Path, IsOut))
+      if (Error Stuck = copyFolder(Path, IsOut, Shown))
         return Stuck;
     if (Problem)
       return notCopied(Path.string(), Problem);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "matchers/source/Program.h"
+#include "tool/project/Progress.h"
 #include "tool/project/Scope.h"
 
 #include "llvm/Support/Error.h"
@@ -44,7 +45,7 @@ private:
   std::vector<std::string> results() const;
   std::string withOwnPaths(std::string Text) const;
   llvm::Error notCopied(llvm::StringRef Path, std::error_code Problem) const;
-  llvm::Error copyFolder(const std::filesystem::path &From, bool IsExcluded);
+  llvm::Error copyFolder(const std::filesystem::path &From, bool IsExcluded, Progress &Shown);
   llvm::Error placeData(bool Links);
   std::error_code copyLink(const std::filesystem::path &From) const;
   std::error_code copyFile(const std::filesystem::path &From);

@@ -84,14 +84,14 @@ struct Subject {
 Error build(const Subject &What, const std::string &Command, const Copy &Work, Builder &Building) {
   auto [Given, P, Dir, Units] = What;
   if (!Command.empty())
-    return Building.build({Dir, {{"sh", "-c", Command}}});
+    return Building.build({Dir, {{"sh", "-c", Command}}}, Units);
   std::vector<BuildSystem> Systems = findBuildSystems(P, Dir, Given.Jobs, Given.Verify.MakeJobs);
   if (Systems.empty() && Units.empty())
     return failure(
         "{0}: there is no build file and nothing to compile; give a command with --build",
         P.displayPath(Dir));
   for (const BuildSystem &System : Systems)
-    if (Error Stuck = Building.build(System))
+    if (Error Stuck = Building.build(System, Units))
       return Stuck;
 
   // Many builds leave CUDA out unless they are asked for it, and would then prove nothing.

@@ -1,5 +1,6 @@
 #include "tool/write/Changes.h"
 
+#include "matchers/model/Profile.h"
 #include "matchers/project/CompilerFlags.h"
 #include "matchers/project/Readers.h"
 #include "tool/write/Layout.h"
@@ -72,6 +73,7 @@ StringRef textOf(const Program &P, const std::string &File) {
 }
 
 Program withChanges(const Program &P, const Changes &Made) {
+  TimedStep Timing("apply");
   Program Next = P;
   for (const auto &[Path, Replaced] : Made) {
     bool IsCode = P.has(Path) ? P.Files.contains(Path) : buildFileKind(Path) == BuildFileKind::None;

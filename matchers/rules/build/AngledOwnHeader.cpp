@@ -2,10 +2,10 @@
 #include "matchers/project/BuildEdits.h"
 #include "matchers/project/BuildText.h"
 #include "matchers/project/CompilerFlags.h"
+#include "matchers/source/Disk.h"
 #include "matchers/source/Edits.h"
 #include "matchers/source/IncludeNames.h"
 
-#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/Path.h"
 
@@ -52,7 +52,7 @@ private:
 
   static bool finds(const CompileFlags &Flags, const Inclusion &Line) {
     return any_of(Flags.IncludeDirs,
-                  [&](StringRef Dir) { return sys::fs::exists(pathFrom(Dir, Line.Name)); });
+                  [&](StringRef Dir) { return existsOnDisk(pathFrom(Dir, Line.Name)); });
   }
 
   bool misses(ParseId Id, const std::string &Path, const Inclusion &Line) {

@@ -81,12 +81,13 @@ private:
   void check(const Statement &Command, StringRef Flag) {
     if (!Checked.insert(&Command).second || isForOtherSystem(Command))
       return;
-    Statements Settings = settingsOfProgram(Text, Command), Parts = Text.withSources(Command);
+    Statements Settings = settingsOfProgram(Text, Command);
     auto SetsNvcc = [](const Statement *In) { return isNvcc(In->Words[0].Text); };
     // A compiler that is nvcc only by an option mostly gets other flags with it.
     bool RunsNvcc = Settings.empty() ? SetsNvcc(&Command) : any_of(Settings, [&](const auto *In) {
       return SetsNvcc(In) && (In->Guards.empty() || all_of(Settings, SetsNvcc));
     });
+    Statements Parts = RunsNvcc ? Text.withSources(Command) : Statements();
     if (!RunsNvcc || mentions(Parts, "-forward-unknown-"))
       return;
     Text.report(

@@ -106,7 +106,10 @@ void Tracer::traceLocal(const Expr *Use, const VarDecl *Local, Origins &Found) {
     Found.insert(Origin{});
     return;
   }
-  if (hasLostInitializer(U, Local) || hasLostUse(U, In, identifierOf(Local)))
+  auto [IsLost, IsNew] = Lost.try_emplace(Local);
+  if (IsNew)
+    IsLost->second = hasLostInitializer(U, Local) || hasLostUse(U, In, identifierOf(Local));
+  if (IsLost->second)
     Found.insert({Origin::Unknown});
   if (isa<ParmVarDecl>(Local))
     Found.insert(carrier(Local));

@@ -25,6 +25,8 @@ private:
   const Origin &carrier(const clang::ValueDecl *Declared);
 
   Unit &U;
+  /// Whether the parser dropped some code that may set the variable.
+  llvm::DenseMap<const clang::VarDecl *, bool> Lost;
   std::map<const clang::Decl *, Writes> ByOwner;
   std::map<const clang::ValueDecl *, Origin> Carriers;
   std::set<std::pair<std::string, Origin>> Recorded;

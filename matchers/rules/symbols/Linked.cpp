@@ -9,6 +9,12 @@ using namespace llvm;
 
 namespace cuda_migrate {
 
+Linked::Linked(const Program &Project) : P(Project), Plain(readPlainBuild(P)) {
+  for (const BuildCommand &Command : Plain.Read.Commands)
+    for (const std::string &Source : compiledBy(P, Command))
+      Compilers.emplace(Source, &Command);
+}
+
 bool Linked::isOffByDefault(ParseId From, const Site &Where) const {
   const UnitCommand &Command = P.command(From);
   std::vector<std::string> Conditions = P.conditionsAt(Where.At);
@@ -16,10 +22,9 @@ bool Linked::isOffByDefault(ParseId From, const Site &Where) const {
     return !Conditions.empty();
   // The parse has the macros of all a CMake list's options.
   std::set<std::string> Defined;
-  for (const BuildCommand &Next : Plain.Read.Commands)
-    if (is_contained(compiledBy(P, Next), Command.File))
-      for (std::string &Define : readCompilerFlags(wordsOf(Next), Next.Dir).Defines)
-        Defined.insert(std::move(Define));
+  for (const BuildCommand *Next : compilersOf(Command.File))
+    for (std::string &Define : readCompilerFlags(wordsOf(*Next), Next->Dir).Defines)
+      Defined.insert(std::move(Define));
   return any_of(Command.Flags.Defines, [&](const std::string &Define) {
     std::string Test = "defined(" + StringRef(Define).split('=').first.str() + ")";
     return !Defined.contains(Define) && is_contained(Conditions, Test);
@@ -42,11 +47,10 @@ bool Linked::isCalled(const std::string &Definer) const {
 
 bool Linked::isLinkedTwice(const std::string &Definer) const {
   std::set<std::string> Objects;
-  for (const BuildCommand &Command : Plain.Read.Commands)
-    if (is_contained(compiledBy(P, Command), Definer))
-      for (auto [Option, Value] : zip(Command.Words, drop_begin(Command.Words)))
-        if (Option.Text == "-o" && isObjectFile(Value.Text))
-          Objects.insert(pathFrom(Command.Dir, Value.Text));
+  for (const BuildCommand *Command : compilersOf(Definer))
+    for (auto [Option, Value] : zip(Command->Words, drop_begin(Command->Words)))
+      if (Option.Text == "-o" && isObjectFile(Value.Text))
+        Objects.insert(pathFrom(Command->Dir, Value.Text));
   return Objects.size() > 1 && any_of(Plain.Read.Commands, [&](const BuildCommand &Command) {
            auto IsObject = [&](const Word &Next) {
              return Objects.contains(pathFrom(Command.Dir, Next.Text));

@@ -16,17 +16,22 @@ public:
     Twice,     ///< One program takes several objects that are made from it.
   };
 
-  explicit Linked(const Program &Project) : P(Project), Plain(readPlainBuild(P)) {}
+  explicit Linked(const Program &Project);
 
   Presence presenceOf(const std::string &Definer, ParseId From, const Site &Where) const;
 
 private:
+  auto compilersOf(const std::string &Source) const {
+    return llvm::make_second_range(llvm::make_range(Compilers.equal_range(Source)));
+  }
   bool isOffByDefault(ParseId From, const Site &Where) const;
   bool isCalled(const std::string &Definer) const;
   bool isLinkedTwice(const std::string &Definer) const;
 
   const Program &P;
   PlainBuild Plain;
+  /// Those of the plain build, by the source.
+  std::multimap<std::string, const BuildCommand *> Compilers;
 };
 
 /// What stands before a function of ours that other files call.

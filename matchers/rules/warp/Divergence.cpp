@@ -278,7 +278,9 @@ bool Divergence::mayChange(const Expr *Place) const {
 bool Divergence::isThreadNumber(const Expr *Value) const {
   Value = Value->IgnoreParenCasts();
   const VarDecl *Copy = variableOf(Value);
-  if (Copy && Copy->isLocalVarDecl() && Copy->getInit() && !Reassigned.contains(Copy) &&
+  if (Copy && BlocksAreLinear && Copy->isLocalVarDecl() && Copy->getInit() &&
+      !Reassigned.contains(Copy) &&
+      !isa<BinaryOperator, CallExpr>(Copy->getInit()->IgnoreParenCasts()) &&
       usesIn(Copy->getInit(), Copy).empty())
     return isThreadNumber(Copy->getInit());
   return BlocksAreLinear && threadAxis(Value) == "x";
@@ -286,13 +288,14 @@ bool Divergence::isThreadNumber(const Expr *Value) const {
 
 /// As `threadIdx.x / 32` and `threadIdx.x < 64` do.
 bool Divergence::picksWholeWarps(const BinaryOperator *Operation) const {
+  if (Operation->getLHS()->getType()->isFloatingType() || !isThreadNumber(Operation->getLHS()))
+    return false;
   const VarDecl *Named = variableOf(Operation->getRHS());
   std::optional<int64_t> Number =
       Named && Named->getName() == "warpSize" && !U.inProject(Named->getLocation()) ? WarpSize
       : mayBeConfigured(U, Operation->getRHS())                                     ? std::nullopt
                                                 : constantOf(U, Operation->getRHS());
-  if (!Number || Operation->getLHS()->getType()->isFloatingType() ||
-      !isThreadNumber(Operation->getLHS()))
+  if (!Number)
     return false;
   switch (Operation->getOpcode()) {
   case BO_Div:

@@ -211,6 +211,14 @@ const IfStmt *wholeWarpTestAround(const Unit &U, const FunctionDecl *Function,
 void recordCalls(Unit &U, Divergence &Lanes, lockstep::Traits &Code) {
   std::set<std::pair<SourceLocation, bool>> Seen;
   std::set<WarpSite> Calls;
+  // The instances of a template are mostly alike.
+  llvm::StringSet<> Recorded;
+  auto Record = [&](const WarpFunction &Described) {
+    std::string Bytes;
+    serialize(Described, Bytes);
+    if (Recorded.insert(Bytes).second)
+      U.record(Described);
+  };
   llvm::DenseSet<const Decl *> GivenAway = classesGivenToLibraries(U);
   for (const FunctionDecl *Function : Lanes.functions()) {
     WarpFunction Described = describe(U, Function, Lanes.isCalled(Function));
@@ -232,11 +240,11 @@ void recordCalls(Unit &U, Divergence &Lanes, lockstep::Traits &Code) {
       for (const FunctionDecl *Callee : Callees) {
         Call.Callees.insert(functionId(U, Callee));
         if (!Callee->hasBody())
-          U.record(describe(U, Callee, /*IsCalled=*/false));
+          Record(describe(U, Callee, /*IsCalled=*/false));
       }
       Calls.insert(std::move(Call));
     });
-    U.record(Described);
+    Record(Described);
   }
   for (const WarpSite &Call : Calls)
     U.record(Call);

@@ -1,5 +1,6 @@
 #include "matchers/plan/Planner.h"
 #include "matchers/project/Readers.h"
+#include "matchers/source/Disk.h"
 #include "matchers/source/Edits.h"
 #include "matchers/source/IncludeNames.h"
 
@@ -52,8 +53,7 @@ void planWindowsInclude(Planner &Plan) {
       std::vector<std::string> Dirs;
       for (ParseId Id : Plan.readersOf(Path))
         append_range(Dirs, P.command(Id).Flags.IncludeDirs);
-      auto Mended =
-          Names.mended(*File, Line, Dirs, [](const Twine &Next) { return sys::fs::exists(Next); });
+      auto Mended = Names.mended(*File, Line, Dirs, existsOnDisk);
       if (!Mended)
         continue;
       bool CaseDiffers =

@@ -2,10 +2,10 @@
 
 #include "matchers/model/CompileError.h"
 #include "matchers/model/Rule.h"
+#include "matchers/source/Disk.h"
 #include "tool/explain/Log.h"
 
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Support/FileSystem.h"
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
@@ -211,7 +211,7 @@ bool Causes::isToolkitHeader(StringRef Name) const {
   StringRef Library = Name.split('/').first;
   return is_contained({"thrust", "cub", "cuda", "cooperative_groups", "crt"}, Library) &&
          any_of(P.SystemDirs,
-                [&](StringRef Dir) { return sys::fs::is_directory(Dir + "/" + Library); });
+                [&](StringRef Dir) { return existsOnDisk(Dir + "/" + Library + "/."); });
 }
 
 std::string Causes::lackingMacro(const Examined &Done) const {

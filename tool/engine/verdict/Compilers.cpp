@@ -1,5 +1,6 @@
 #include "tool/engine/verdict/Compilers.h"
 
+#include "matchers/source/Disk.h"
 #include "tool/engine/verdict/Stage.h"
 #include "tool/frontend/FileView.h"
 #include "tool/project/Process.h"
@@ -32,6 +33,7 @@ Version versionOf(const std::string &Toolkit) {
 
 std::string hostCompiler(Language Lang) {
   ErrorOr<std::string> Found = sys::findProgramByName(Lang == Language::C ? "gcc" : "g++");
+  noteConsulted(Found ? *Found : "/usr/bin/g++");
   return Found ? *Found : "";
 }
 
@@ -84,10 +86,7 @@ private:
     std::vector<Job> Jobs;
     for (size_t Index : Chosen)
       Jobs.push_back(jobFor(*Units[Index], Stages[Index], Fast));
-    showProgress("compiling", 0, Jobs.size());
-    Expected<std::vector<Ending>> Endings =
-        Running.runAll(Jobs, With.Limits.Jobs,
-                       [&](size_t Ended) { showProgress("compiling", Ended, Jobs.size()); });
+    Expected<std::vector<Ending>> Endings = Running.runAll(Jobs, With.Limits.Jobs);
     if (!Endings)
       return Endings.takeError();
     for (auto [Index, Ended] : zip_equal(Chosen, *Endings))
@@ -104,7 +103,9 @@ private:
              .Words = {"sh", "-c",
                        formatv(Script, With.Limits.MemoryBytes >> 10, With.Limits.WallSeconds),
                        "sh"},
-             .Limit = With.Limits.WallSeconds};
+             .Limit = With.Limits.WallSeconds,
+             .Stage = "compiling",
+             .Sources = {P.displayPath(Unit.Command.File)}};
     std::vector<std::string> ForHost = Staged.preprocessorOptions();
     append_range(ForHost, Unit.Options.ForHostCompiler);
     append_values(ForHost, "-H", "-fmax-errors=100", "-fdiagnostics-color=never");
@@ -244,6 +245,7 @@ Compilers::Compilers(const Toolchain &Chain, RuleOptions Chosen, WorkerLimits Al
   std::string Top = Tools.toolkit();
   if (sys::path::filename(sys::path::parent_path(Top)) == "targets")
     Top = pathFrom(Top, "../..");
+  noteConsulted(Top + "/bin/nvcc");
   if (sys::fs::can_execute(Top + "/bin/nvcc"))
     Nvcc = Top + "/bin/nvcc";
 }

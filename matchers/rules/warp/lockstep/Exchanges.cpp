@@ -50,11 +50,16 @@ public:
   }
 
 private:
+  bool isShared(StringRef Name) {
+    auto [Entry, IsNew] = SharedNames.try_emplace(Name);
+    return IsNew ? Entry->second = isSharedName(U, Name) : Entry->second;
+  }
+
   void noteSkippedUses(const FunctionDecl *Function) {
     for (Tokens Skipped : skippedIn(U, Function))
       for (const RawToken &Token : Skipped)
         if (Token.isIdentifier() &&
-            (Token.Text == "volatile" || isSharedName(U, Token.Text) ||
+            (Token.Text == "volatile" || isShared(Token.Text) ||
              (Code.has(Function, Traits::Exchanges) && isMacroWithIndex(U, Token.Text))))
           Runs.Skipped.insert(spanOf(U.file(U.expansion(Function->getEndLoc()).File), Token));
   }
@@ -117,6 +122,7 @@ private:
   Traits &Code;
   BarrierPlacer Placing;
   KernelRuns Runs;
+  llvm::DenseMap<StringRef, bool> SharedNames;
   std::optional<llvm::DenseMap<const FunctionDecl *, std::set<Launch>>> Launches;
 };
 

@@ -9,7 +9,9 @@ namespace {
 
 /// Past the nodes that compute nothing.
 const Expr *unwrapped(const Expr *Node) {
-  for (const Expr *Before = nullptr; Node && std::exchange(Before, Node) != Node;) {
+  for (const Expr *Before = nullptr;
+       Node && !isa<ImplicitCastExpr, DeclRefExpr, BinaryOperator, MemberExpr>(Node) &&
+       std::exchange(Before, Node) != Node;) {
     Node = Node->IgnoreParens();
     if (const auto *Full = dyn_cast<FullExpr>(Node))
       Node = Full->getSubExpr();
@@ -35,27 +37,15 @@ QualType elementType(QualType Type) {
   return Array ? Array->getElementType() : Type->getPointeeType();
 }
 
-std::optional<LaneValue> literalOf(const Unit &U, const Expr *Node) {
+std::optional<LaneValue> literalOf(Traits &Code, const Expr *Node) {
   if (const auto *Integer = dyn_cast<IntegerLiteral>(Node))
     return LaneValue::uniform(int64_t(Integer->getValue().getLimitedValue()));
   if (const auto *Real = dyn_cast<FloatingLiteral>(Node))
     return LaneValue::uniform(llvm::bit_cast<int64_t>(Real->getValueAsApproximateDouble()));
   if (isa<CXXNullPtrLiteralExpr, GNUNullExpr, ImplicitValueInitExpr, CXXScalarValueInitExpr>(Node))
     return LaneValue::uniform(0);
-  const auto *Use = dyn_cast<DeclRefExpr>(Node);
-  const auto *Member = dyn_cast<MemberExpr>(Node);
-  const ValueDecl *Named = Use ? Use->getDecl() : Member ? Member->getMemberDecl() : nullptr;
-  const auto *Variable = dyn_cast_if_present<VarDecl>(Named);
-  bool MayBeConstant =
-      isa<CXXBoolLiteralExpr, CharacterLiteral, UnaryExprOrTypeTraitExpr, TypeTraitExpr>(Node) ||
-      isa_and_present<EnumConstantDecl>(Named) ||
-      (Variable && !Variable->hasLocalStorage() && Variable->getType().isConstQualified());
-  if (Expr::EvalResult Result;
-      MayBeConstant && !Node->isValueDependent() && Node->EvaluateAsInt(Result, U.context()))
-    return LaneValue::uniform(Result.Val.getInt().tryExtValue().value_or(-1));
-  if (Variable && !Variable->hasLocalStorage() && Variable->getIdentifier() &&
-      Variable->getName() == "warpSize")
-    return LaneValue::uniform(LaneCount);
+  if (std::optional<int64_t> Constant = Code.constantAt(Node))
+    return LaneValue::uniform(*Constant);
   return std::nullopt;
 }
 
@@ -69,7 +59,7 @@ LaneValue Interpreter::valueOf(const Expr *Node) {
   QualType Type = Node->getType();
   if (const auto *Cast = dyn_cast<CastExpr>(Node); Cast && !Cast->isGLValue())
     return conversion(Cast);
-  if (std::optional<LaneValue> Constant = literalOf(U, Node))
+  if (std::optional<LaneValue> Constant = literalOf(Code, Node))
     return *Constant;
   if (auto [Variable, Axis] = builtinAxis(Node); !Axis.empty())
     return builtin(Variable, Axis[0] - 'x');
@@ -138,11 +128,11 @@ LaneValue Interpreter::addressOf(const Expr *Node) {
   if (!Node || !State.Active)
     return fresh();
   ++Steps;
-  if (const auto *Use = dyn_cast<DeclRefExpr>(Node); Use && !literalOf(U, Node))
+  if (const auto *Use = dyn_cast<DeclRefExpr>(Node); Use && !literalOf(Code, Node))
     return addressOf(Use->getDecl());
   if (const auto *Element = dyn_cast<ArraySubscriptExpr>(Node))
     return elementOf(Element);
-  if (const auto *Member = dyn_cast<MemberExpr>(Node); Member && !literalOf(U, Node)) {
+  if (const auto *Member = dyn_cast<MemberExpr>(Node); Member && !literalOf(Code, Node)) {
     const auto *Field = dyn_cast<FieldDecl>(Member->getMemberDecl());
     if (!Field)
       return addressOf(Member->getMemberDecl());

@@ -1,5 +1,7 @@
 #include "matchers/rules/warp/lockstep/Traits.h"
 
+#include "matchers/rules/warp/lockstep/LaneValue.h"
+
 using namespace clang;
 
 namespace cuda_migrate::lockstep {
@@ -135,6 +137,27 @@ bool Traits::givesDynamicSharedMemory(const Expr *Value) {
            return Method->getReturnType()->isPointerType() && canFollow(Method) &&
                   has(Method, Exchanges);
          });
+}
+
+std::optional<int64_t> Traits::constantAt(const Expr *Node) {
+  const auto *Use = dyn_cast<DeclRefExpr>(Node);
+  const auto *Member = dyn_cast<MemberExpr>(Node);
+  const ValueDecl *Named = Use ? Use->getDecl() : Member ? Member->getMemberDecl() : nullptr;
+  const auto *Variable = dyn_cast_if_present<VarDecl>(Named);
+  bool IsGlobal = Variable && !Variable->hasLocalStorage();
+  if (!IsGlobal && !isa_and_present<EnumConstantDecl>(Named) &&
+      !isa<CXXBoolLiteralExpr, CharacterLiteral, UnaryExprOrTypeTraitExpr, TypeTraitExpr>(Node))
+    return std::nullopt;
+  auto [Entry, IsNew] = Constants.try_emplace(Node);
+  if (!IsNew)
+    return Entry->second;
+  if (Expr::EvalResult Result; (!Variable || Variable->getType().isConstQualified()) &&
+                               !Node->isValueDependent() &&
+                               Node->EvaluateAsInt(Result, U.context()))
+    Entry->second = Result.Val.getInt().tryExtValue().value_or(-1);
+  else if (IsGlobal && Variable->getIdentifier() && Variable->getName() == "warpSize")
+    Entry->second = LaneCount;
+  return Entry->second;
 }
 
 unsigned Traits::ofOne(const Stmt *Node) {

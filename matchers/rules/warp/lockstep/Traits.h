@@ -34,6 +34,8 @@ public:
   bool givesDynamicSharedMemory(const clang::Expr *Value);
   /// Whether the body is the project's, and names nothing of a header that was not found.
   bool canFollow(const clang::FunctionDecl *Function);
+  /// The value of a constant that is named, or of `sizeof`.
+  std::optional<int64_t> constantAt(const clang::Expr *Node);
 
 private:
   unsigned of(const clang::Stmt *Node);
@@ -44,6 +46,7 @@ private:
   llvm::DenseMap<const void *, unsigned> Known;
   llvm::DenseMap<const clang::FunctionDecl *, bool> Followed;
   llvm::DenseMap<const clang::Stmt *, bool> Waiting;
+  llvm::DenseMap<const void *, std::optional<int64_t>> Constants;
 };
 
 /// What a call runs. In a template that is the only candidate, if there is just one.

@@ -1,5 +1,7 @@
 #include "matchers/rules/warp/lockstep/Trials.h"
 
+#include "llvm/ADT/SetOperations.h"
+
 using namespace clang;
 
 namespace cuda_migrate::lockstep {
@@ -149,12 +151,18 @@ private:
 
   void runOtherWarps(Trial Next) {
     unsigned Warps = llvm::divideCeil(Next.Given.threads(), LaneCount);
+    std::set<std::pair<const Stmt *const, bool>> &Missed = InNoWarp[Next.Given.Block];
+    // Each guess and each forced branch would send all warps after the same outcomes again.
+    if (U.program().EarlierMemos && llvm::set_is_subset(unseenOutcomes(LaneValue::Thread), Missed))
+      return;
     for (unsigned Count = 1;
          Count < std::min(Warps, MostWarps) && !unseenOutcomes(LaneValue::Thread).empty();
          ++Count) {
       Next.Warp = Count == 1 ? Warps - 1 : Count - 1;
       run(Next);
     }
+    for (const auto &Outcome : unseenOutcomes(LaneValue::Thread))
+      Missed.insert(Outcome);
   }
 
   /// An unknown distance may be short, unless it also places writes and so lays the array out.
@@ -191,6 +199,8 @@ private:
   const FunctionDecl *Root;
   TrialLog &Log;
   std::set<std::array<int64_t, 3>> GuessedBlocks;
+  /// By the size of the block: the outcomes that none of its warps had.
+  std::map<std::array<int64_t, 3>, std::set<std::pair<const Stmt *const, bool>>> InNoWarp;
   std::vector<Race> Races;
   llvm::DenseSet<std::tuple<uint64_t, const Expr *, uint64_t, const Expr *, unsigned>> Known;
 };

@@ -70,8 +70,6 @@ bool keepToOwnElements(const Access &Earlier, const Access &Later) {
 
 bool meet(const Access &Earlier, llvm::ArrayRef<LaneMask> Unordered, LaneMask Bypassing,
           const Access &Later) {
-  if (Earlier.High <= Later.Low || Later.High <= Earlier.Low || !orderMatters(Earlier, Later))
-    return false;
   if (keepToOwnElements(Earlier, Later))
     return false;
   for (unsigned Lane = 0; Lane < LaneCount; ++Lane) {
@@ -135,8 +133,11 @@ Variable &WarpState::overwrite(int64_t Low, int64_t High) {
 
 WarpState WarpState::divide(const LaneValue &Truth) {
   LaneMask True = Truth.Unsure, False = Truth.Unsure;
-  for (unsigned Lane = 0; Lane < LaneCount; ++Lane)
-    (Truth[Lane] ? True : False) |= LaneMask(1) << Lane;
+  if (Truth.Base.size() == 1)
+    (Truth[0] ? True : False) = WholeWarp;
+  else
+    for (unsigned Lane = 0; Lane < LaneCount; ++Lane)
+      (Truth[Lane] ? True : False) |= LaneMask(1) << Lane;
   if (!(Active & False))
     return {};
   if (!(Active & True))
@@ -177,54 +178,82 @@ void WarpState::mergeVariables(const WarpState &Other) {
   }
 }
 
-void WarpState::mergeAccesses(const WarpState &Other) {
+WarpState::PendingAccess WarpState::mergeAccess(PendingAccess *Mine, PendingAccess *Theirs,
+                                                LaneMask TheirLanes) const {
+  LaneMask Bypassing =
+      (Mine ? Mine->Bypassing : Active) | (Theirs ? Theirs->Bypassing : TheirLanes);
+  PendingAccess &Either = Mine ? *Mine : *Theirs;
+  if ((Mine ? Mine->Waited.get() : nullptr) != (Theirs ? Theirs->Waited.get() : nullptr)) {
+    auto Both = llvm::makeIntrusiveRefCnt<Waits>();
+    // The lanes of a path that lacks the access did not wait for it.
+    for (auto [Known, Lanes] : {std::pair(Mine, Active), std::pair(Theirs, TheirLanes)})
+      for (unsigned Lane = 0; Lane < LaneCount; ++Lane)
+        if (!hasLane(Active | TheirLanes, Lane) || hasLane(Lanes, Lane))
+          Both->Unordered[Lane] |= Known ? Known->unorderedFor(Lane) : Either.Made->Lanes;
+    Either.Waited = std::move(Both);
+  }
+  Either.Bypassing = Bypassing;
+  return std::move(Either);
+}
+
+void WarpState::mergeAccesses(WarpState &Other) {
+  // Most are from before the paths parted.
+  size_t Common = 0;
+  for (auto [Mine, Theirs] : llvm::zip(Pending, Other.Pending)) {
+    if (Mine.Serial != Theirs.Serial || Mine.Waited != Theirs.Waited)
+      break;
+    Mine.Bypassing |= Theirs.Bypassing;
+    ++Common;
+  }
+  auto Mine = llvm::MutableArrayRef(Pending).drop_front(Common);
+  auto Theirs = llvm::MutableArrayRef(Other.Pending).drop_front(Common);
   std::vector<PendingAccess> Merged;
-  Merged.reserve(Pending.size());
-  llvm::ArrayRef<PendingAccess> Mine = Pending, Theirs = Other.Pending;
+  Merged.reserve(Mine.size() + Theirs.size());
   auto NextOf = [](llvm::ArrayRef<PendingAccess> List) {
-    return List.empty() ? UINT_MAX : List[0].Made->Serial;
+    return List.empty() ? UINT_MAX : List[0].Serial;
   };
   while (!Mine.empty() || !Theirs.empty()) {
     unsigned Serial = std::min(NextOf(Mine), NextOf(Theirs));
-    const PendingAccess *One = NextOf(Mine) == Serial ? &Mine.consume_front() : nullptr;
-    const PendingAccess *Two = NextOf(Theirs) == Serial ? &Theirs.consume_front() : nullptr;
-    PendingAccess &Next = Merged.emplace_back(PendingAccess{(One ? One : Two)->Made});
-    Next.Bypassing = (One ? One->Bypassing : Active) | (Two ? Two->Bypassing : Other.Active);
-    if ((!One || One->Unordered.empty()) && (!Two || Two->Unordered.empty()))
-      continue;
-    Next.Unordered.resize(LaneCount);
-    // The lanes of a path that lacks the access did not wait for it.
-    for (auto [Known, Lanes] : {std::pair(One, Active), std::pair(Two, Other.Active)})
-      for (unsigned Lane = 0; Lane < LaneCount; ++Lane)
-        if (!hasLane(Active | Other.Active, Lane) || hasLane(Lanes, Lane))
-          Next.Unordered[Lane] |= Known ? Known->unorderedFor(Lane) : Next.Made->Lanes;
+    PendingAccess *One = NextOf(Mine) == Serial ? &Mine.consume_front() : nullptr;
+    PendingAccess *Two = NextOf(Theirs) == Serial ? &Theirs.consume_front() : nullptr;
+    Merged.push_back(mergeAccess(One, Two, Other.Active));
   }
-  Pending = std::move(Merged);
+  Pending.erase(Pending.begin() + ptrdiff_t(Common), Pending.end());
+  std::ranges::move(Merged, std::back_inserter(Pending));
 }
 
 void WarpState::inherit(const WarpState &Returned, unsigned First) {
   for (const PendingAccess &Next : Returned.Pending)
-    if (Active && Next.Made->Serial >= First && Next.Made->What == Access::Write &&
+    if (Active && Next.Serial >= First && Next.Made->What == Access::Write &&
         !(Next.Made->Lanes & Active) &&
         !llvm::is_contained(llvm::map_range(Pending, std::mem_fn(&PendingAccess::Made)), Next.Made))
       Pending.push_back({Next.Made});
-  std::ranges::sort(Pending, {}, [](const PendingAccess &Next) { return Next.Made->Serial; });
+  std::ranges::sort(Pending, {}, [](const PendingAccess &Next) { return Next.Serial; });
 }
 
 std::vector<const Access *> WarpState::add(const Access &Later) {
   std::vector<const Access *> Met;
-  for (const auto &[Earlier, Unordered, Bypassing] : Pending)
-    if (meet(*Earlier, Unordered, Bypassing, Later))
-      Met.push_back(Earlier);
   // A barrier after this one will also be after its like, unless that chose who gets here.
-  std::erase_if(Pending, [&](const PendingAccess &Old) {
-    return Old.Made->Low == Later.Low && Old.Made->High == Later.High &&
-           Old.Made->What == Later.What && Old.Made->Lanes == Later.Lanes &&
-           Old.Made->IsPeek == Later.IsPeek && !llvm::isa<clang::IfStmt>(Old.Made->At->Statement) &&
+  auto IsReplaced = [&](const PendingAccess &Old) {
+    return Old.Low == Later.Low && Old.High == Later.High && Old.Made->What == Later.What &&
+           Old.Made->Lanes == Later.Lanes && Old.Made->IsPeek == Later.IsPeek &&
+           !llvm::isa<clang::IfStmt>(Old.Made->At->Statement) &&
            Old.Made->Address.Base == Later.Address.Base &&
            Old.Made->Address.Unsure == Later.Address.Unsure &&
            Old.Made->Address.Step == Later.Address.Step;
-  });
+  };
+  auto FirstReplaced = Pending.end();
+  for (auto Old = Pending.begin(); Old != Pending.end(); ++Old) {
+    if (Old->High <= Later.Low || Later.High <= Old->Low)
+      continue;
+    if (orderMatters(*Old->Made, Later) &&
+        meet(*Old->Made, Old->Waited ? Old->Waited->Unordered : llvm::ArrayRef<LaneMask>(),
+             Old->Bypassing, Later))
+      Met.push_back(Old->Made);
+    if (FirstReplaced == Pending.end() && IsReplaced(*Old))
+      FirstReplaced = Old;
+  }
+  Pending.erase(std::remove_if(FirstReplaced, Pending.end(), IsReplaced), Pending.end());
   if (Pending.size() >= MaxPendingAccesses)
     Pending.erase(Pending.begin());
   Pending.push_back({&Later});
@@ -232,17 +261,17 @@ std::vector<const Access *> WarpState::add(const Access &Later) {
 }
 
 void WarpState::synchronizeActive(llvm::function_ref<bool(const Access &)> IsOrdered) {
-  for (auto &[Made, Unordered, Bypassing] : Pending) {
-    if (!IsOrdered(*Made))
+  for (PendingAccess &Next : Pending) {
+    if (!IsOrdered(*Next.Made))
       continue;
-    Unordered.resize(LaneCount, Made->Lanes);
     LaneMask Left = ~Active;
     for (unsigned Lane = 0; Lane < LaneCount; ++Lane)
       if (hasLane(Active, Lane))
-        Left &= Unordered[Lane];
+        Left &= Next.unorderedFor(Lane);
+    auto After = llvm::makeIntrusiveRefCnt<Waits>();
     for (unsigned Lane = 0; Lane < LaneCount; ++Lane)
-      if (hasLane(Active, Lane))
-        Unordered[Lane] = Left;
+      After->Unordered[Lane] = hasLane(Active, Lane) ? Left : Next.unorderedFor(Lane);
+    Next.Waited = std::move(After);
   }
 }
 

@@ -75,22 +75,30 @@ public:
   void synchronizeActive(llvm::function_ref<bool(const Access &)> IsOrdered);
 
 private:
-  struct PendingAccess {
-    const Access *Made;
-    /// For each lane, those whose part in the access it has not waited for.
-    /// Empty as long as no lane has waited.
-    llvm::SmallVector<LaneMask, 0> Unordered;
+  /// For each lane, those whose part in an access it has not waited for.
+  struct Waits : llvm::RefCountedBase<Waits> {
+    std::array<LaneMask, LaneCount> Unordered{};
+  };
 
+  /// It repeats a part of the access, since each new access is compared with all.
+  struct PendingAccess {
+    const Access *Made = nullptr;
+    int64_t Low = Made->Low, High = Made->High;
+    unsigned Serial = Made->Serial;
     /// Lanes that may have got here on a path without the access.
     LaneMask Bypassing = 0;
+    /// Null as long as no lane has waited.
+    llvm::IntrusiveRefCntPtr<const Waits> Waited = nullptr;
 
     LaneMask unorderedFor(unsigned Lane) const {
-      return Unordered.empty() ? Made->Lanes : Unordered[Lane];
+      return Waited ? Waited->Unordered[Lane] : Made->Lanes;
     }
   };
 
   void mergeVariables(const WarpState &Other);
-  void mergeAccesses(const WarpState &Other);
+  void mergeAccesses(WarpState &Other);
+  /// Null stands for a path that lacks the access.
+  PendingAccess mergeAccess(PendingAccess *Mine, PendingAccess *Theirs, LaneMask TheirLanes) const;
 
   std::vector<llvm::IntrusiveRefCntPtr<Variable>> Variables;
   /// Oldest first.

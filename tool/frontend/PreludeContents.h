@@ -1,0 +1,43 @@
+#pragma once
+
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/StringRef.h"
+
+#include <map>
+#include <memory>
+#include <vector>
+
+namespace clang {
+class ASTContext;
+class PPCallbacks;
+class SourceManager;
+} // namespace clang
+
+namespace cuda_migrate {
+
+/// What the headers of one prelude hold. A file is its unique ID, and a name its hash. All is
+/// sorted.
+struct PreludeContents {
+  using Pair = std::pair<uint64_t, uint64_t>;
+
+  std::vector<uint64_t> Mentioned, MentionedInMacros;
+  /// With their paths.
+  std::map<uint64_t, std::string> Files;
+  /// From the file with the `#include`.
+  std::vector<Pair> Includes;
+  /// From each name at namespace scope to a file. A global name is also there with `::` before it.
+  std::vector<Pair> Declared;
+
+  bool mentions(llvm::StringRef Identifier) const;
+  bool mentionsInMacro(llvm::StringRef Identifier) const;
+  bool has(uint64_t File) const { return Files.contains(File); }
+  llvm::ArrayRef<Pair> includedBy(uint64_t File) const;
+  llvm::ArrayRef<Pair> declarationsOf(llvm::StringRef Name) const;
+
+  /// To be added to the preprocessor that reads the headers.
+  std::unique_ptr<clang::PPCallbacks> watchFiles(const clang::SourceManager &SM);
+  /// Once they are parsed.
+  void finish(clang::ASTContext &Context);
+};
+
+} // namespace cuda_migrate
