@@ -11,7 +11,7 @@ from pathlib import Path
 from editor import Editor
 
 FINDINGS_MS, MENU_MS = 150, 50
-EDITS = 11
+EDITS = 30
 
 STAGE = """
 __constant__ float taps{n}[8];

@@ -85,7 +85,10 @@ Number CapabilityEvaluator::on(unsigned Capability, const Expr *Value, unsigned 
   }
   if (Part != VersionFormula::Other)
     return Part == VersionFormula::Major ? Capability / 10 : Capability % 10;
-  return on(Capability, onlyValueOf(Value), Depth + 1);
+  auto [Only, IsNew] = OnlyValues.try_emplace(Value);
+  if (IsNew)
+    Only->second = onlyValueOf(Value);
+  return on(Capability, Only->second, Depth + 1);
 }
 
 } // namespace cuda_migrate

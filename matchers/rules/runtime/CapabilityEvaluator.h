@@ -19,6 +19,7 @@ private:
   Unit &U;
   VersionReader &Reader;
   Origins Major;
+  llvm::DenseMap<const clang::Expr *, const clang::Expr *> OnlyValues;
 };
 
 } // namespace cuda_migrate

@@ -122,7 +122,8 @@ std::optional<Proposal> judgeVersionTest(Planner &Plan, ValueFlows &Flows,
 
 bool spellsMinorMacro(const SourceFile &File) {
   return File.text().contains("_MINOR") && llvm::any_of(File.tokens(), [](const RawToken &Token) {
-           return Token.isIdentifier() && partNamedBy(Token.Text) == VersionFormula::Minor;
+           return Token.isIdentifier() && Token.Text.contains("_MINOR") &&
+                  partNamedBy(Token.Text) == VersionFormula::Minor;
          });
 }
 
