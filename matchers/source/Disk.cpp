@@ -41,7 +41,7 @@ void noteConsulted(const llvm::Twine &Path) {
 }
 
 // No file has the empty path.
-void noteChangedMeanwhile() { Consulted[""] = 1; }
+void noteUnrepeatable() { Consulted[""] = 1; }
 
 const std::map<std::string, uint64_t> &consultedPaths() { return Consulted; }
 

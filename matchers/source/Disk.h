@@ -13,8 +13,8 @@ uint64_t diskStampOf(const std::string &Path);
 
 /// To be called before the path is read.
 void noteConsulted(const llvm::Twine &Path);
-/// The disk changed while it was read, so no state of it explains the result.
-void noteChangedMeanwhile();
+/// The stamps do not explain the result, as when the disk changed while it was read.
+void noteUnrepeatable();
 const std::map<std::string, uint64_t> &consultedPaths();
 
 bool existsOnDisk(const llvm::Twine &Path);

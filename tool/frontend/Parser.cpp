@@ -92,7 +92,7 @@ Expected<std::vector<Parse *>> Parser::run(Program &P, FileView &View, Results &
     Outcome How = Result ? deserialize<Outcome>(Bytes) : Outcome();
     // So the paths count as consulted by this process too.
     if (!View.confirms(How.Tried))
-      noteChangedMeanwhile();
+      noteUnrepeatable();
     if (How.Refused) {
       Chooser->refuse(Ended.Command, *Starts[Task], How.Refused);
       return Refusing.push_back(&Ended);

@@ -150,7 +150,7 @@ std::string Preludes::build(ArrayRef<std::pair<Prelude::Recipe, Handle>> Wanted)
       return;
     }
     if (!Disk->confirms(Made.Tried))
-      noteChangedMeanwhile();
+      noteUnrepeatable();
     Prelude::Description About{Parent ? Parent->About.Digest : 0, xxh3_64bits(Made.Bytes),
                                std::move(Made.Tried)};
     Store.put(pathOf(About.Digest), Made.Bytes);

@@ -317,6 +317,12 @@ Expected<std::vector<Compilation>> Compilers::compile(const Program &P,
     Stored.Read[Nvcc] = 0;
     for (auto &[Path, Stamp] : Stored.Read)
       Stamp = View.look(Path).Stamp;
+    // Only Clang tells where it has looked for a header.
+    if (!NvccProblem.empty() || any_of(Stored.Result.Errors, [&](const Diagnostic &Next) {
+          return !Next.missingHeader().empty() &&
+                 !Requests[Index].Index->MissingHeaders.contains(std::string(Next.missingHeader()));
+        }))
+      noteUnrepeatable();
     if (Stored.Result.Failure.empty() && NvccProblem.empty() &&
         all_of(Stored.Result.Errors,
                [](const Diagnostic &Next) { return Next.missingHeader().empty(); }))
