@@ -13,6 +13,8 @@ uint64_t diskStampOf(const std::string &Path);
 
 /// To be called before the path is read.
 void noteConsulted(const llvm::Twine &Path);
+/// The same for the names in a folder.
+void noteListed(const llvm::Twine &Folder);
 /// The stamps do not explain the result, as when the disk changed while it was read.
 void noteUnrepeatable();
 const std::map<std::string, uint64_t> &consultedPaths();

@@ -21,6 +21,12 @@ bool spells(const Unit &U, StringRef Path, StringRef Identifier) {
   return false;
 }
 
+/// With these the C library's headers agree on which of them declares a name, in any order.
+bool isCLibraryGuard(StringRef Macro) {
+  return Macro.ends_with("_defined") ||
+         (Macro.starts_with("_") && !Macro.starts_with("__") && !Macro.contains("CU"));
+}
+
 /// It looks into `extern "C"` and its like.
 const Decl *declarationAround(const SourceManager &SM, ArrayRef<Decl *> InOrder,
                               SourceLocation Point) {
@@ -57,6 +63,23 @@ public:
   }
   bool VisitCXXConstructExpr(CXXConstructExpr *Use) override {
     return reaches(Use->getConstructor(), Use->getBeginLoc(), /*IsNamed=*/false);
+  }
+  bool VisitOverloadExpr(OverloadExpr *Use) override {
+    return reachesAny(Use->decls(), Use->getNameLoc());
+  }
+  bool VisitUsingDecl(UsingDecl *Using) override {
+    return reachesAny(
+        llvm::map_range(Using->shadows(), std::mem_fn(&UsingShadowDecl::getTargetDecl)),
+        Using->getLocation());
+  }
+  bool VisitCXXNewExpr(CXXNewExpr *New) override {
+    return !New->getNumPlacementArgs() ||
+           reaches(New->getOperatorNew(), New->getBeginLoc(), /*IsNamed=*/false);
+  }
+  /// Nothing names `std::initializer_list` or `std::type_info`, and each needs its header.
+  bool VisitExpr(Expr *Value) override {
+    return !(Value->isPRValue() || isa<CXXTypeidExpr>(Value)) ||
+           needsComplete(Value->getType(), Value->getBeginLoc());
   }
   bool VisitTagTypeLoc(TagTypeLoc Type) override {
     return reaches(Type.getDecl(), Type.getNameLoc());
@@ -97,11 +120,9 @@ public:
     if (const auto *Alias = dyn_cast<TypedefNameDecl>(Declared);
         Alias && Alias->getPreviousDecl() && !Alias->isInvalidDecl())
       return true;
-    const DeclContext *Scope = Declared->getDeclContext()->getRedeclContext();
-    const auto *Space = dyn_cast<NamespaceDecl>(Scope);
-    if (Scope->isTranslationUnit() || Declared->isLocalExternDecl())
-      refuseIfEarly("::" + Declared->getName().str(), At);
-    else if (Space && Space->getFirstDecl()->isFromASTFile())
+    // In another namespace too the name may clash, or seem to a rule to do so.
+    if (Declared->getDeclContext()->getRedeclContext()->isFileContext() ||
+        Declared->isLocalExternDecl())
       refuseIfEarly(Declared->getName(), At);
     return true;
   }
@@ -109,7 +130,7 @@ public:
   /// For what the AST lacks or leaves open, as around an error or in a template.
   void checkSpelling(const Identifier &Spelled) {
     uint64_t Early = 0;
-    bool IsKnown = OwnNames.contains(Spelled.Name);
+    bool IsKnown = Spelled.Follows == Identifier::None && OwnNames.contains(Spelled.Name);
     // The `device` of `__device__` is no use of Thrust's.
     if (Spelled.Follows == Identifier::Object || Check.SM.isInSystemMacro(Spelled.Where) ||
         (Errors.empty() && (IsKnown || Understood.contains(Spelled.Where))))
@@ -142,10 +163,19 @@ private:
         return reaches(Function->getInstantiatedFromMemberFunction(), At, IsNamed);
     }
     if (llvm::all_of(Target->redecls(), [&](const Decl *Other) {
-          return Other->getFriendObjectKind() || Check.early(Other->getLocation(), At);
+          SourceLocation Where = Check.SM.getExpansionLoc(Other->getLocation());
+          return Other->getFriendObjectKind() || Check.early(Where, At) ||
+                 (Where.isValid() &&
+                  Check.SM.isBeforeInTranslationUnit(Check.SM.getExpansionLoc(At), Where));
         }))
       Check.Refuse(Early);
     return true;
+  }
+
+  template <class Range> bool reachesAny(const Range &Candidates, SourceLocation At) {
+    bool AllAreEarly = llvm::all_of(
+        Candidates, [&](const NamedDecl *Next) { return Check.early(Next->getLocation(), At); });
+    return !AllAreEarly || Candidates.empty() || reaches(*Candidates.begin(), At);
   }
 
   /// `<iosfwd>` declares what `<fstream>` defines.
@@ -201,6 +231,10 @@ uint64_t HoistingCheck::early(SourceLocation InHeader, SourceLocation At) const 
   return File ? early(File->getUniqueID().getFile(), At) : 0;
 }
 
+bool HoistingCheck::isInSystem(SourceLocation Where) const {
+  return !U.inProject(Where) && SM.isInSystemHeader(SM.getExpansionLoc(Where));
+}
+
 void HoistingCheck::include(uint64_t File, SourceLocation Hash, std::vector<uint64_t> &Reached) {
   auto Found = Hoisted.find(File);
   if (Found == Hoisted.end() || Found->second.isValid())
@@ -243,7 +277,7 @@ void HoistingCheck::MacroDefined(const Token &Name, const MacroDirective *Made) 
   if (!NotIncluded || SM.isInPredefinedFile(Where))
     return;
   // The system's headers agree on their reserved names, and on those that several define.
-  if (U.inProject(Where) ||
+  if (!isInSystem(Where) ||
       (!Made->getPrevious() && !Name.getIdentifierInfo()->getName().starts_with("_")))
     Changed.insert(Name.getIdentifierInfo());
 }
@@ -258,14 +292,14 @@ void HoistingCheck::MacroUndefined(const Token &Name, const clang::MacroDefiniti
   if (First && SM.isLocalSourceLocation(First->getLocation()) &&
       !SM.isInPredefinedFile(First->getLocation()))
     Changed.erase(Name.getIdentifierInfo());
-  else if (U.inProject(Name.getLocation()))
+  else if (!isInSystem(Name.getLocation()))
     Changed.insert(Name.getIdentifierInfo());
 }
 
 void HoistingCheck::checkMacro(const Token &Name, const clang::MacroDefinition &Macro) {
   const MacroInfo *Definition = Macro.getMacroInfo();
   if (!NotIncluded || !Definition || !SM.isLoadedSourceLocation(Definition->getDefinitionLoc()) ||
-      !U.inProject(Name.getLocation()))
+      (isCLibraryGuard(Name.getIdentifierInfo()->getName()) && isInSystem(Name.getLocation())))
     return;
   uint64_t Early = early(Definition->getDefinitionLoc(), Name.getLocation());
   if (!Early)
@@ -300,8 +334,10 @@ void HoistingCheck::checkAST() {
            SM.isBeforeInTranslationUnit(LastInclude, SM.getExpansionLoc(At));
   };
   Visitor Uses(*this);
-  for (Decl *Top : U.topLevel())
-    if (!IsAfterAll(Top->getBeginLoc()))
+  for (Decl *Top : U.context().getTranslationUnitDecl()->noload_decls())
+    if (SourceLocation Where = Top->getLocation();
+        !Top->isImplicit() && Where.isValid() && SM.isLocalSourceLocation(Where) &&
+        !isInSystem(Where) && !IsAfterAll(Top->getBeginLoc()))
       Uses.TraverseDecl(Top);
   for (const Identifier &Spelled : U.identifiers()) {
     if (IsAfterAll(Spelled.Where))

@@ -61,6 +61,7 @@ private:
   void checkMacro(const clang::Token &Name, const clang::MacroDefinition &Macro);
   void checkChangedMacro(llvm::StringRef Macro, llvm::ArrayRef<uint64_t> Reached);
   void checkNesting();
+  bool isInSystem(clang::SourceLocation Where) const;
   /// The file, if the unit has yet to include it at this point, and else 0.
   uint64_t early(uint64_t File, clang::SourceLocation At) const;
   uint64_t early(clang::SourceLocation InHeader, clang::SourceLocation At) const;

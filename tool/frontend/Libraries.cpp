@@ -1,6 +1,6 @@
 #include "tool/frontend/Libraries.h"
 
-#include "matchers/ast/Unit.h"
+#include "matchers/ast/Syntax.h"
 
 #include "clang/AST/ASTConsumer.h"
 #include "clang/AST/ASTMutationListener.h"
@@ -27,7 +27,7 @@ public:
     if (IsOwn && Depth == LibraryDepth::Findings) {
       // The entry ends a recursion through the members.
       Answers[Declared] = false;
-      bool Brings = bringsTemplates(Declared);
+      bool Brings = bearsOnFindings(Declared);
       return Answers[Declared] = Brings;
     }
     bool Reaches = IsOwn || !TraverseTemplateArguments(argumentsOf(Declared)) ||
@@ -36,7 +36,7 @@ public:
   }
 
 private:
-  bool bringsTemplates(const Decl *Declared) {
+  bool bearsOnFindings(const Decl *Declared) {
     const auto *Class = dyn_cast<CXXRecordDecl>(Declared);
     if (!Class)
       return !isa<EnumDecl>(Declared);
@@ -48,9 +48,39 @@ private:
            llvm::any_of(Class->decls(), [&](const Decl *Member) {
              const auto *Value = dyn_cast<ValueDecl>(Member);
              const auto *Alias = dyn_cast<TypedefNameDecl>(Member);
-             return isa<TemplateDecl>(Member) || (Value && reaches(Value->getType())) ||
+             const auto *Method = dyn_cast<CXXMethodDecl>(Member);
+             return isa<TemplateDecl>(Member) || (Method && !isPlainDeviceCode(Method)) ||
+                    (Value && reaches(Value->getType())) ||
                     (Alias && reaches(Alias->getUnderlyingType()));
            });
+  }
+
+  /// Code in which nothing is wrong only once a library's kernel calls it.
+  bool isPlainDeviceCode(const FunctionDecl *Function, unsigned Calls = 0) const {
+    constexpr unsigned MostCalls = 4;
+    if (Function->isTrivial() || (Function->isImplicit() && isa<CXXMethodDecl>(Function)))
+      return true;
+    if (!Function->hasAttr<CUDADeviceAttr>() || !U.inProject(Function->getLocation()))
+      return Function->hasAttr<CUDADeviceAttr>();
+    std::vector<const Stmt *> Code = descendants(Function->getBody());
+    if (const auto *Constructor = dyn_cast<CXXConstructorDecl>(Function))
+      for (const CXXCtorInitializer *Initializer : Constructor->inits())
+        llvm::append_range(Code, descendants(Initializer->getInit()));
+    return Function->getBody() && Calls < MostCalls &&
+           llvm::all_of(
+               Code,
+               [&](const Stmt *Node) {
+                 const Decl *Used = nullptr;
+                 if (const auto *Construction = dyn_cast<CXXConstructExpr>(Node))
+                   Used = Construction->getConstructor();
+                 else if (isa<DeclRefExpr, MemberExpr>(Node))
+                   Used = cast<Expr>(Node)->getReferencedDeclOfCallee();
+                 if (const auto *Variable = dyn_cast_if_present<VarDecl>(Used))
+                   return Variable->hasLocalStorage();
+                 if (const auto *Callee = dyn_cast_if_present<FunctionDecl>(Used))
+                   return isPlainDeviceCode(Callee, Calls + 1);
+                 return !isa<RecoveryExpr, AsmStmt>(Node);
+               });
   }
 
   bool reaches(QualType Type) { return !TraverseType(Type.getCanonicalType()); }
@@ -104,8 +134,7 @@ private:
       return isBodyNeedless(Function);
     // A library finds these by the types of their arguments.
     if (const FunctionDecl *Own = Function->getAsFunction();
-        Own && Own->isTemplated() && !isa<CXXMethodDecl>(Own) &&
-        (!Own->getIdentifier() || Own->getName() == "swap"))
+        Own && !isa<CXXMethodDecl>(Own) && (!Own->getIdentifier() || Own->getName() == "swap"))
       Depth = LibraryDepth::Errors;
     return false;
   }

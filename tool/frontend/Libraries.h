@@ -16,7 +16,8 @@ class Unit;
 enum class LibraryDepth {
   /// Those that name anything of the project, which may make them fail to compile.
   Errors,
-  /// Only those that may instantiate a template of the project. That is enough for its findings.
+  /// Only those that may change a finding, by instantiating a template of the project or by
+  /// running a function of it that calls out of its unit or to the host.
   Findings
 };
 

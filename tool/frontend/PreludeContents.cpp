@@ -61,8 +61,6 @@ void listDeclared(const SourceManager &SM, const DeclContext *Scope,
     if (!File)
       continue;
     Into.emplace_back(llvm::xxh3_64bits(Named->getName()), File->getUniqueID().getFile());
-    if (Owner->isTranslationUnit())
-      Into.emplace_back(llvm::xxh3_64bits("::" + Named->getName().str()), Into.back().second);
   }
 }
 

@@ -25,7 +25,7 @@ struct PreludeContents {
   std::map<uint64_t, std::string> Files;
   /// From the file with the `#include`.
   std::vector<Pair> Includes;
-  /// From each name at namespace scope to a file. A global name is also there with `::` before it.
+  /// From each name at namespace scope to a file.
   std::vector<Pair> Declared;
 
   bool mentions(llvm::StringRef Identifier) const;

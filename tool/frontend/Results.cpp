@@ -1,5 +1,7 @@
 #include "tool/frontend/Results.h"
 
+#include "matchers/source/Disk.h"
+
 #include "llvm/Support/FileSystem.h"
 #include "llvm/Support/Path.h"
 
@@ -12,6 +14,7 @@ namespace {
 constexpr unsigned Slots = 8;
 
 std::set<std::string> namesIn(const std::string &Dir) {
+  noteListed(Dir);
   std::set<std::string> Names;
   std::error_code Problem;
   for (sys::fs::directory_iterator Entry(Dir, Problem), End; !Problem && Entry != End;
@@ -59,8 +62,11 @@ std::vector<std::string> Results::shadowsIn(const std::string &Dir) {
     sys::fs::recursive_directory_iterator Below(Dir + "/" + Name, Problem,
                                                 /*follow_symlinks=*/false),
         End;
-    while (!Problem && Below != End && !IsInSystem(Below->path().substr(Dir.size() + 1)))
-      Below.increment(Problem);
+    noteListed(Dir + "/" + Name);
+    for (; !Problem && Below != End && !IsInSystem(Below->path().substr(Dir.size() + 1));
+         Below.increment(Problem))
+      if (Below->type() == sys::fs::file_type::directory_file)
+        noteListed(Below->path());
     if (IsInSystem(Name) || (!Problem && Below != End))
       Shadows.push_back(Name);
   }

@@ -55,6 +55,7 @@ void Progress::show(size_t Done, StringRef File) {
     Line += ", " + roughly(Now - Started) + " so far";
   size_t Width = terminalWidth();
   std::string Name = printable(File);
+  std::ranges::replace(Name, '\t', ' ');
   if (size_t Room = Width - std::min(Width, Line.size() + 5); Name.size() > Room + 3)
     Name = "..." + StringRef(Name)
                        .take_back(Room)
