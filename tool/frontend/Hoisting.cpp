@@ -3,20 +3,23 @@
 #include "matchers/model/Profile.h"
 
 #include "clang/AST/ExprCXX.h"
+#include "llvm/Support/xxhash.h"
 
 using namespace clang;
 
 namespace cuda_migrate {
 namespace {
 
-bool spells(const Unit &U, StringRef Path, StringRef Identifier) {
+/// The identifiers are hashes.
+bool spellsAny(const Unit &U, StringRef Path, const llvm::SetVector<uint64_t> &Identifiers) {
   auto Buffer = llvm::MemoryBuffer::getFile(Path);
-  if (!Buffer || !(*Buffer)->getBuffer().contains(Identifier))
-    return !Buffer;
+  if (!Buffer)
+    return true;
   StringRef Text = (*Buffer)->getBuffer();
   Lexer Raw({}, U.preprocessor().getLangOpts(), Text.begin(), Text.begin(), Text.end());
   for (Token Next; Raw.LexFromRawLexer(Next), Next.isNot(tok::eof);)
-    if (Next.is(tok::raw_identifier) && Next.getRawIdentifier() == Identifier)
+    if (Next.is(tok::raw_identifier) &&
+        Identifiers.contains(llvm::xxh3_64bits(Next.getRawIdentifier())))
       return true;
   return false;
 }
@@ -256,20 +259,27 @@ void HoistingCheck::InclusionDirective(SourceLocation Hash, const Token &, Strin
     include(File->getUniqueID().getFile(), Hash, Reached);
   if (Reached.empty())
     return;
-  for (const IdentifierInfo *Macro : Changed)
-    checkChangedMacro(Macro->getName(), Reached);
+  checkChangedMacros(Reached);
   Inclusions.push_back({Hash, Reached[0], Name.ends_with(".h")});
 }
 
-void HoistingCheck::checkChangedMacro(StringRef Macro, ArrayRef<uint64_t> Reached) {
-  bool MayBeExpandedTo = llvm::any_of(
-      Steps, [&](const PreludeContents *Step) { return Step->mentionsInMacro(Macro); });
+void HoistingCheck::checkChangedMacros(ArrayRef<uint64_t> Reached) {
+  // A header may also come by the name through another macro.
+  llvm::SetVector<uint64_t> Names;
+  for (const IdentifierInfo *Macro : Changed)
+    if (llvm::any_of(Steps,
+                     [&](const PreludeContents *Step) { return Step->mentions(Macro->getName()); }))
+      Names.insert(llvm::xxh3_64bits(Macro->getName()));
+  if (Names.empty())
+    return;
+  for (size_t Done = 0; Done < Names.size(); ++Done)
+    for (const PreludeContents *Step : Steps)
+      Names.insert_range(llvm::make_second_range(Step->macrosWith(Names[Done])));
   for (const PreludeContents *Step : Steps)
-    if (Step->mentions(Macro))
-      for (uint64_t File : Reached)
-        if (auto Path = Step->Files.find(File);
-            Path != Step->Files.end() && (MayBeExpandedTo || spells(U, Path->second, Macro)))
-          Refuse(File);
+    for (uint64_t File : Reached)
+      if (auto Path = Step->Files.find(File);
+          Path != Step->Files.end() && spellsAny(U, Path->second, Names))
+        Refuse(File);
 }
 
 void HoistingCheck::MacroDefined(const Token &Name, const MacroDirective *Made) {

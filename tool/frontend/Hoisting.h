@@ -59,7 +59,7 @@ private:
 
   void include(uint64_t File, clang::SourceLocation Hash, std::vector<uint64_t> &Reached);
   void checkMacro(const clang::Token &Name, const clang::MacroDefinition &Macro);
-  void checkChangedMacro(llvm::StringRef Macro, llvm::ArrayRef<uint64_t> Reached);
+  void checkChangedMacros(llvm::ArrayRef<uint64_t> Reached);
   void checkNesting();
   bool isInSystem(clang::SourceLocation Where) const;
   /// The file, if the unit has yet to include it at this point, and else 0.

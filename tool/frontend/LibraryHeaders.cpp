@@ -34,10 +34,10 @@ const HeaderFamily HeaderFamilies[] = {
      20,
      {"cublas.h", "cublas_v2.h", "cuComplex.h", "cuda.h", "cuda_runtime.h", "cuda_runtime_api.h",
       "cufft.h", "curand.h", "curand_kernel.h", "cusparse.h"}},
-    {0, 4, {"cassert", "assert.h", "cctype",   "ctype.h",   "cerrno",   "errno.h",     "cfloat",
-            "float.h", "climits",  "limits.h", "cstdarg",   "cstddef",  "cstdint",     "stdint.h",
-            "cstdio",  "stdio.h",  "cstdlib",  "stdlib.h",  "cstring",  "string.h",    "ctime",
-            "time.h",  "limits",   "new",      "exception", "typeinfo", "type_traits", "utility"}}};
+    {0, 4, {"cctype",   "ctype.h",   "cerrno",   "errno.h",     "cfloat",   "float.h", "climits",
+            "limits.h", "cstdarg",   "cstddef",  "cstdint",     "stdint.h", "cstdio",  "stdio.h",
+            "cstdlib",  "stdlib.h",  "cstring",  "string.h",    "ctime",    "time.h",  "limits",
+            "new",      "exception", "typeinfo", "type_traits", "utility"}}};
 
 const HeaderFamily *familyOf(StringRef Name) {
   for (const HeaderFamily &Family : HeaderFamilies)

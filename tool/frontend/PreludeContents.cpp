@@ -29,12 +29,13 @@ private:
       Contents.Includes.emplace_back(From->getUniqueID().getFile(), File->getUniqueID().getFile());
   }
 
-  void MacroDefined(const Token &, const MacroDirective *Made) override {
+  void MacroDefined(const Token &Defined, const MacroDirective *Made) override {
     const MacroInfo *Macro = Made->getMacroInfo();
     for (const Token &Part : Macro->tokens())
       if (const IdentifierInfo *Name = Part.getIdentifierInfo();
           Name && Macro->getParameterNum(Name) < 0)
-        Contents.MentionedInMacros.push_back(llvm::xxh3_64bits(Name->getName()));
+        Contents.InMacros.emplace_back(llvm::xxh3_64bits(Name->getName()),
+                                       llvm::xxh3_64bits(Defined.getIdentifierInfo()->getName()));
   }
 
   /// These include other parts each time, as macros such as `__need_size_t` say.
@@ -80,8 +81,8 @@ bool PreludeContents::mentions(StringRef Identifier) const {
   return llvm::binary_search(Mentioned, llvm::xxh3_64bits(Identifier));
 }
 
-bool PreludeContents::mentionsInMacro(StringRef Identifier) const {
-  return llvm::binary_search(MentionedInMacros, llvm::xxh3_64bits(Identifier));
+ArrayRef<PreludeContents::Pair> PreludeContents::macrosWith(uint64_t Identifier) const {
+  return pairsFrom(InMacros, Identifier);
 }
 
 ArrayRef<PreludeContents::Pair> PreludeContents::includedBy(uint64_t File) const {
@@ -101,7 +102,7 @@ void PreludeContents::finish(ASTContext &Context) {
     Mentioned.push_back(llvm::xxh3_64bits(Identifier.getKey()));
   listDeclared(Context.getSourceManager(), Context.getTranslationUnitDecl(), Declared);
   sortUniquely(Mentioned);
-  sortUniquely(MentionedInMacros);
+  sortUniquely(InMacros);
   sortUniquely(Includes);
   sortUniquely(Declared);
 }

@@ -20,7 +20,9 @@ namespace cuda_migrate {
 struct PreludeContents {
   using Pair = std::pair<uint64_t, uint64_t>;
 
-  std::vector<uint64_t> Mentioned, MentionedInMacros;
+  std::vector<uint64_t> Mentioned;
+  /// From an identifier to each macro whose body has it.
+  std::vector<Pair> InMacros;
   /// With their paths.
   std::map<uint64_t, std::string> Files;
   /// From the file with the `#include`.
@@ -29,7 +31,7 @@ struct PreludeContents {
   std::vector<Pair> Declared;
 
   bool mentions(llvm::StringRef Identifier) const;
-  bool mentionsInMacro(llvm::StringRef Identifier) const;
+  llvm::ArrayRef<Pair> macrosWith(uint64_t Identifier) const;
   bool has(uint64_t File) const { return Files.contains(File); }
   llvm::ArrayRef<Pair> includedBy(uint64_t File) const;
   llvm::ArrayRef<Pair> declarationsOf(llvm::StringRef Name) const;

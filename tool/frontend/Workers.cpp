@@ -107,8 +107,12 @@ Expected<Worker> start(size_t Task, const WorkerLimits &Limits,
 
 void saveProfile() {
   std::error_code Ignored;
-  if (const char *Path = std::getenv("CUDA_MIGRATE_PROFILE"))
-    raw_fd_ostream(Path, Ignored, sys::fs::OF_Append) << takeProfile();
+  if (const char *Path = std::getenv("CUDA_MIGRATE_PROFILE")) {
+    raw_fd_ostream Out(Path, Ignored, sys::fs::OF_Append);
+    // One write keeps the lines of concurrent workers apart.
+    Out.SetUnbuffered();
+    Out << takeProfile();
+  }
 }
 
 void liftCpuLimit() { setrlimit(RLIMIT_CPU, &UsersCpuLimit); }
