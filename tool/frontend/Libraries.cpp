@@ -55,7 +55,7 @@ private:
            });
   }
 
-  /// Code in which nothing is wrong only once a library's kernel calls it.
+  /// It uses only device functions that are defined here, so a kernel's call shows no new fault.
   bool isPlainDeviceCode(const FunctionDecl *Function, unsigned Calls = 0) const {
     constexpr unsigned MostCalls = 4;
     if (Function->isTrivial() || (Function->isImplicit() && isa<CXXMethodDecl>(Function)))

@@ -299,7 +299,7 @@ private:
     if (Error Stuck = addEdit(Path, Fixed, Action))
       return Reply(std::move(Stuck));
     if (Fixed && !Action.get("edit"))
-      return Reply(failure("this fix cannot be applied here; 'cuda-migrate check' says why"));
+      return Reply(failure("this fix cannot be applied here; try 'cuda-migrate fix'"));
     Reply(std::move(Action));
   }
 
