@@ -62,12 +62,12 @@ struct Fix {
   }
 };
 
-/// A fault, with either a fix or the reason why a person must decide.
+/// A fault, with either a fix or the reason why it needs a manual change.
 struct Finding {
   std::string Rule;
   Span Where;
   std::string Message;
-  /// Findings that can only be mended together point to the same fix.
+  /// Findings that can only be fixed together point to the same fix.
   std::shared_ptr<const Fix> Remedy;
   std::string Reason;
 

@@ -54,10 +54,20 @@ struct Symptom {
   bool IsFallback = false;
 };
 
+/// What a fault does if it stays, from the least harm to the most.
+enum class Severity {
+  /// Nothing is known to fail with the target toolkit.
+  Advice,
+  BuildError,
+  /// The build can pass, and the program then fails or computes something else.
+  WrongResult,
+};
+
 struct Rule {
   /// Also the name of its page, docs/rules/NAME.md.
   llvm::StringRef Name;
   llvm::StringRef Summary;
+  Severity Harm = Severity::BuildError;
   /// Whether it runs without being selected by name.
   bool (*Needed)(const VersionRange &) = nullptr;
   /// Identifiers of which every spelling must be explained by a parse, or else is reported.

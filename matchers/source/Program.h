@@ -59,7 +59,7 @@ struct Parse {
 /// A fix that the next parse disproved.
 struct Withdrawal {
   std::string Reason;
-  /// The rule has tried once more, and the finding is now left to a person.
+  /// The rule has tried once more, and the finding now needs a manual change.
   bool Final = false;
 };
 

@@ -87,6 +87,7 @@ void planDefinedCudaArch(Planner &Plan) {
 const RuleRegistration DefinedCudaArchRule({
     .Name = "defined-cuda-arch",
     .Summary = "the build defines __CUDA_ARCH__, which is nvcc's to set",
+    .Harm = Severity::WrongResult,
     .Needed = from<7000>,
     .Plan = planDefinedCudaArch,
     .Symptoms = {{.Pattern = "crt/device_functions\\.hpp.*calling a __device__ function",

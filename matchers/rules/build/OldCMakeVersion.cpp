@@ -66,6 +66,7 @@ void planOldCMakeVersion(Planner &Plan) {
 const RuleRegistration OldCMakeVersionRule({
     .Name = "old-cmake-version",
     .Summary = "cmake_minimum_required names a version that CMake 4 refuses",
+    .Harm = Severity::Advice,
     .Needed = from<12000>,
     .Plan = planOldCMakeVersion,
     .Symptoms = {{.Pattern = "Compatibility with CMake < 3.5 has been removed",

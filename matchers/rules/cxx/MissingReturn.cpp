@@ -262,6 +262,7 @@ void planMissingReturn(Planner &Plan) {
 const RuleRegistration MissingReturnRule({
     .Name = "missing-return",
     .Summary = "a C++ function that has a result ends without a return",
+    .Harm = Severity::WrongResult,
     .Needed = hasStrictHostCompiler,
     .ReadsHostUnits = true,
     .FaultCompiles = true,

@@ -157,6 +157,7 @@ void planNullThis(Planner &Plan) {
 const RuleRegistration NullThisRule({
     .Name = "null-this",
     .Summary = "a member function tests whether 'this' is null",
+    .Harm = Severity::WrongResult,
     .Needed = hasStrictHostCompiler,
     .ReadsHostUnits = true,
     .FaultCompiles = true,

@@ -338,6 +338,7 @@ void planArchitectureLadder(Planner &Plan) {
 const RuleRegistration ArchitectureLadderRule({
     .Name = "missing-architecture-arm",
     .Summary = "an #if on __CUDA_ARCH__ has arms for old GPUs only",
+    .Harm = Severity::WrongResult,
     .Needed = from<7000>,
     .FaultCompiles = true,
     .Plan = planArchitectureLadder,

@@ -245,6 +245,7 @@ void planHalfBits(Planner &Plan) {
 const RuleRegistration HalfBitsRule({
     .Name = "half-bits",
     .Summary = "the bits of a half are kept in an unsigned short, or taken from its member x",
+    .Harm = Severity::WrongResult,
     .Needed = from<HalfBitsVersions.Ended>,
     .ReadsHostUnits = true,
     .Mentions = {ToHalf, ToFloat, "half", "__half"},

@@ -211,6 +211,7 @@ void planHostFunction(Planner &Plan) {
 const RuleRegistration HostFunctionRule({
     .Name = "host-function",
     .Summary = "device code calls a constructor or another function that lacks __device__",
+    .Harm = Severity::WrongResult,
     .Needed = from<5000>,
     .Collect = collectHostFunction,
     .Plan = planHostFunction,

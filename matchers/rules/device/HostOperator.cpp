@@ -136,6 +136,7 @@ void planHostOperator(Planner &Plan) {
 const RuleRegistration HostOperatorRule({
     .Name = "host-operator",
     .Summary = "device code uses an operator that is not marked __device__",
+    .Harm = Severity::WrongResult,
     .Needed = from<5000>,
     .Collect = collectHostOperator,
     .Plan = planHostOperator,

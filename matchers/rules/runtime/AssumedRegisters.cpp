@@ -121,6 +121,7 @@ void planAssumedRegisters(Planner &Plan) {
 const RuleRegistration AssumedRegistersRule({
     .Name = "assumed-registers",
     .Summary = "a block is sized for the registers that an old compiler gave a kernel",
+    .Harm = Severity::WrongResult,
     .Needed = from<7000>,
     .ReadsHostUnits = true,
     .FaultCompiles = true,

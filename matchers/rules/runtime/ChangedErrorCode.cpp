@@ -274,6 +274,7 @@ void planChangedErrorCode(Planner &Plan) {
 const RuleRegistration ChangedErrorCodeRule({
     .Name = "changed-error-code",
     .Summary = "a status is compared with a number or a code that has changed",
+    .Harm = Severity::WrongResult,
     .Needed = from<ChangedErrorCodeVersions.Ended>,
     .ReadsHostUnits = true,
     .FaultCompiles = true,

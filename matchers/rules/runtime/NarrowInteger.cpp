@@ -165,6 +165,7 @@ void planNarrowInteger(Planner &Plan) {
 const RuleRegistration NarrowIntegerRule({
     .Name = "narrow-integer",
     .Summary = "a size or a device address is kept in 32 bits",
+    .Harm = Severity::WrongResult,
     .Needed = from<NarrowIntegerVersions.Ended>,
     .ReadsHostUnits = true,
     .Match = matchNarrowInteger,

@@ -299,6 +299,7 @@ void planPointerAttributes(Planner &Plan) {
 const RuleRegistration PointerAttributesRule({
     .Name = "pointer-attributes",
     .Summary = "cudaPointerGetAttributes is used as it was before CUDA 11",
+    .Harm = Severity::WrongResult,
     .Needed = from<PointerAttributesVersions.Ended>,
     .Watched = {Query},
     .Mentions = {Query, Fields[0], Fields[1]},

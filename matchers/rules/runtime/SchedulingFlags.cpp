@@ -197,6 +197,7 @@ void matchSchedulingFlags(Finder &Find) {
 const RuleRegistration SchedulingFlagsRule({
     .Name = "scheduling-flags",
     .Summary = "a device is asked both to block and to spin or yield while it waits",
+    .Harm = Severity::WrongResult,
     .Needed = from<7000>,
     .ReadsHostUnits = true,
     .FaultCompiles = true,

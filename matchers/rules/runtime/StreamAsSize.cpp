@@ -69,6 +69,7 @@ void collectStreamAsSize(Unit &U) {
 const RuleRegistration StreamAsSizeRule({
     .Name = "stream-as-size",
     .Summary = "a launch has its stream in the place of the size of shared memory",
+    .Harm = Severity::WrongResult,
     .Needed = from<3020>,
     .Collect = collectStreamAsSize,
     .Plan = reportProposals,

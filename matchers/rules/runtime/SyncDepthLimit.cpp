@@ -81,6 +81,7 @@ void matchSyncDepthLimit(Finder &Find) {
 const RuleRegistration SyncDepthLimitRule({
     .Name = "sync-depth-limit",
     .Summary = "the limit on waiting in device code is set or read, which new GPUs refuse",
+    .Harm = Severity::WrongResult,
     .Needed = from<SyncDepthLimitVersions.Ended>,
     .Watched = {Limits[0], Limits[1]},
     .FaultCompiles = true,

@@ -221,6 +221,7 @@ const RuleRegistration ChangedSignatureRule({
 const RuleRegistration OwnRowsRule({
     .Name = "project-api",
     .Summary = "a name is used that the configuration replaces",
+    .Harm = Severity::Advice,
     .Needed = [](const VersionRange &) { return true; },
     .FaultCompiles = true,
     .Match = matchApiUses,

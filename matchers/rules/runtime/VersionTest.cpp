@@ -149,6 +149,7 @@ void planVersionTest(Planner &Plan) {
 const RuleRegistration VersionTestRule({
     .Name = "version-test",
     .Summary = "a test of a version or a compute capability fails for a later one",
+    .Harm = Severity::WrongResult,
     .Needed = from<3000>,
     .ReadsHostUnits = true,
     .FaultCompiles = true,

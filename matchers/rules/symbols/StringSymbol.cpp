@@ -353,6 +353,7 @@ private:
 const RuleRegistration StringSymbolRule({
     .Name = "string-symbol",
     .Summary = "a device variable or kernel is named by a string, which fails since CUDA 5.0",
+    .Harm = Severity::WrongResult,
     .Needed = [](const VersionRange &Versions) { return Versions.Target >= Version(5); },
     .Watched = symbolApiNames(),
     .FaultCompiles = true,

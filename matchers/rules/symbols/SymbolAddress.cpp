@@ -202,6 +202,7 @@ void plan(Planner &Plan) {
 const RuleRegistration SymbolAddressRule({
     .Name = "symbol-address",
     .Summary = "an address or a host variable is passed where the runtime wants the symbol",
+    .Harm = Severity::WrongResult,
     .Needed = [](const VersionRange &Versions) { return Versions.Target >= Version(5); },
     .Watched = symbolApiNames(),
     .FaultCompiles = true,

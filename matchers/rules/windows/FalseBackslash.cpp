@@ -71,6 +71,7 @@ void planFalseBackslash(Planner &Plan) {
 const RuleRegistration FalseBackslashRule({
     .Name = "false-backslash",
     .Summary = "a Shift-JIS or GBK character ends in the byte of a backslash",
+    .Harm = Severity::WrongResult,
     .Needed = from<0>,
     .Plan = planFalseBackslash,
 });

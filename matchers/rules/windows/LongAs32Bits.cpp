@@ -193,6 +193,7 @@ void planLongAs32Bits(Planner &Plan) {
 const RuleRegistration LongAs32BitsRule({
     .Name = "long-as-32-bits",
     .Summary = "code relies on a long to have 32 bits",
+    .Harm = Severity::WrongResult,
     .Needed = from<7000>,
     .ReadsHostUnits = true,
     .FaultCompiles = true,

@@ -222,6 +222,7 @@ private:
 const RuleRegistration LockstepRule({
     .Name = BarrierRule,
     .Summary = "lanes exchange values through memory with no barrier",
+    .Harm = Severity::WrongResult,
     .Needed = from<SyncwarpAdded>,
     .FaultCompiles = true,
     .Collect = collectWarpCode,
