@@ -212,7 +212,7 @@ Expected<ExitStatus> migrate(const Options &Given) {
   LastReport Last(Given, *Wanted);
   if (std::optional<ExitStatus> Status = Last.repeat())
     return *Status;
-  // Freeing the facts of a large project would take a second.
+  // Freeing what was parsed of a large project would take a second.
   auto Owner = std::make_unique<Migration>(Given, *Wanted);
   Migration &Run = *Owner;
   BuryPointer(std::move(Owner));

@@ -51,7 +51,7 @@ std::string obstacleTo(const Program &P, const Scope &Wanted, const Fix &Remedy,
                                          : "ignored by Git, generated, or in another repository");
     if (Wanted.OneUnit && !Wanted.OneUnit->contains(File))
       return "it takes a change to " + P.displayPath(File) +
-             ", outside this unit; run 'cuda-migrate fix'";
+             ", outside this translation unit; run 'cuda-migrate fix'";
   }
   return "";
 }

@@ -109,7 +109,7 @@ private:
                  (After.has(Error.Where.File) || isBasicHeader(Error.Where.File))));
       });
     const SourceFile &File = After.file(Error.Where.File);
-    // A header that is found at last lets the parser reach errors that rules know how to mend.
+    // A header that is found at last lets the parser reach errors that rules know how to fix.
     if (const UnitIndex &New = After.index(Id);
         New.MissingHeaders.size() < Old.MissingHeaders.size() &&
         New.Explained.contains(Error.Where))

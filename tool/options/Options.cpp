@@ -71,11 +71,11 @@ constexpr Entry Flags[] = {
     {"--cuda-path", "DIR", "the CUDA Toolkit to parse with, or 'none'"},
     {"-j", "N", "the number of parsers or compilers to run at once (default: one a core)"},
     {"--no-cache", "", "neither read nor write the cache"},
-    {"--verbose", "", "list each unit, its flags, their origin and its parse errors"},
+    {"--verbose", "", "list each source file, its flags, their origin and its parse errors"},
     {"--help", "", "print this text"},
     {"--version", "", "print the version"},
     {"--", "FLAGS",
-     "-D, -U, -I, -include, -x and -rdc for every unit, as nvcc or Clang spell them"},
+     "-D, -U, -I, -include, -x and -rdc for every source file, as nvcc or Clang spell them"},
 };
 
 /// Each but the first three stands for the option of its name.

@@ -32,7 +32,7 @@ std::string tableOf(ArrayRef<Finding> Findings) {
   for (const Finding &Found : Findings)
     ++Counts[Found.Rule][statusOf(Found)];
   std::string Table =
-      "| Rule | Automatic | Unsafe fix | For a person |\n| --- | ---: | ---: | ---: |\n";
+      "| Rule | Automatic | Unsafe fix | Manual change |\n| --- | ---: | ---: | ---: |\n";
   for (auto &[Rule, Count] : Counts)
     Table += formatv("| `{0}` | {1} | {2} | {3} |\n", Rule, Count["automatic"], Count["unsafe"],
                      Count["manual"]);
@@ -93,7 +93,7 @@ Error printMarkdown(raw_ostream &Out, const Report &Shown) {
     Diffs.push_back(foldedDiff(Shown, Path));
   addSection(Text, "Not checked", Listed(Shown.Errors), MaxBytes / 8);
   addSection(Text, "Notes", Listed(Shown.Notes), MaxBytes / 4);
-  addSection(Text, "For a person", Left, Diffs.empty() ? MaxBytes : MaxBytes / 2);
+  addSection(Text, "Needs a manual change", Left, Diffs.empty() ? MaxBytes : MaxBytes / 2);
   addSection(Text, "What `cuda-migrate fix` changes", Diffs, MaxBytes);
   Out << Text;
   return Error::success();

@@ -78,9 +78,10 @@ std::string tally(ArrayRef<Finding> Findings) {
     Files.insert(Found.Where.File);
   }
   std::vector<std::string> Parts;
-  for (auto [Count, What] : {std::pair(All.Safe, "with a fix"),
-                             {All.Unsafe, "with an unsafe fix"},
-                             {All.Manual, "for a person"}})
+  for (auto [Count, What] :
+       {std::pair(All.Safe, "with a fix"),
+        {All.Unsafe, "with an unsafe fix"},
+        {All.Manual, All.Manual == 1 ? "needs a manual change" : "need a manual change"}})
     if (Count)
       Parts.push_back(formatv("{0} {1}", Count, What));
   return formatv("{0} in {1}: {2}", counted(Findings.size(), "finding"),
@@ -130,7 +131,7 @@ void printNextSteps(raw_ostream &Out, ArrayRef<Finding> Left,
   if (All.Unsafe)
     Step("fix --unsafe-fixes" + Where, "apply the rest, if the assumptions above hold");
   if (All.Manual)
-    Step("explain RULE", "how to mend what is left");
+    Step("explain RULE", "how to fix what is left");
   Step("verify" + Where, "build a copy, and explain its errors");
   if (!Fixed.empty())
     Step("undo" + Where, "take it all back");

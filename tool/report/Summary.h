@@ -13,7 +13,7 @@ void printParses(llvm::raw_ostream &Out, const Program &P);
 
 void addMissingHeaders(const Program &P, std::set<std::string> &Notes, bool All = false);
 
-/// `3 findings in 2 files: 2 can be fixed, 1 needs a person`.
+/// `3 findings in 2 files: 2 with a fix, 1 needs a manual change`.
 std::string tally(llvm::ArrayRef<Finding> Findings);
 
 void printNotes(llvm::raw_ostream &Out, const std::set<std::string> &Notes, bool All);
