@@ -55,7 +55,7 @@ Error deleteCaseLabel(const SourceFile &File, const Span &Name, Proposal &Found)
   Tokens Before = File.tokensIn(0, Name.Begin), After = File.tokensIn(Name.End, UINT_MAX);
   if (Before.size() < 2 || Before.back().Text != "case" || After.size() < 2 ||
       !After[0].is(tok::colon))
-    return failure("the library no longer gives this result; take out the test for it");
+    return failure("the library no longer returns this value; remove the test for it");
   Span Deleted{Name.File, Before.back().Begin, After[0].end()};
   Tokens Body = After.drop_front().take_until([](const RawToken &Token) {
     return is_contained({"case", "default", "}", "{", "#"}, Token.Text);

@@ -11,7 +11,7 @@ namespace tok = clang::tok;
 namespace cuda_migrate {
 namespace {
 
-constexpr StringRef PutTogether = "a macro puts this call together";
+constexpr StringRef PutTogether = "this call is built by a macro";
 /// In a row's text: the parameter `device`, as a memory location.
 constexpr StringRef Location = "location";
 
@@ -130,11 +130,11 @@ private:
     Span Old{Name.File, Name.Begin, End};
     std::string New = Unqualified.str();
     if (Use.IsMember && !KeepsScope && Text.contains("::") && Use.Qualified == Name)
-      return failure("the new name is no member of {0}", Scope);
+      return failure("the new name is not a member of {0}", Scope);
     if (!(Use.IsMember && !Unqualified.contains("::") && (KeepsScope || Use.Qualified == Name)) &&
         !(KeepsScope && Use.Qualified != Name)) {
       if (!Use.Qualified.contains(Name) || Use.Qualified.End != Name.End)
-        return failure("a macro gives the name its qualifier");
+        return failure("the name's qualifier comes from a macro");
       Old.Begin = Use.Qualified.Begin;
       bool IsGlobal = tokenBefore(File, Old).is(tok::coloncolon);
       New = (Use.IsSuccessorHidden && !IsGlobal && Text.starts_with(successorOf(Row)) ? "::" : "") +
@@ -142,7 +142,7 @@ private:
     }
     StringRef Part = New;
     if (!Part.consume_front(Use.Written.Prefix) || !Part.consume_back(Use.Written.Suffix))
-      return failure("a macro pastes the name, and cannot make {0}", New);
+      return failure("a macro builds the name with ##, and cannot build {0}", New);
     if (Part != textAt(File, Old))
       Found.Edits.insert({Old, Part.str()});
     return Error::success();
@@ -232,8 +232,10 @@ private:
 
   Error replaceWholeCall(const std::string &With) {
     if (!Use.Call.Name.valid() || !Use.Written.Suffix.empty() || Use.IsMember)
-      return failure("{0}",
-                     Use.IsMember ? "a member's call can only become another's" : PutTogether);
+      return failure(
+          "{0}", Use.IsMember
+                     ? "a member function call can only be replaced by another member function call"
+                     : PutTogether);
     bool IsStatement =
         Use.Qualified == Name && !File.macroAround(Name.Begin) &&
         !openParenthesisAt(File, Name.Begin) && tokenAfter(File, Use.Call.Close).is(tok::semi) &&
@@ -279,7 +281,8 @@ private:
                            ? Evaluations[StringRef(Row.Parameters[Index]).rtrim('?')]
                            : 0;
       if ((Count != 1 || MaySkip) && mayHaveSideEffects(P, Use, Index))
-        return failure("the fix would {0} '{1}'; first give that a statement of its own",
+        return failure("the fix would {0} '{1}', which may have side effects; first move it into a "
+                       "statement of its own",
                        Count > 1 ? "repeat" : "drop", P.text(Use.Call.Arguments[Index]));
     }
     return Error::success();
@@ -321,7 +324,8 @@ bool pastesOtherwise(const Program &P, const WrittenName &Name) {
 Error rewrite(Planner &Plan, const ApiChange &Row, const ApiUse &Use, Proposal &Found) {
   const WrittenName &Written = Use.Written;
   if (Written.IsShared || (Written.Paste.valid() && pastesOtherwise(Plan.program(), Written)))
-    return failure("the macro that pastes this name also makes other names of it; {0}",
+    return failure("the macro that builds this name with ## also builds other names from the same "
+                   "argument; {0}",
                    adviceFor(Row));
   return Rewriter(Plan, Row, Use, Found).run();
 }

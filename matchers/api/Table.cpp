@@ -83,7 +83,7 @@ Error checkRow(const ApiChange &Row, ArrayRef<ApiChange> Others) {
   std::vector<const ApiChange *> Reached = {&Row};
   for (size_t Next = 0; Next < Reached.size(); ++Next) {
     if (leadsTo(*Reached[Next], Row))
-      return failure("'{0}' would be replaced again and again; give the new form another name",
+      return failure("'{0}' would be replaced endlessly; give the new form a different name",
                      Row.Name);
     for (const ApiChange &Other : Others)
       if (leadsTo(*Reached[Next], Other) && !is_contained(Reached, &Other))
@@ -110,8 +110,8 @@ std::string adviceFor(const ApiChange &Row) {
     return Row.Advice;
   if (!Row.With.empty())
     return "use " + substitute(Row.With, [](StringRef Name) { return Name.str(); });
-  return Row.IsSignature ? "pass what its declaration in the new header takes"
-                         : "no successor is known; see the release notes of " + Row.Release;
+  return Row.IsSignature ? "pass the arguments that its declaration in the new header takes"
+                         : "no replacement is known; see the release notes of " + Row.Release;
 }
 
 std::string describe(const ApiChange &Row) {

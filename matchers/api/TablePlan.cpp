@@ -132,7 +132,7 @@ private:
                            !File.macroAround(Where.Begin) &&
                            any_of(Readers, [&](ParseId Id) { return P.index(Id).covers(Where); });
     if (Plan.rule() == ProjectApiRule || (IsMacroArgument && Its[0]->What != ApiChange::Macro))
-      Use.Assumption = formatv("this text, which reaches no compiler here, means {0}", Name);
+      Use.Assumption = formatv("this code, which is not compiled here, refers to {0}", Name);
     return Use;
   }
 
@@ -271,8 +271,8 @@ private:
         P.spellingsOf(First.scope().split(':').first).empty())
       return;
     if (!IsParsed && IsPasted)
-      return Plan.leave(Where, formatv("a macro may make {0} of this", First.Name),
-                        "no parse reached it; " + adviceFor(First));
+      return Plan.leave(Where, formatv("a macro may expand this to {0}", First.Name),
+                        "this code was not parsed; " + adviceFor(First));
     if (!IsParsed)
       if (std::optional<ApiUse> Use = readTokens(Its, Where))
         Uses.push_back(*Use);
@@ -297,12 +297,12 @@ private:
                         Its[0]->IsSignature
                             ? formatv("this use of '{0}' could not be analysed", Its[0]->Name)
                             : messageFor(*Its[0]),
-                        "no parse showed the types of its arguments; " + adviceFor(*Its[0]));
+                        "cannot tell the types of its arguments; " + adviceFor(*Its[0]));
     if (Judged.empty())
       return;
     Proposal Agreed = agree(Judged);
     if (Rival)
-      Agreed.Reason = "in some builds the name means the project's own, at " +
+      Agreed.Reason = "in some builds the name refers to the project's own declaration at " +
                       P.displayPlace(*Rival) + "; rename both";
     Plan.report(Agreed);
   }

@@ -33,7 +33,7 @@ AST_MATCHER_P2(Stmt, argumentMatches, unsigned, Position, Matcher<Expr>, Inner) 
 
 Expected<CharSourceRange> rangeOf(const Span &Text) {
   if (!Text.valid())
-    return llvm::createStringError("no one stretch of text gives the node");
+    return llvm::createStringError("this code is not one contiguous piece of source text");
   return CharSourceRange::getCharRange(Searched->locationOf(Text),
                                        Searched->locationOf(Text.finish()));
 }

@@ -217,7 +217,7 @@ void Unit::propose(Proposal Reading) {
     return;
   if (Reading.Reason.empty() &&
       llvm::any_of(Reading.Edits, [](const Edit &Change) { return !Change.Where.valid(); }))
-    Reading.Reason = "a macro puts this code together";
+    Reading.Reason = "this code is built by a macro";
   Index.Explained.insert(Reading.Where.start());
   Index.Proposals[CurrentRule.str()].push_back(std::move(Reading));
 }

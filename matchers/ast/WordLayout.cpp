@@ -114,8 +114,7 @@ private:
   void reportOverlay(const Expr *At, QualType Grown) {
     if (!Grown.isNull())
       recordWordSize(U, At->getExprLoc(), wideningOf(U, Grown),
-                     "this treats other data as '{0}', whose bytes are laid out differently now",
-                     Grown);
+                     "this reinterprets other data as '{0}', whose layout has changed", Grown);
   }
 
   void checkCopy(const NameUse &Use) {
@@ -172,7 +171,7 @@ private:
     }
     if (CountsWords && !CountsElements)
       recordWordSize(U, Use.Call->getExprLoc(), Kind,
-                     "this size counts 4 bytes for a '{0}', which has more now", Element);
+                     "this size assumes 4 bytes for a '{0}', which is now larger", Element);
   }
 
   void checkScan(const NameUse &Use) {
@@ -193,10 +192,10 @@ private:
       QualType Element = Given ? elementOf(Given) : QualType();
       if (Length == LengthModifier::None && wideningOf(U, Element) >= Widening::Size)
         recordWordSize(U, Given->getExprLoc(), wideningOf(U, Element),
-                       "the format fills only half of this '{0}'", Element);
+                       "the format specifier fills only half of this '{0}'", Element);
       if (Length == LengthModifier::AsLong && isWord(U, Element))
         recordWordSize(U, Given->getExprLoc(), Widening::Long,
-                       "the format stores 8 bytes in this '{0}'", Element);
+                       "the format specifier stores 8 bytes in this '{0}'", Element);
     }
   }
 

@@ -20,12 +20,12 @@ public:
     if (!Bits || !isKnown(Type) || !Type->isIntegerType() || bitsOf(Value))
       return;
     if (Widening Kind = wideningOf(U, Value); *Bits == UINT32_MAX && Kind >= Widening::Size)
-      recordWordSize(U, Value->getExprLoc(), Kind, "-1 as a '{0}' is no longer this constant",
+      recordWordSize(U, Value->getExprLoc(), Kind, "-1 as a '{0}' no longer equals this constant",
                      Type);
     if (*Bits == UINT64_MAX && isWord(U, Type) && Type->isUnsignedIntegerType() &&
         wideningOf(U, Limit) >= Widening::Size)
       recordWordSize(U, Value->getExprLoc(), Widening::Size,
-                     "this '{0}' can no longer equal the largest size", Type);
+                     "this '{0}' can no longer equal the largest size_t", Type);
   }
 
   void checkArithmetic(const BinaryOperator *Operation) {
@@ -58,7 +58,7 @@ public:
       Wraps = !IsLong && feedsItself(Operation);
     if (Operator == BO_Div && Right && *Right >= INT64_MAX)
       recordWordSize(U, Operation->getExprLoc(), Kind,
-                     "the largest '{0}' is no longer that of 32 bits", Operation->getType());
+                     "the largest '{0}' is no longer the 32-bit maximum", Operation->getType());
     if (Wraps && !isCutTo32Bits(Operation))
       recordWordSize(U, Operation->getExprLoc(), Kind,
                      "this arithmetic on '{0}' no longer wraps at 32 bits", Operation->getType(),
@@ -72,7 +72,7 @@ public:
     const auto *Mask = dyn_cast_if_present<BinaryOperator>(userOf(U, Operation));
     if (!Mask || !llvm::is_contained({BO_And, BO_AndAssign}, Mask->getOpcode()))
       recordWordSize(U, Operation->getExprLoc(), Kind,
-                     "this sets 64 bits of an '{0}', and no longer 32", Operation->getType());
+                     "this now sets 64 bits of an '{0}' instead of 32", Operation->getType());
   }
 
   void checkCast(const CastExpr *Cast) {
@@ -86,7 +86,7 @@ public:
     if (Address && Address->getCastKind() == CK_PointerToIntegral && isWord(U, To) &&
         !elementOf(Address->getSubExpr()).isNull() && !isCutTo32Bits(Cast, /*ByMask=*/true))
       recordWordSize(U, Cast->getExprLoc(), Widening::Pointer,
-                     "this cuts a pointer to the 32 bits of an '{0}'", To);
+                     "this truncates a pointer to the 32 bits of an '{0}'", To);
     // `x = 0x80000000` and `x = -1` made the same `long`.
     if (Cast->getCastKind() != CK_IntegralCast || wideningOf(U, To) < Widening::Long)
       return;

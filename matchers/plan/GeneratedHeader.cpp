@@ -58,7 +58,8 @@ void reportLost(Planner &Plan, ArrayRef<IncludeLine> Lines, Expected<Fix> Refill
   if (!Plan.options().HasToolkit)
     Reason = NoToolkit;
   for (const auto &[File, Line] : Lines) {
-    std::string Message = Line->Name + " is empty or missing, and the code needs what it held";
+    std::string Message =
+        Line->Name + " is empty or missing, and the code still needs its contents";
     if (Reason.empty())
       Plan.report(nameIn(*File, *Line), Message, Shared);
     else
@@ -122,7 +123,7 @@ Error GeneratedHeader::write(StringRef Template, function_ref<bool(StringRef)> I
 
 std::string GeneratedHeader::nameFrom(const SourceFile &File, Fix &Change) const {
   if (!configuredPath(File.path()).empty())
-    Change.Assumption = formatv("the file that the build makes of {0} can find {1}",
+    Change.Assumption = formatv("the file that the build generates from {0} can find {1}",
                                 P.displayPath(File.path()), P.displayPath(Path));
   return '"' +
          std::filesystem::path(Path)

@@ -108,8 +108,8 @@ void Planner::accountFor(StringRef Identifier, StringSet<> &Accounted) {
     if (isExplained(Spelling) || (Reached && (IsMacro || none_of(Ids, Covers))))
       continue;
     leave(Spelling, formatv("this use of '{0}' could not be analysed", Identifier),
-          Reached ? "it is not a call that the parser understood; --verbose lists parse errors"
-                  : "no parse reached it; define the macros of its #if with -- -DNAME");
+          Reached ? "it could not be parsed as a call; --verbose lists parse errors"
+                  : "this code was not parsed; define the macros of its #if with -- -DNAME");
   }
 }
 

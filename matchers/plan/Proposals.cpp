@@ -34,8 +34,9 @@ void Planner::report(const Proposal &Proposed) {
   if (!Proposed.Reason.empty())
     leave(Where, Proposed.Message, Proposed.Reason);
   else if (addsIncludeForNvrtc(*this, Proposed))
-    leave(Where, Proposed.Message,
-          "the fix needs an #include, and NVRTC, which reads this file, may not find the header");
+    leave(
+        Where, Proposed.Message,
+        "the fix needs an #include, and NVRTC, which compiles this file, may not find the header");
   else if (Versions.first() < Successor &&
            !File.isForOtherToolkits(Where.Begin, Versions.before(Successor)))
     report(Where, Proposed.Message, guardByVersion(File, Proposed));
@@ -51,7 +52,7 @@ Proposal agree(ArrayRef<Proposal> Readings) {
     Gravest.Helpers.insert(Other.Helpers.begin(), Other.Helpers.end());
     if (Gravest.Reason.empty() && Other.Edits != Gravest.Edits)
       Gravest.Reason =
-          "this text is in a macro, a template or a header, whose uses need different edits";
+          "this code is in a macro, a template or a header whose uses need different edits";
   }
   return Gravest;
 }

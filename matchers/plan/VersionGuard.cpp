@@ -57,8 +57,9 @@ Expected<Fix> guardByVersion(const SourceFile &File, const Proposal &Proposed) {
   std::string Old = textAt(File, Lines).str(), New = Old, Break = File.lineEnding().str();
   if (!Lines.contains(Edited) || !Lines.valid() || count(Old, '\n') > ptrdiff_t(MaxLines) ||
       Successor > Proposed.Versions.Ended)
-    return failure("the new form needs {0}; raise --oldest, or write both under a test of {1}",
-                   nameOf(Successor), Proposed.VersionMacro);
+    return failure(
+        "the new form needs {0}; raise --oldest, or write both forms under an #if on {1}",
+        nameOf(Successor), Proposed.VersionMacro);
   for (const auto &[Where, Text] : reverse(Proposed.Edits))
     New.replace(Where.Begin - Lines.Begin, Where.End - Where.Begin, Text);
 

@@ -194,7 +194,7 @@ Expected<Fix> addNvccOption(const Program &P, const std::set<std::string> &Units
       StringRef Written = Compile->Words[0].Text.starts_with("cuda_") ? P.file(Compile->File).text()
                                                                       : P.text(Compile->Where);
       if (Written.contains(Option))
-        return failure("{0} does not reach nvcc at {1}; put it there", Option,
+        return failure("{0} does not reach nvcc at {1}; add it there", Option,
                        P.displayPlace(Compile->Where));
       if (Compile->What == BuildCommand::Recipe) {
         Change.Edits.insert({Compile->Words[0].Where.finish(), " " + Option.str()});

@@ -193,9 +193,9 @@ private:
       return Code.starts_with("compute_") && !isPortablePtx(Code);
     });
     if (New.TakesOneCode && numbersOf(New).size() > std::max<size_t>(numbersOf(Old).size(), 1))
-      return failure("nvcc -ptx and -cubin would get several architectures, which they refuse");
+      return failure("nvcc -ptx and -cubin would get several architectures, which they reject");
     if (!New.TakesOneCode && !IsOpen && none_of(New.Codes, isPortablePtx))
-      return failure("the edit would leave no PTX, so no kernel would run on a later GPU");
+      return failure("the edit would leave no PTX, so no kernel would run on a newer GPU");
     return Error::success();
   }
 

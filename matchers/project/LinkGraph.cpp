@@ -162,8 +162,9 @@ Expected<LinkGraph::Units> LinkGraph::providersFor(const std::string &User,
     Chosen.merge(Members);
   }
   if (!Chosen.empty() && !Lacking.empty())
-    return failure("this file is also linked with {0}, and that program lacks the definition",
-                   P.displayPath(Lacking));
+    return failure(
+        "this file is also linked with {0}, and that program does not have the definition",
+        P.displayPath(Lacking));
   return Chosen;
 }
 

@@ -30,7 +30,7 @@ Check refusal(GpuArchitecture Named, const Nvcc &Chosen, const std::string &Plac
     Refused.Advice = formatv("cuda-migrate fix --to {0} .", Chosen.Toolkit / 1000);
   } else {
     Refused.Text += ", which nvcc does not know";
-    Refused.Advice = "'nvcc --list-gpu-code' lists those that it does";
+    Refused.Advice = "'nvcc --list-gpu-code' lists the ones that it knows";
   }
   return Refused;
 }
@@ -78,7 +78,7 @@ Check checkCode(DeviceCode Code, const Nvcc &Chosen, const Devices &Found,
     if (std::optional<Check> Wrong = misfit(Code, Card, Chosen, Found.Driver, Text))
       return *Wrong;
   if (Code.Ptx.empty())
-    return {Check::Note, ArchitecturesSubject, Text + ", with no PTX for later GPUs"};
+    return {Check::Note, ArchitecturesSubject, Text + ", with no PTX for newer GPUs"};
   return {Check::Fits, ArchitecturesSubject, Text};
 }
 

@@ -57,7 +57,7 @@ unsigned latestMajorFor(StringRef Driver) {
 }
 
 Check tooOldDriver(const std::string &Name, unsigned Major, const Nvcc &Chosen) {
-  std::string Needed = "a later driver";
+  std::string Needed = "a newer driver";
   for (auto [Toolkit, First] : FirstDrivers)
     if (Toolkit == Chosen.Toolkit / 1000)
       Needed = formatv("driver {0} or later", First);
@@ -75,7 +75,7 @@ Check withoutDriver(const Workbench &Bench, const GpuList &Listed) {
     return {Check::Problem, "driver", "there is an NVIDIA card, but " + Listed.Complaint,
             "install NVIDIA's driver and reboot; a container must be started with its GPUs"};
   return {Check::Note, "GPU", "none was found, so no kernel can run here: " + Listed.Complaint,
-          "run doctor also where the program is to run"};
+          "also run doctor on the machine where the program will run"};
 }
 
 Check failedProbe(const Probe &Ran, const std::string &Name) {
@@ -90,12 +90,12 @@ Check failedProbe(const Probe &Ran, const std::string &Name) {
     Failed.Advice = "CUDA_VISIBLE_DEVICES hides every GPU; unset it";
   else if (Ran.Failure == "cudaErrorSystemDriverMismatch" ||
            Ran.Failure == "cudaErrorCompatNotSupportedOnDevice")
-    Failed.Advice = "libcuda.so.1 is not the kernel module's; take any compat folder out of "
+    Failed.Advice = "libcuda.so.1 does not match the kernel module; take any compat folder out of "
                     "LD_LIBRARY_PATH, or reboot after an update";
   else if (Ran.Failure == "cudaErrorSystemNotReady")
     Failed.Advice = "start the service nvidia-fabricmanager";
   else
-    Failed.Advice = "see whether you may open /dev/nvidia*, and whether nvidia_uvm is loaded";
+    Failed.Advice = "check that you have access to /dev/nvidia*, and that nvidia_uvm is loaded";
   return Failed;
 }
 
@@ -109,7 +109,7 @@ Check checkDriver(const Workbench &Bench, const std::optional<Nvcc> &Chosen,
   // The runtime has the last word: a compatibility package makes an old driver serve.
   if (Starts && Ran->Driver < Chosen->Toolkit)
     return {Check::Note, "driver",
-            Name + " runs machine code of " + nameOf(Chosen->Toolkit) + ", but not its PTX",
+            Name + " runs machine code from " + nameOf(Chosen->Toolkit) + ", but not its PTX",
             "build for the GPU's own architecture, or update the driver"};
   if (Starts)
     return {Check::Fits, "driver", Name};
@@ -122,7 +122,7 @@ Check checkDriver(const Workbench &Bench, const std::optional<Nvcc> &Chosen,
     return failedProbe(*Ran, Name);
   if (unsigned Major = latestMajorFor(Listed.Driver); Chosen && Major < Chosen->Toolkit / 1000)
     return tooOldDriver(Name, Major, *Chosen);
-  return {Check::Note, "driver", Name + " was not tried, since no program could be built"};
+  return {Check::Note, "driver", Name + " was not tested, since no program could be built"};
 }
 
 /// `Status` is empty if no kernel was launched.
@@ -137,18 +137,18 @@ Check checkGpu(const Gpu &Card, const std::optional<Nvcc> &Chosen, const std::st
   if (Chosen && !Chosen->compilesFor(Own))
     return {Status == "cudaSuccess" ? Check::Note : Check::Problem, "GPU",
             nameOf(Chosen->Toolkit) + " is too old to compile for " + Name +
-                (Status == "cudaSuccess" ? ", which runs code for an earlier GPU" : ""),
+                (Status == "cudaSuccess" ? ", which runs code for an older GPU" : ""),
             Own.firstToolkit() > Chosen->Toolkit
                 ? "install " + nameOf(Own.firstToolkit()) + " or later"
-                : "install a later toolkit"};
+                : "install a newer toolkit"};
   if (Status.empty())
-    return {Check::Note, "GPU", Name + " was not tried"};
+    return {Check::Note, "GPU", Name + " was not tested"};
   if (Status == "cudaSuccess")
     return {Check::Fits, "GPU", Name + " ran a kernel"};
-  return {Check::Problem, "GPU", Name + " ran no kernel (" + Status + ")",
+  return {Check::Problem, "GPU", Name + " could not run a kernel (" + Status + ")",
           StringRef(Status).contains("Ptx") || StringRef(Status).contains("KernelImage")
               ? "update the driver"
-              : "see in nvidia-smi whether another program holds the GPU or all its memory"};
+              : "check in nvidia-smi whether another program holds the GPU or all its memory"};
 }
 
 } // namespace

@@ -20,7 +20,7 @@ void print(const Check &Done) {
 
 Expected<ExitStatus> doctor(const Options &Given) {
   if (Given.Operands.size() > 1)
-    return failure("doctor takes one path at most: the folder whose build is to fit");
+    return failure("doctor takes one path at most: the folder whose build is to be checked");
   BuildNeeds Needs;
   if (Error Unread = readBuildNeeds(Given).moveInto(Needs))
     return Unread;
@@ -45,7 +45,7 @@ Expected<ExitStatus> doctor(const Options &Given) {
   if (Problems)
     errs() << Problems << (Problems == 1 ? " problem\n" : " problems\n");
   else
-    errs() << (Found.Gpus.empty() ? "no problem in building; running was not checked\n"
+    errs() << (Found.Gpus.empty() ? "no problem for building; running was not checked\n"
                                   : "no problem\n");
   return Problems ? Attention : Clean;
 }

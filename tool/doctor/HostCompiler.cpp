@@ -36,7 +36,7 @@ public:
       return;
     }
     Report.push_back({Check::Problem, HostCompilerSubject,
-                      Name + " builds no program with nvcc: " + firstError(Built),
+                      Name + " cannot build a program with nvcc: " + firstError(Built),
                       adviceFor(Compiler, Built)});
   }
 

@@ -73,7 +73,7 @@ public:
     if (Release Other = releaseOfHeaders("/usr/include"); Other && Other != Chosen.Toolkit)
       Report.push_back({Check::Note, ToolkitsSubject,
                         "/usr/include has the headers of " + nameOf(Other) +
-                            ", which a C or C++ file gets unless -I names others",
+                            ", which a C or C++ file gets unless -I points to others",
                         "remove the system's package of that toolkit"});
   }
 
@@ -111,7 +111,7 @@ public:
   }
 
 private:
-  /// Each is true if the folder has what is sought.
+  /// Each is true if the folder has what is searched for.
   using FolderCheck = bool (Mixing::*)(const std::string &, const Twine &, const std::string &);
 
   static std::string topOf(StringRef Program) {
@@ -124,7 +124,7 @@ private:
 
   void report(StringRef Other, const Twine &Way, StringRef Path, const std::string &Advice) {
     Report.push_back({Check::Problem, ToolkitsSubject,
-                      formatv("two toolkits are mixed: {0} is of {1} ({2}), and nvcc of {3}",
+                      formatv("two toolkits are mixed: {0} is from {1} ({2}), and nvcc from {3}",
                               Way.str(), Other, Path, nameOf(Chosen.Toolkit)),
                       Advice});
   }
@@ -190,7 +190,8 @@ std::optional<Nvcc> checkToolkit(const Workbench &Bench, const Options &Given, C
   }
   std::optional<Nvcc> Found = Nvcc::ask(Bench, Path);
   if (!Found) {
-    Report.push_back({Check::Problem, ToolkitsSubject, Path + " --version names no release of CUDA",
+    Report.push_back({Check::Problem, ToolkitsSubject,
+                      Path + " --version does not report a CUDA release",
                       "install the CUDA Toolkit again, or name another with --cuda-path"});
     return std::nullopt;
   }
@@ -198,7 +199,7 @@ std::optional<Nvcc> checkToolkit(const Workbench &Bench, const Options &Given, C
   Report.push_back({Check::Fits, ToolkitsSubject, formatv("nvcc {0} ({1})", Own, Path)});
   if (findNvcc().empty())
     Report.push_back({Check::Note, ToolkitsSubject,
-                      "nvcc is not on PATH, where most builds seek it",
+                      "nvcc is not on PATH, where most builds look for it",
                       "add " + sys::path::parent_path(Path).str() + " to PATH"});
   if (const Version &Target = Given.ForRules.Versions.Target; Target.getMajor() != Own.getMajor())
     Report.push_back(

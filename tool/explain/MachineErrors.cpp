@@ -23,16 +23,14 @@ struct MachineError {
 ArrayRef<MachineError> machineErrors() {
   static const MachineError Known[] = {
       {Regex("unsupported (GNU|clang|Microsoft Visual Studio) version"),
-       "The toolkit does not support this host compiler, which is most often too new for it. Name "
-       "an older one with -ccbin, or install a later toolkit."},
+       "The toolkit does not support this host compiler, which is usually too new for it. Name an "
+       "older one with -ccbin, or install a newer toolkit."},
       {Regex("(Unsupported gpu architecture|Value) '((sm|compute)_)?(native|all|all-major)'"),
-       "The toolkit or CMake is too old for this word: nvcc has 'all' since 11.5 and 'native' "
-       "since "
-       "11.6, and CMake since 3.23 and 3.24. Name the architecture by its number."},
+       "The toolkit or CMake is too old for this value: nvcc supports 'all' since 11.5 and "
+       "'native' since 11.6, and CMake since 3.23 and 3.24. Name the architecture by its number."},
       {Regex("(Unsupported gpu architecture|Value) '(sm|compute)_([0-9]+[.][0-9]+)?'"),
-       "The build gives nvcc no number such as 86: its search for the GPU found none, or a "
-       "variable "
-       "is empty or has a dot."},
+       "The build does not give nvcc a number such as 86: its GPU detection found nothing, or a "
+       "variable is empty or has a dot."},
       {Regex("'_Float(32|64|128)x?' is undefined|std_function[.]h.*parameter packs not expanded|"
              "mathcalls[.]h.*exception specification is incompatible"),
        "The host compiler or the C library may be newer than the toolkit, whose nvcc then cannot "
@@ -46,8 +44,8 @@ ArrayRef<MachineError> machineErrors() {
        "GPU's architecture, or update the driver."},
       {Regex("no kernel image is available|cudaErrorNoKernelImageForDevice|"
              "CUDA_ERROR_NO_BINARY_FOR_GPU"),
-       "The program holds no code that this GPU can run. Build for the GPU's architecture, with a "
-       "toolkit that has it.",
+       "The program contains no code that this GPU can run. Build for the GPU's architecture, with "
+       "a toolkit that supports it.",
        ArchitectureRule},
       {Regex("no CUDA-capable device is detected|cudaErrorNoDevice|CUDA_ERROR_NO_DEVICE|"
              "Cannot find valid GPU for '-arch=native'"),
@@ -55,7 +53,7 @@ ArrayRef<MachineError> machineErrors() {
       {Regex("Driver/library version mismatch|unsupported display driver / cuda driver|"
              "forward compatibility was attempted|cudaErrorSystemDriverMismatch|"
              "cudaErrorCompatNotSupportedOnDevice"),
-       "The driver's libraries and its kernel module are of different versions."},
+       "The driver's libraries and its kernel module have different versions."},
       {Regex("CUDA driver is a stub library|cudaErrorStubLibrary|CUDA_ERROR_STUB_LIBRARY|"
              "libcuda[.]so[.]1: cannot open|couldn't communicate with the NVIDIA driver"),
        "The driver is not installed or not loaded, or the toolkit's stub of libcuda hides it."},
@@ -70,7 +68,8 @@ ArrayRef<MachineError> machineErrors() {
       {Regex(
            "(^|: )nvcc: ((command )?not found|No such file)|No CMAKE_CUDA_COMPILER could be found|"
            "Failed to find nvcc|Specify CUDA_TOOLKIT_ROOT_DIR"),
-       "The build does not find nvcc: no toolkit is installed, or not where the build seeks it."}};
+       "The build does not find nvcc: no toolkit is installed, or not where the build looks for "
+       "it."}};
   return Known;
 }
 
@@ -84,7 +83,7 @@ Diagnosis diagnoseArchitecture(GpuArchitecture Named) {
     Found.Command = Symptom::Fix;
   } else if (Named.droppedBy()) {
     Found.Cause = formatv("The toolkit no longer compiles for this GPU: {0} is too old, and {1} "
-                          "dropped it. A program for that very GPU needs an earlier toolkit.",
+                          "dropped it. To build for that GPU, use an older toolkit.",
                           Named.name(), nameOf(Named.droppedBy()));
     Found.Command = Symptom::Fix;
   } else if (Named.firstToolkit()) {

@@ -41,7 +41,7 @@ public:
     if (Level < DiagnosticsEngine::Error || Info.getID() == diag::err_deduction_guide_target_attr)
       return;
     if (EndlessIncludeIsFatal && Info.getID() == diag::err_pp_include_too_deep)
-      giveUp("its #include lines nest without end");
+      giveUp("its #include lines nest endlessly");
     if (First.empty())
       Info.FormatDiagnostic(First);
     if (Listening)

@@ -83,7 +83,7 @@ Expected<std::string> collect(Worker &Ended, const WorkerLimits &Limits) {
     return failure("the parser took more than {0} s",
                    WTERMSIG(Status) == SIGXCPU ? Limits.CpuSeconds : Limits.WallSeconds);
   if (WTERMSIG(Status) == SIGKILL)
-    return failure("the parser was killed, as for lack of memory; try a lower -j");
+    return failure("the parser was killed, perhaps for lack of memory; try a lower -j");
   return failure("the parser crashed ({0})", strsignal(WTERMSIG(Status)));
 }
 

@@ -72,7 +72,7 @@ BuildCommand translate(const tooling::CompileCommand &Entry, const std::string &
       Command.Words.push_back({Next.str()});
       continue;
     }
-    // A database often outlives its build folder. Headers are then sought in the tree.
+    // A database often outlives its build folder. Headers are then searched for in the tree.
     for (StringRef Name : split(Next, ',')) {
       noteConsulted(pathFrom(Command.Dir, Name));
       for (const std::string &Option :
@@ -104,7 +104,7 @@ Expected<std::vector<BuildCommand>> readDatabase(const Scope &Wanted, StringRef 
     Database = tooling::JSONCompilationDatabase::loadFromBuffer(
         *Text, Problem, tooling::JSONCommandLineSyntax::Gnu);
   if (!Database)
-    return failure("{0}: {1} Make it again, or delete it", Path, Problem);
+    return failure("{0}: {1} Generate it again, or delete it", Path, Problem);
   for (const tooling::CompileCommand &Entry : Database->getAllCompileCommands())
     Commands.push_back(translate(Entry, Path));
   return Commands;

@@ -148,7 +148,7 @@ std::vector<std::string> IncludeFinder::nearestFolders(StringRef Unit, StringRef
   if (Named == ByFilename.end())
     return {};
   std::string Ending = pathFrom("/", Name);
-  // A header that a fix wrote is included by its relative path, and never sought.
+  // A header that a fix wrote is included by its relative path, and never searched for.
   auto MayBeMeant = [&](const std::string &Path) {
     return !Path.empty() && !isGeneratedHeader(P.file(Path), sys::path::stem(Path));
   };

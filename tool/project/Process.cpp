@@ -88,7 +88,7 @@ public:
     if (Result.TimedOut)
       Result.Failure = formatv("was stopped after {0} s", Limit);
     else if (State.si_code != CLD_EXITED)
-      Result.Failure = formatv("died of signal {0}", int(State.si_status));
+      Result.Failure = formatv("was killed by signal {0}", int(State.si_status));
     else if (State.si_status != 0)
       Result.Failure = formatv("exited with status {0}", int(State.si_status));
     read(Output, Result.Output, Result.Failure);

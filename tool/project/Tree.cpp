@@ -198,8 +198,9 @@ private:
       return walk(Path);
     Unentered.insert(Path);
     if (Wanted.covers(Path))
-      Skipped.Notes.insert(P.displayPath(Path) +
-                           " was not checked: it is a repository of its own; name it to check it");
+      Skipped.Notes.insert(
+          P.displayPath(Path) +
+          " was not checked: it is a separate repository; pass its path to check it");
   }
 
   /// Running CMake in a folder of sources makes it look like one.
@@ -210,7 +211,7 @@ private:
       if (languageOf(Entry->path()) && Wanted.covers(sys::path::parent_path(Path)) &&
           !Wanted.isExcluded(Path))
         Skipped.Notes.insert(P.displayPath(Path) + " was not checked: it has sources, but is a "
-                                                   "build folder of CMake; name it to check it");
+                                                   "CMake build folder; pass its path to check it");
   }
 
   void visitLink(const std::string &Path) {
@@ -218,11 +219,11 @@ private:
     if (!fs::real_path(Path, Real) && Wanted.covers(Real))
       return followLink(Path, Real.str().str());
     if (sys::path::extension(Path).starts_with_insensitive(".cu") && isCode(Path))
-      complain(Path,
-               "it is a link to no file among the given paths; name its target, or --exclude it");
+      complain(Path, "it is a link whose target is not a file under the given paths; pass the "
+                     "target's path, or --exclude it");
     else if (isCode(Path) || isBuildOrFortran(Path) || fs::is_directory(Path))
       Skipped.Notes.insert(P.displayPath(Path) +
-                           " was not checked: it is a link that leaves the given paths");
+                           " was not checked: it is a link that points outside the given paths");
   }
 
   /// The link's name tells what a file of an unknown name is.
@@ -232,8 +233,8 @@ private:
     if (isCode(Link) || isBuildOrFortran(Link))
       load(Real, /*IsBuild=*/!isCode(Link));
     if (languageOf(Link))
-      Skipped.Notes.insert(formatv("{0} was not compiled: it is a link to {1}, which is read as a "
-                                   "header for its name",
+      Skipped.Notes.insert(formatv("{0} was not compiled: it is a link to {1}, which is treated as "
+                                   "a header because of its name",
                                    P.displayPath(Link), P.displayPath(Real)));
   }
 
@@ -264,8 +265,8 @@ private:
     bool HasCrLines = !IsBuild || endsLinesInCr(*Bytes);
     if (IsBuild && HasCrLines && isReadByUnixTool(Path) && Wanted.covers(Path))
       Skipped.Notes.insert(P.displayPath(Path) +
-                           " ends its lines in CR, which make, CMake and "
-                           "shells take for one line; convert it with \"tr '\\r' '\\n'\"");
+                           " ends its lines in CR, so make, CMake and shells read it as one line; "
+                           "convert it with \"tr '\\r' '\\n'\"");
     auto File = HasCrLines ? withLineFeeds(P, Path, std::move(*Bytes))
                            : std::make_shared<const SourceFile>(Path, std::move(*Bytes));
     (IsBuild ? P.OtherFiles : P.Files)[Path] = File;
@@ -301,7 +302,7 @@ private:
   /// Files of no known kind, by their last component in lower case.
   std::multimap<std::string, std::string> Unknown;
   std::vector<std::string> Included;
-  /// The build files in which no other file's name was sought yet.
+  /// The build files in which no other file's name was searched for yet.
   std::vector<std::string> Unsearched;
 };
 
@@ -325,7 +326,7 @@ Expected<std::string> readBytes(const Twine &Path) {
   if (std::error_code Problem = fs::status(Path, Status))
     return errorCodeToError(Problem);
   if (!fs::is_regular_file(Status) || Status.getSize() > MaxFileSize)
-    return failure("it is not a plain file of at most {0} MiB", MaxFileSize >> 20);
+    return failure("it is not a regular file of at most {0} MiB", MaxFileSize >> 20);
   ErrorOr<std::unique_ptr<MemoryBuffer>> Buffer = MemoryBuffer::getFile(Path);
   if (!Buffer)
     return errorCodeToError(Buffer.getError());

@@ -18,7 +18,7 @@ namespace {
 constexpr uint64_t LeastRoom = 64 << 10;
 
 constexpr StringRef ReleaseHeader = "cuda_migrate_release.h";
-constexpr StringRef OtherRelease = "this nvcc is not of the toolkit that verify was given";
+constexpr StringRef OtherRelease = "this nvcc is not from the toolkit that verify was given";
 
 } // namespace
 
@@ -27,8 +27,8 @@ Error BuildSite::make() {
     return Stuck;
   if (!Given.Verify.AllowWrites)
     if (Error Lacking = Guard.prepare(Root, Files.top()))
-      return failure("nothing was built: {0}, so the build could write in the project itself. "
-                     "--allow-writes takes that risk",
+      return failure("nothing was built: {0}, so the build could write in the project itself. Pass "
+                     "--allow-writes to accept that risk",
                      toString(std::move(Lacking)));
   // What a compiler leaves behind when it is stopped goes with the copy.
   Environment["TMPDIR"] = Files.scratch();
@@ -88,13 +88,13 @@ Error BuildSite::check(const Ending &Result) {
   bool IsFull =
       Disk && Disk->capacity > 0 && (geteuid() == 0 ? Disk->free : Disk->available) < LeastRoom;
   if (IsFull || Result.LackedRoom || Says("No space left on device") || Says("Disk quota exceeded"))
-    return failure("a disk is full, so nothing is known; make room, or set TMPDIR to a larger "
+    return failure("a disk is full, so nothing was verified; make room, or set TMPDIR to a larger "
                    "folder than {0}",
                    sys::path::parent_path(Files.top()));
   if (Says(OtherRelease))
-    return failure("the build runs the nvcc of another toolkit than the one meant for it, so a "
-                   "comparison would prove nothing; give --old-build or --build a command that "
-                   "names the right one, such as 'make NVCC=nvcc'");
+    return failure(
+        "the build runs the nvcc of the wrong toolkit, so a comparison would prove nothing; give "
+        "--old-build or --build a command that names the right one, such as 'make NVCC=nvcc'");
   if (!Given.Verify.AllowWrites && Says(Guard.refusal()) && !std::exchange(WasRefused, true))
     errs() << "note: a command said '" << Guard.refusal()
            << "'; verify works in a copy, and the project itself is read-only to it\n";

@@ -52,7 +52,8 @@ bool Builder::judge(const Job &Done, const Ending &Result) {
   explainErrors(outs(), Log);
   outs().flush();
   errs() << printable(Done.Words[0]) << ' '
-         << (Result.Failure.empty() ? "ended well, but printed errors" : Result.Failure) << '\n';
+         << (Result.Failure.empty() ? "exited with status 0, but printed errors" : Result.Failure)
+         << '\n';
   Failed = true;
   return false;
 }

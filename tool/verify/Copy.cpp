@@ -115,7 +115,7 @@ Copy::~Copy() {
 
 Error Copy::makeFolder() {
   if (holdsUnrelatedFiles(P.Root))
-    return failure("{0} is no project's own folder, and verify would copy all of it", P.Root);
+    return failure("{0} is not a project folder, and verify would copy all of it", P.Root);
   SmallString<128> Path, Real;
   sys::path::system_temp_directory(/*ErasedOnReboot=*/true, Path);
   std::error_code Problem = sys::fs::real_path(Path, Real);
@@ -159,8 +159,9 @@ Error Copy::write(const std::string &File, StringRef Text) const {
 Error Copy::replace(const std::string &Path, const std::optional<std::string> &Text) const {
   std::string To = of(Path);
   if (!holds(To) || !isRealPath(To))
-    return failure("{0} is no plain path in the project, so its old text has no place in the copy",
-                   P.displayPath(Path));
+    return failure(
+        "{0} is not a plain path inside the project, so its old version cannot be put in the copy",
+        P.displayPath(Path));
   std::error_code Problem =
       Text ? sys::fs::create_directories(sys::path::parent_path(To)) : sys::fs::remove(To);
   if (Problem)

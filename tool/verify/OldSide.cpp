@@ -52,7 +52,7 @@ Error addRecords(const Program &P, StringRef Root, std::vector<Record> &Records)
   for (const std::string &File : make_second_range(ByNumber)) {
     sys::fs::file_status Status;
     if (sys::fs::status(File, Status) || !sys::fs::is_regular_file(Status))
-      return missing(P.displayPath(File) + " is no plain file");
+      return missing(P.displayPath(File) + " is not a regular file");
     Latest = std::max(Latest + std::chrono::nanoseconds(1), Status.getLastModificationTime());
     Records.push_back({Latest, Root.str(), File});
   }
@@ -107,7 +107,7 @@ Expected<Release> releaseOf(BuildSite &Site, const std::string &Nvcc) {
   Version Named;
   if (Named.tryParse(StringRef(Answer->Output).split(", release ").second.split(',').first))
     return failure("{0} --version {1}", Nvcc,
-                   Answer->Failure.empty() ? "names no release" : Answer->Failure);
+                   Answer->Failure.empty() ? "does not report a release" : Answer->Failure);
   return VersionRange{Named, Named}.first();
 }
 

@@ -121,7 +121,7 @@ public:
                          : std::nullopt) {
       outs() << formatv("line {0} of the output differs\n  old: {1}\n  new: {2}\n", Found->Line,
                         Found->Wanted, Found->Printed);
-      Faults.emplace_back("its output is not that of the old code");
+      Faults.emplace_back("its output differs from that of the old code");
     }
     outs().flush();
     return Error::success();
@@ -204,7 +204,7 @@ Expected<ExitStatus> runOnGpu(const Options &Given, BuildSite &New, BuildSite *O
   if (!HasGpu)
     return HasGpu.takeError();
   if (!*HasGpu) {
-    errs() << "the run was skipped" << (Given.Verify.Races ? ", and no race was looked for" : "")
+    errs() << "the run was skipped" << (Given.Verify.Races ? ", and races were not checked" : "")
            << (Old ? ", and nothing was compared" : "") << ": nvidia-smi lists no GPU\n";
     return Clean;
   }

@@ -67,9 +67,9 @@ bool noteUnbuilt(const Program &P, const Copy &Work, ArrayRef<BuildSystem> Syste
   std::vector<std::string> Unbuilt = Work.withoutCode({Sources.begin(), Sources.end()});
   if (Unbuilt.empty())
     return false;
-  errs() << "note: the build left no trace of " << printable(P.displayPath(Unbuilt[0]))
-         << (Unbuilt.size() > 1 ? " and " + counted(Unbuilt.size() - 1, "other CUDA unit") : "")
-         << "; --build names another command\n";
+  errs() << "note: the build did not compile " << printable(P.displayPath(Unbuilt[0]))
+         << (Unbuilt.size() > 1 ? " and " + counted(Unbuilt.size() - 1, "other CUDA file") : "")
+         << "; use --build to name another command\n";
   return Unbuilt.size() == Sources.size();
 }
 
@@ -100,7 +100,7 @@ Error build(const Subject &What, const std::string &Command, const Copy &Work, B
       any_of(Units, [](const UnitCommand &Unit) { return Unit.Lang == Language::Cuda; }) &&
       !Work.hasNewDeviceCode();
   if (LeftCudaOut)
-    errs() << "note: the build made no code for a GPU; --build names a command that does\n";
+    errs() << "note: the build generated no GPU code; use --build to name a command that does\n";
   else if (!Systems.empty() && !Building.failed())
     LeftCudaOut = noteUnbuilt(P, Work, Systems, Units) && !isWithin(Systems[0].Dir, Dir);
   std::erase_if(Units, [&](const UnitCommand &Unit) {

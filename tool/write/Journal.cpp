@@ -83,15 +83,15 @@ Error beginFix(const std::string &Root) {
   Expected<Undone> Result = Log->takeBackNewest();
   if (!Result)
     return Result.takeError();
-  errs() << "taking back the half of a run that was interrupted\n";
+  errs() << "rolling back a run that was interrupted\n";
   for (const std::string &Path : Result->Restored)
     errs() << "  restored " << printable(Path) << '\n';
   for (const auto &[Path, Copy] : Result->Kept)
     errs() << "  kept " << printable(Path) << ", which was edited since"
            << (Copy.empty() ? "" : "; its old text is in " + printable(Copy)) << '\n';
   if (!Result->Kept.empty())
-    return failure("a kept file holds its part of the interrupted run, which may need the rest; "
-                   "take that part out, and run fix again");
+    return failure("a kept file still has its edits from the interrupted run, which may depend on "
+                   "the rest; remove those edits, and run fix again");
   return Error::success();
 }
 

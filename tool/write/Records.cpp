@@ -193,7 +193,7 @@ Error Records::add(ArrayRef<RecordedFile> Record, ArrayRef<Replacement> Files) {
   for (const auto &[Path, Copy] : Back->Kept)
     if (!Copy.empty())
       Cause += formatv("; the old text of {0} is in {1}", Path, Copy);
-  return failure("{0}; the fix was taken back, so run it again", Cause);
+  return failure("{0}; the fix was rolled back, so run it again", Cause);
 }
 
 Expected<std::vector<RecordedFile>> Records::read(bool *HasChecksum) const {
@@ -203,12 +203,12 @@ Expected<std::vector<RecordedFile>> Records::read(bool *HasChecksum) const {
   if (fs::status(newestPath(), Status) == std::errc::no_such_file_or_directory)
     return Record;
   if (!fs::is_regular_file(Status))
-    return failure("it is not a plain file; move it away to reach the record before");
+    return failure("it is not a regular file; move it away to reach the previous record");
   // It holds all of a fix's files, so the limit for one file does not apply.
   ErrorOr<std::unique_ptr<MemoryBuffer>> Text = MemoryBuffer::getFile(newestPath());
   if (Text.getError() == std::errc::permission_denied)
-    return failure(
-        "it is as private as the files that it holds; have the user who ran fix run undo");
+    return failure("only users who can read all the files in it may read it; have the user who ran "
+                   "fix run undo");
   if (!Text)
     return errorCodeToError(Text.getError());
   if (Error Unread = decodeRecord((*Text)->getBuffer(), HasChecksum).moveInto(Record))
@@ -270,8 +270,8 @@ Expected<Undone> Records::takeBackNewest() {
   if (Error Unread = read(&HasChecksum).moveInto(Record))
     return createFileError(newestPath(), std::move(Unread));
   if (!mayRemove(newestPath()))
-    return failure("{0} is another user's, in a sticky folder; nothing was changed. Have that user "
-                   "run undo",
+    return failure("{0} belongs to another user, in a sticky folder; nothing was changed. Have "
+                   "that user run undo",
                    newestPath());
   removeTemporariesBeside(Root, Record);
   Undone Result;

@@ -103,7 +103,7 @@ std::error_code overwrite(const Replacement &File) {
 }
 
 Error commit(const Replacement &File, const std::string &Temporary, Way Chosen) {
-  auto Changed = [&] { return failure("{0} changed meanwhile", File.Path); };
+  auto Changed = [&] { return failure("{0} changed in the meantime", File.Path); };
   auto Rename = [&](unsigned How) {
     return renameat2(AT_FDCWD, Temporary.c_str(), AT_FDCWD, File.Path.c_str(), How) == 0;
   };
@@ -180,7 +180,7 @@ Expected<std::optional<std::string>> readIfPresent(const std::string &Path) {
   if (Problem == std::errc::no_such_file_or_directory || Problem == std::errc::not_a_directory)
     return std::nullopt;
   if (!Problem && !fs::is_regular_file(Status))
-    return failure("it is not a plain file");
+    return failure("it is not a regular file");
   // A fix may have taken the file past the limit of `readBytes`.
   ErrorOr<std::unique_ptr<MemoryBuffer>> Buffer = MemoryBuffer::getFile(Path);
   if (!Buffer)

@@ -62,7 +62,7 @@ std::string encodeRecord(ArrayRef<RecordedFile> Files) {
 Expected<std::vector<RecordedFile>> decodeRecord(StringRef Text, bool *HasChecksum) {
   auto Damaged = [] {
     return failure("the undo record is damaged, and nothing was changed; move it away to reach the "
-                   "one before");
+                   "previous one");
   };
   // LLVM's parser recurses without a limit. The strings are Base64, and hold no brackets.
   constexpr int MaxDepth = 16;

@@ -68,14 +68,14 @@
 - {name: cub/iterator/discard_output_iterator.cuh, removed: 13.0, with: thrust/iterator/discard_iterator.h}
 - {name: cub/iterator/transform_input_iterator.cuh, removed: 13.0, with: thrust/iterator/transform_iterator.h}
 
-# The width counted from the warp's first lane. Now it parts the warp, so only 32 means the same.
+# The width counted from the warp's first lane. Now it splits the warp, so only 32 means the same.
 - {name: "cub::ShuffleIndex", changed: 11.0, parameters: [input, lane, width, mask], requires: {width: [32, warpSize, CUB_PTX_WARP_THREADS]},
    with: "cub::ShuffleIndex<32>($input, $lane, $mask)"}
 - {name: "cub::ShuffleIndex", changed: 11.0, parameters: [input, lane, "width?", "mask?"],
    advice: "write ShuffleIndex<32>(input, lane, mask); with a smaller width, lanes now count from the start of each group"}
 - {name: "cub::Shuffle{Up,Down}", changed: 11.0, parameters: [input, offset, limit, mask], with: "${name}<32>($input, $offset, $limit, $mask)"}
 - {name: "cub::Shuffle{Up,Down}", changed: 11.0, parameters: [input, offset, "limit?"],
-   advice: "add <32>, and pass the first or last lane and the mask of the threads that call"}
+   advice: "add <32>, and pass the first or last lane and the mask of the calling threads"}
 
 - {name: "cub::Warp{Reduce,Scan}", changed: 13.0, since: 11.0,
    template: [T, Threads, Architecture], with: "${name}<$T, $Threads>"}
@@ -113,5 +113,5 @@
 - {name: "cub::SH?_ADD*", removed: 13.0, advice: "shift and add; a shift by 32 or more gave 0"}
 - {name: "CUB_{GCC_VERSION,MSVC_VERSION,MSVC_VERSION_FULL}", kind: macro, removed: 13.0, advice: "test the compiler's own macros, such as __GNUC__ or _MSC_VER"}
 - {name: CUB_IS_INT128_ENABLED, removed: 13.0, advice: "test defined(__SIZEOF_INT128__)"}
-- {name: "cub::AliasTemporaries", removed: 13.0, advice: "part the storage yourself, with each part aligned to 256 bytes"}
+- {name: "cub::AliasTemporaries", removed: 13.0, advice: "partition the storage yourself, with each part aligned to 256 bytes"}
 - {name: "CUB_*_COMPILER*", removed: 13.0, advice: "test the compiler's own macros, such as __GNUC__, __clang__ or _MSC_VER"}

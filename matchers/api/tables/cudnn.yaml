@@ -42,7 +42,7 @@
 - {name: "cudnnRNNBackwardData*", removed: cudnn 9, advice: "use cudnnRNNBackwardData_v8, with the data descriptors and the lengths that cudnnRNNForward got"}
 - {name: "cudnnRNNBackwardWeights*", removed: cudnn 9, advice: "use cudnnRNNBackwardWeights_v8 with CUDNN_WGRAD_MODE_ADD, which adds to the gradient as before"}
 - {name: cudnnGetRNNParamsSize, removed: cudnn 9, advice: "use cudnnGetRNNWeightSpaceSize; the weights no longer have a filter descriptor"}
-- {name: "cudnnGetRNN{Workspace,TrainingReserve}Size", removed: cudnn 9, advice: "use cudnnGetRNNTempSpaceSizes, which gives the workspace and the reserve"}
+- {name: "cudnnGetRNN{Workspace,TrainingReserve}Size", removed: cudnn 9, advice: "use cudnnGetRNNTempSpaceSizes, which gives the sizes of the workspace and the reserve space"}
 - {name: "cudnnGetRNNLinLayer*", removed: cudnn 9, advice: "use cudnnGetRNNWeightParams, which gives a matrix and its bias with tensor descriptors"}
 - {name: "cudnnRNN[GS]etClip*", removed: cudnn 9, advice: "use its _v8 form, which takes no handle"}
 - {name: "*PersistentRNNPlan*", removed: cudnn 9, advice: "call cudnnBuildRNNDynamic, which keeps the plan in the RNN's descriptor"}

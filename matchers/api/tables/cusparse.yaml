@@ -64,7 +64,7 @@
 - {name: "cusparse{S,D}roti_v2", removed: 11.0, advice: "drop the _v2, and run again"}
 - {name: "cusparse{S,D,C,Z}csrsm_{analysis,solve}", removed: 11.0, advice: "use cusparseSpSM"}
 - {name: "cusparse{S,D,C,Z}csric0", removed: 11.0, advice: "use its csric02 form, which takes the lower triangle of a general matrix"}
-- {name: cusparseGetLevelInfo, removed: 11.0, advice: "cusparseSpSV does not show its levels; compute them yourself"}
+- {name: cusparseGetLevelInfo, removed: 11.0, advice: "cusparseSpSV does not expose its levels; compute them yourself"}
 - {name: "cusparseHyb{Mat,Partition}_t", kind: type, removed: 11.0, advice: "the HYB format is gone; use CSR"}
 - {name: "cusparse{Create,Destroy}HybMat", removed: 11.0, advice: "the HYB format is gone; use CSR"}
 - {name: "cusparse{S,D,C,Z}hybmv", removed: 11.0, advice: "use cusparseSpMV, on CSR"}

@@ -1,7 +1,7 @@
 - {name: "{int_as_float,float_as_int,uint_as_float,float_as_uint,mul24,umul24,trap,brkpt,syncthreads}", device: true, removed: 12.0, with: "__${name}"}
 - {name: saturate, device: true, removed: 12.0, with: __saturatef}
 - {name: "{mulhi,mul64hi}", device: true, removed: 12.0, parameters: [a, b], requires: {a: [signed], b: [signed]}, with: "__${name}($a, $b)",
-   advice: "write __ before it if both arguments are signed, else __u"}
+   advice: "add the prefix __ if both arguments are signed, else __u"}
 - {name: "{mulhi,mul64hi}", device: true, removed: 12.0, parameters: [a, b], with: "__u${name}($a, $b)"}
 
 - {name: "float2{int,uint}", device: true, removed: 12.0, parameters: [x], with: "__${name}_rz($x)"}
@@ -10,10 +10,10 @@
 - {name: "{float2int,float2uint,int2float,uint2float}", device: true, removed: 12.0, parameters: [x, mode], requires: {mode: [cudaRoundZero, "1"]}, with: "__${name}_rz($x)"}
 - {name: "{float2int,float2uint,int2float,uint2float}", device: true, removed: 12.0, parameters: [x, mode], requires: {mode: [cudaRoundPosInf, "2"]}, with: "__${name}_ru($x)"}
 - {name: "{float2int,float2uint,int2float,uint2float}", device: true, removed: 12.0, parameters: [x, mode], requires: {mode: [cudaRoundMinInf, "3"]}, with: "__${name}_rd($x)",
-   advice: "write __ before it, and after it _rn, _rz, _ru or _rd for the rounding mode"}
+   advice: "add the prefix __, and the suffix _rn, _rz, _ru or _rd for the rounding mode"}
 
 - {name: "cooperative_groups::{this_multi_grid,multi_grid_group}", removed: 13.0,
-   advice: "launch on each device with cudaLaunchCooperativeKernel, and join the devices with events"}
+   advice: "launch on each device with cudaLaunchCooperativeKernel, and synchronise the devices with events"}
 - {name: "cooperative_groups::experimental", kind: type, removed: 12.0, with: cooperative_groups, since: 12.0}
 - {name: "cooperative_groups::experimental::block_tile_memory", kind: type, removed: 12.0, template: [size, threads],
    with: "cooperative_groups::block_tile_memory<$threads>", since: 12.0}

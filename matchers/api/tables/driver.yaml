@@ -16,7 +16,7 @@
 - {name: cuGraphInstantiate, changed: 12.0, parameters: [exec, graph, node, log, size], requires: {node: ["0"], size: ["0"]}, with: "${name}($exec, $graph, 0)"}
 - {name: cuGraphInstantiate, changed: 12.0, advice: "the error node and the log are gone; pass flags of 0, or use cuGraphInstantiateWithParams"}
 - {name: cuGraphExecUpdate, changed: 12.0, advice: "pass one CUgraphExecUpdateResultInfo in place of the last two arguments, and read its fields"}
-- {name: "cuMemcpy{,3D}BatchAsync", changed: 13.0, advice: "take out the argument for the index of the copy that failed"}
+- {name: "cuMemcpy{,3D}BatchAsync", changed: 13.0, advice: "remove the argument for the index of the copy that failed"}
 - {name: CU_DEVICE_ATTRIBUTE_CAN_USE_64_BIT_STREAM_MEM_OPS_V2, removed: 12.0, with: CU_DEVICE_ATTRIBUTE_CAN_USE_64_BIT_STREAM_MEM_OPS, since: 12.0}
 - {name: CU_DEVICE_ATTRIBUTE_CAN_USE_STREAM_WAIT_VALUE_NOR_V2, removed: 12.0, with: CU_DEVICE_ATTRIBUTE_CAN_USE_STREAM_WAIT_VALUE_NOR, since: 12.0}
 - {name: "PFN_*", removed: 13.0, advice: "use the type with the suffix of the version that the code asks the driver for; cudaTypedefs.h lists them"}

@@ -1,2 +1,2 @@
 - {name: nvjpegEncoderParamsCopyHuffmanTables, removed: 13.0,
-   advice: "the encoder no longer takes another image's tables; nvjpegEncoderParamsSetOptimizedHuffman makes it compute its own"}
+   advice: "the encoder no longer accepts another image's tables; nvjpegEncoderParamsSetOptimizedHuffman makes it compute its own"}

@@ -1,5 +1,5 @@
 - {name: cudaThreadSynchronize, removed: 13.0, with: cudaDeviceSynchronize, since: 4.0, host: true,
-   advice: "device code cannot wait for the device; see 'cuda-migrate explain device-synchronization'"}
+   advice: "device code can no longer wait for child kernels; see 'cuda-migrate explain device-synchronization'"}
 - {name: cudaThreadExit, removed: 13.0, with: cudaDeviceReset, since: 4.0}
 - {name: cudaThreadSetLimit, removed: 13.0, with: cudaDeviceSetLimit, since: 4.0}
 - {name: cudaThreadGetLimit, removed: 13.0, with: cudaDeviceGetLimit, since: 4.0}
@@ -17,8 +17,8 @@
 - {name: cudaProfilerInitialize, removed: 12.0, delete: call, with: cudaSuccess, since: 9.0, advice: "it has no effect; delete it"}
 
 - {name: "{cudaLaunchCooperativeKernelMultiDevice,cudaCGGetIntrinsicHandle}", removed: 13.0,
-   advice: "launch on each device with cudaLaunchCooperativeKernel, and join the devices with events"}
-- {name: cudaDevAttrCooperativeMultiDeviceLaunch, removed: 13.0, advice: "no device has this feature now; take it for 0"}
+   advice: "launch on each device with cudaLaunchCooperativeKernel, and synchronise the devices with events"}
+- {name: cudaDevAttrCooperativeMultiDeviceLaunch, removed: 13.0, advice: "no device has this feature now; treat it as 0"}
 - {name: cudaDevicePropDontCare, removed: 12.0, advice: "zero the struct with memset, and set the fields that matter"}
 
 - {name: cudaMemAdvise, changed: 13.0, parameters: [address, size, advice, device], with: "${name}($address, $size, $advice, $location)"}
@@ -37,7 +37,7 @@
    advice: "the error node and the log are gone; pass flags of 0, or use cudaGraphInstantiateWithParams"}
 - {name: cudaGraphExecUpdate, changed: 12.0, only-in-c: true,
    advice: "pass one cudaGraphExecUpdateResultInfo in place of the last two arguments, and read its fields"}
-- {name: "cudaMemcpy{,3D}BatchAsync", changed: 13.0, advice: "take out the argument for the index of the copy that failed"}
+- {name: "cudaMemcpy{,3D}BatchAsync", changed: 13.0, advice: "remove the argument for the index of the copy that failed"}
 
 - {name: "{cuda_texture_types,cuda_surface_types}.h", kind: header, removed: 13.0, with: cuda_runtime.h}
 

@@ -1,8 +1,8 @@
 - {name: "thrust::not{1,2}", removed: 13.0, with: "thrust::not_fn", since: 12.9}
 - {name: "thrust::unary_function", removed: 13.0, template: [argument_type, result_type], delete: base,
-   advice: "it only held typedefs; take it out, and write those that are used"}
+   advice: "it only held typedefs; remove it, and write the ones that are used"}
 - {name: "thrust::binary_function", removed: 13.0, template: [first_argument_type, second_argument_type, result_type], delete: base,
-   advice: "it only held typedefs; take it out, and write those that are used"}
+   advice: "it only held typedefs; remove it, and write the ones that are used"}
 - {name: "thrust::identity", removed: 13.0, template: ["T?"], requires: {T: [void]}, with: "cuda::std::identity", include: cuda/std/functional, since: 12.4}
 # cuda::std::identity would not convert its argument.
 - {name: "thrust::identity", removed: 13.0, template: [T], with: "Identity<$T>",

@@ -35,7 +35,7 @@ public:
         Fix Change{{{{Path, Name.Begin - 1, Name.End + 1}, '"' + Line.Name + '"'}}};
         if (hasNamesake(Line.Name))
           Change.Assumption =
-              formatv("no build means another {0} than the one beside this file", Line.Name);
+              formatv("no build expects a different {0} from the one next to this file", Line.Name);
         Plan.report(Name,
                     formatv("the build does not find <{0}>, since angle brackets do not search the "
                             "file's own folder",
@@ -133,7 +133,7 @@ private:
 
 const RuleRegistration AngledOwnHeaderRule({
     .Name = "angled-own-header",
-    .Summary = "a header of the file's own folder is included with angle brackets",
+    .Summary = "a header in the source file's own folder is included with angle brackets",
     .Needed = from<7000>,
     .ReadsHostUnits = true,
     .Plan = [](Planner &Plan) { HeaderPlanner(Plan).run(); },

@@ -63,7 +63,8 @@ private:
     if (UsesNvrtc && IsWhole && is_contained(NvccArchOptions, Option.rtrim("= ")))
       Job.Plan.report(Where, Message, fixFor(File, Where, Successor));
     else if (IsCommand || (UsesNvrtc && IsWhole && Option.empty() && joinsOption(File)))
-      Job.Plan.leave(Where, Message, "if the compiler gets this string, write " + Successor);
+      Job.Plan.leave(Where, Message,
+                     "if this string is passed to the compiler, write " + Successor);
   }
 
   /// The option's name is a string of its own.
@@ -74,15 +75,15 @@ private:
 
   Expected<Fix> fixFor(const SourceFile &File, const Span &Where, const std::string &Successor) {
     if (Job.Text.versions().first() < firstToolkitFor(Successor))
-      return failure("{0} needs {1} or later, so the code must choose by CUDA_VERSION", Successor,
-                     nameOf(firstToolkitFor(Successor)));
+      return failure("{0} needs {1} or later, so the code must choose based on CUDA_VERSION",
+                     Successor, nameOf(firstToolkitFor(Successor)));
     Fix Change{{{Where, Successor}}};
     if (StringRef(Successor).starts_with("sm_") && Job.Plan.options().Architectures.size() != 1 &&
         spellsAny(P, {"nvrtcGetCUBIN", "nvJitLinkGetLinkedCubin"}))
       Change.Assumption = "the program runs on an " + Successor +
-                          " GPU, since a cubin fits no other; name yours with --arch";
+                          " GPU, since a cubin runs on no other; name your GPU with --arch";
     else if (!File.text().contains_insensitive("nvrtc") && !File.text().contains_insensitive("jit"))
-      Change.Assumption = "NVRTC gets this string";
+      Change.Assumption = "this string is passed to NVRTC";
     return Change;
   }
 

@@ -76,8 +76,9 @@ private:
     const WrittenWord &Word = In.Words[Index];
     for (auto [Family, Last] : Families)
       if (Word.Text.split('+').first == Family && Last < Job.Oldest && HoldsNumbers)
-        Job.report(In, {.Text = Word.Text, .Number = Last},
-                   failure("it is the name of a family; write one that is left, or a number"));
+        Job.report(
+            In, {.Text = Word.Text, .Number = Last},
+            failure("it names a GPU family; write one that is still supported, or a number"));
     std::optional<Architecture> Value = asArchitecture(Word.Text);
     if (!Value || (Value->Prefix.empty() && !HoldsNumbers) ||
         Job.Handled.contains(Word.Text.data()))
@@ -85,8 +86,9 @@ private:
     if (!Word.isPlain()) {
       if (Job.isGone(*Value) && Index && In.Words[Index - 1].Text == "echo") {
         Job.Handled.insert(Word.Text.data());
-        Job.report(In, *Value,
-                   failure("a command computes the value; give it {0}", respell(Job, *Value)));
+        Job.report(
+            In, *Value,
+            failure("a command computes the value; make it produce {0}", respell(Job, *Value)));
       }
       return;
     }

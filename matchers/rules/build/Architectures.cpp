@@ -168,9 +168,8 @@ Error Retargeting::addOptions(const Statement &In, const WrittenOption &Option,
   if (Options.empty() || reachesSingleOutput(In))
     return Error::success();
   if (!takesMore(In, Option))
-    return failure(
-        "it takes more options for several architectures; write sm_{0} here, and add {1}", New,
-        join(Options, " "));
+    return failure("several architectures need more options; write sm_{0} here, and add {1}", New,
+                   join(Options, " "));
   const WrittenWord &Last = In.Words[Option.Last];
   std::string Quote = Last.Outer == Last.Text ? "" : Last.Outer.take_back().str(), Added;
   for (const std::string &Next : Options)
@@ -221,17 +220,18 @@ void Retargeting::report(const Statement &In, const Architecture &Gone,
   std::string Newest = isRenamed(Gone) ? successorOf(Gone) : Targets.back();
   if (Release First = firstToolkitWith(architectureNumber(Newest));
       Versions.first() < First && RemedyOrReason)
-    RemedyOrReason = failure("sm_{0} needs {1} or later, so the build must choose by the toolkit's "
-                             "version",
-                             Newest, nameOf(First));
+    RemedyOrReason = failure(
+        "sm_{0} needs {1} or later, so the build must choose based on the toolkit's version",
+        Newest, nameOf(First));
   if (RemedyOrReason && Text.applies(In) && reachesCubin(In)) {
-    Plan.note(In.File->path(), formatv("a cubin holds no PTX, so one for sm_{0} runs on that GPU "
-                                       "only; 'nvcc -fatbin' makes a file that later ones load too",
-                                       successorOf(Gone)));
+    Plan.note(In.File->path(),
+              formatv("a cubin has no PTX, so one for sm_{0} runs on that GPU only; 'nvcc -fatbin' "
+                      "makes a file that newer GPUs can load too",
+                      successorOf(Gone)));
     if (Plan.options().Architectures.size() != 1 && loadsModules(Plan.program()))
       RemedyOrReason->Assumption =
-          formatv("the program runs on an sm_{0} GPU, since a cubin fits no other; name yours with "
-                  "--arch, or write -fatbin for -cubin",
+          formatv("the program runs on an sm_{0} GPU, since a cubin runs on no other; name your "
+                  "GPU with --arch, or use -fatbin instead of -cubin",
                   successorOf(Gone));
   }
   Text.report(In, Gone.Text,

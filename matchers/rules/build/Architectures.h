@@ -98,7 +98,7 @@ llvm::StringRef staleNumberIn(const Retargeting &Job, llvm::StringRef Variable);
 bool isTranslated(Retargeting &Job, const Statement &Assignment, llvm::StringRef Value);
 
 inline constexpr const char *NoCubinAssumption =
-    "the build's 'nvcc -cubin', which refuses the added PTX, is not needed";
+    "the build's 'nvcc -cubin', which rejects the added PTX, is not needed";
 
 inline constexpr llvm::StringRef GencodeOptions[] = {"-gencode", "--generate-code"};
 inline constexpr llvm::StringRef NvccArchOptions[] = {"-arch", "--gpu-architecture"};

@@ -42,7 +42,7 @@ void planBashOnlyRecipe(Planner &Plan) {
 
 const RuleRegistration BashOnlyRecipeRule({
     .Name = "bash-only-recipe",
-    .Summary = "a recipe for nvcc expands braces, which /bin/sh often cannot",
+    .Summary = "a Makefile recipe for nvcc uses brace expansion, which /bin/sh often lacks",
     .Needed = [](const VersionRange &) { return true; },
     .Plan = planBashOnlyRecipe,
     .Symptoms = {{.Pattern = "[{][^ ]*,[^ ]*[}][^ ]*: No such file",

@@ -81,11 +81,11 @@ void BuildChecker::report(const Statement &In, ArrayRef<std::pair<StringRef, std
     Reason = sideEffectOf(*std::exchange(Remedy, nullptr));
   if (Remedy && Remedy->safe() && In.Language == BuildFileKind::Settings)
     if (std::optional<Version> Older = olderToolkitIn(In.File->text(), versions().Target))
-      Remedy->Assumption =
-          "this file no longer builds with the CUDA " + Older->getAsString() + " that it names";
+      Remedy->Assumption = "this file no longer needs to build with the CUDA " +
+                           Older->getAsString() + " that it names";
   if (Remedy && Remedy->safe() && reachOf(In) == Reach::Perhaps)
-    Remedy->Assumption = "the build's test of the toolkit's version lets CUDA " +
-                         versions().Target.getAsString() + " get here";
+    Remedy->Assumption = "the build's toolkit version check lets CUDA " +
+                         versions().Target.getAsString() + " reach this line";
   for (const auto &[Word, Message] : Faults)
     if (Remedy)
       Plan.report(In.span(Word), Message, std::shared_ptr<const Fix>(Remedy));

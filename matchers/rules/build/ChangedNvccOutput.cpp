@@ -51,7 +51,7 @@ StringRef expectedSuffix(const BuildChecker &Text, const Statement &Translate, S
 Expected<Fix> nameOutput(const BuildCommand &Command, const Statement &Written,
                          const WrittenWord &Source, StringRef Suffix) {
   if (Suffix == ".c")
-    return failure("the output is C++ now; compile NAME.cu.cpp.ii in place of NAME.cu.c");
+    return failure("the output is now C++; compile NAME.cu.cpp.ii instead of NAME.cu.c");
   StringRef Name = sys::path::filename(Source.Text);
   if (Source.Quote || !Source.isPlain() || (Name != "$<" && Name.contains('$')) ||
       isGiven(Command, "-odir", "--output-directory"))
@@ -101,10 +101,10 @@ void checkDryRuns(Planner &Plan, const std::shared_ptr<const SourceFile> &File) 
       if (Option.empty() || Command.Line.empty() ||
           !cutsAtOutput(between(Option.end(), Command.Line.end())))
         continue;
-      Plan.leave(
-          Command.span(Option),
-          "this takes the libraries from behind the -o of nvcc's link line, which now ends it",
-          "take them from between -Wl,--start-group and -Wl,--end-group, without the objects");
+      Plan.leave(Command.span(Option),
+                 "this reads the libraries after the -o in nvcc's link line, but -o now comes last",
+                 "read them from between -Wl,--start-group and -Wl,--end-group, and leave out the "
+                 "object files");
       IsReported = true;
     }
   if (!IsReported)

@@ -69,14 +69,14 @@ void planCudnnVersionHeader(Planner &Plan) {
     else if (StringRef Name = headerIn(Searched); !Name.empty())
       Text.report(*In, Name, CudnnHeaderMessage,
                   Text.versions().first() < Moved
-                      ? failure("read cudnn_version.h where it exists, and else cudnn.h")
+                      ? failure("read cudnn_version.h if it exists, and cudnn.h otherwise")
                       : Expected<Fix>(replacement(*In, Name, "cudnn_version.h")));
     else if (!Searched.empty() && any_of(Text.sourcesOf(Searched, *In), [](const Statement *Set) {
                return any_of(Set->Words,
                              [](const WrittenWord &Word) { return !headerIn(Word.Text).empty(); });
              }))
       Text.report(*In, Searched, CudnnHeaderMessage,
-                  failure("read cudnn_version.h of the same folder"));
+                  failure("read cudnn_version.h in the same folder"));
   }
 }
 

@@ -78,15 +78,15 @@ void planDefinedCudaArch(Planner &Plan) {
                  *In, {Index - (Index && In->Words[Index - 1].Text == "-D"), Index}, Change))
       Obstacle = toString(std::move(Stuck));
   const Definition &First = Definitions[0];
-  Text.report(
-      *First.In, First.Name,
-      "the build defines __CUDA_ARCH__, by which the toolkit's headers tell host from device",
-      Obstacle.empty() ? Expected<Fix>(Change) : createStringError(Obstacle));
+  Text.report(*First.In, First.Name,
+              "the build defines __CUDA_ARCH__, which the toolkit's headers use to tell host code "
+              "from device code",
+              Obstacle.empty() ? Expected<Fix>(Change) : createStringError(Obstacle));
 }
 
 const RuleRegistration DefinedCudaArchRule({
     .Name = "defined-cuda-arch",
-    .Summary = "the build defines __CUDA_ARCH__, which is nvcc's to set",
+    .Summary = "the build defines __CUDA_ARCH__, which only nvcc may set",
     .Harm = Severity::WrongResult,
     .Needed = from<7000>,
     .Plan = planDefinedCudaArch,

@@ -144,7 +144,7 @@ private:
     if (Added.empty())
       return Error::success();
     if (!Job.takesMore(*Model.In, Model.Option))
-      return failure("it takes a further option, -gencode=arch={0},code={1}", Added[0].Virtual,
+      return failure("it needs one more option, -gencode=arch={0},code={1}", Added[0].Virtual,
                      Added[0].Codes);
     StringRef Written = textOf(*Model.In, Model.Option);
     std::string All;

@@ -90,17 +90,17 @@ private:
     Statements Parts = RunsNvcc ? Text.withSources(Command) : Statements();
     if (!RunsNvcc || mentions(Parts, "-forward-unknown-"))
       return;
-    Text.report(
-        Command, Command.Words[0].Text,
-        formatv("nvcc gets {0}, which is an option of the host compiler", Flag),
-        any_of(Parts, hasBareWerror)
-            ? failure("put -Xcompiler before it, and before -Werror, which to nvcc takes a value")
-            : forward(Command, Settings));
+    Text.report(Command, Command.Words[0].Text,
+                formatv("nvcc is given {0}, which is a host compiler option", Flag),
+                any_of(Parts, hasBareWerror)
+                    ? failure("put -Xcompiler before it, and before -Werror, which nvcc reads as "
+                              "its own option with a value")
+                    : forward(Command, Settings));
   }
 
   Expected<Fix> forward(const Statement &Command, const Statements &Settings) {
     if (Text.versions().first() < 10020)
-      return failure("put -Xcompiler before it; nvcc can hand it on by itself since CUDA 10.2");
+      return failure("put -Xcompiler before it; nvcc can forward it automatically since CUDA 10.2");
     Statements Edited = {&Command};
     // Another compiler must not get the option.
     if (any_of(Settings, [](const Statement *In) { return !isNvcc(In->Words[0].Text); })) {
@@ -110,7 +110,8 @@ private:
     Fix Change;
     for (const Statement *In : Edited) {
       if (In != &Command && !isOnlyRun(*In))
-        return failure("give {0} to nvcc, in the settings where it is the compiler", Forward);
+        return failure("pass {0} to nvcc, in the configurations where nvcc is the compiler",
+                       Forward);
       insertAfter(*In, In->Words[0].Outer, " " + Forward.str(), Change);
     }
     return Change;
@@ -151,13 +152,13 @@ void planHostFlagForNvcc(Planner &Plan) {
 
 const RuleRegistration HostFlagForNvccRule({
     .Name = "host-flag-for-nvcc",
-    .Summary = "nvcc is given an option of the host compiler, such as -ffast-math",
+    .Summary = "nvcc is given a host compiler option, such as -ffast-math",
     .Needed = from<7000>,
     .Plan = planHostFlagForNvcc,
     .Symptoms =
         {{.Pattern =
               "nvcc fatal.*Unknown option '-(f[a-z]+-|fPIC|fopenmp|W[a-z]|march|msse|pthread)",
-          .Cause = "This is an option of the host compiler, and nvcc does not know it."}},
+          .Cause = "This is a host compiler option, which nvcc does not accept."}},
 });
 
 } // namespace

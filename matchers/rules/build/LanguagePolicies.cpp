@@ -74,7 +74,8 @@ void reviewConstants(PolicyReview &Review, const Statement &Call) {
     if (std::string Text = argumentOf(Call, Index);
         (Index == 0 || Joins(Index - 1)) && Joins(Index + 1) &&
         (IsTrue(Text) || any_of(valuesOf(Review.Project, soleReference(Text)), IsTrue)))
-      Review.assume(12, Call, "the test of " + Text + ", which never held, is meant to");
+      Review.assume(12, Call,
+                    "the test of " + Text + ", which was never true, is meant to be true");
 }
 
 /// `TEST` was a variable like any other, and is now an operator.
@@ -110,7 +111,7 @@ void reviewProject(PolicyReview &Review, const Statement &Call) {
                        ? Setting < &Call
                        : isWithin(Dir, sys::path::parent_path(Setting->File->path()));
           }))
-        return Review.assume(48, Call, "project() may empty " + Name);
+        return Review.assume(48, Call, "project() is allowed to clear " + Name);
     }
 }
 
@@ -125,7 +126,7 @@ void reviewLinkDirectories(PolicyReview &Review, const Statement &Call) {
     if (Path.empty() || StringRef("/$~").contains(Path[0]) || Path.contains(':'))
       continue;
     if (HasSubfolders || !Call.File->path().ends_with("/CMakeLists.txt"))
-      Review.assume(15, Call, Path + " is meant to start from the source folder");
+      Review.assume(15, Call, Path + " is meant to be relative to the source folder");
     else
       Review.Change.Edits.insert({Call.span(Path).start(), "${CMAKE_CURRENT_BINARY_DIR}/"});
   }
@@ -170,7 +171,7 @@ void reviewInclusion(PolicyReview &Review, const Statement &Call) {
   for (const Statement *Other : Review.Project.Calls)
     if (sys::path::stem(Other->File->path()) == Stem && !Other->File->text().contains("PUSH") &&
         (Other->Keyword == "cmake_policy" || Other->Keyword == "cmake_minimum_required"))
-      return Review.assume(11, Call, "the policies that " + Stem + " sets need not hold here");
+      return Review.assume(11, Call, "the policies that " + Stem + " sets need not apply here");
 }
 
 /// `list` once skipped empty elements, which literal text and the splitting of a string give.
@@ -220,7 +221,7 @@ void reviewCommand(PolicyReview &Review, const Statement &Call) {
       Review.turnsOn(50, Version(3, 0)))
     Review.assume(50, Call, "add_custom_command(SOURCE) is never called");
   if (Command == "add_definitions" && Call.Line.contains('\\') && Review.turnsOn(5, Version(2, 6)))
-    Review.assume(5, Call, "CMake may escape this definition once more");
+    Review.assume(5, Call, "it does no harm if CMake escapes this definition again");
   if (Command == "file" && argumentOf(Call, 0) == "GLOB_RECURSE" && Call.Arguments.size() > 2 &&
       !hasArgument(Call, {"FOLLOW_SYMLINKS"}) && Review.turnsOn(9, Version(2, 6, 2)))
     insertAfter(Call, Call.Arguments[1], " FOLLOW_SYMLINKS", Review.Change);
@@ -249,7 +250,7 @@ void reviewVariable(PolicyReview &Review, const Statement &Call) {
       Review.turnsOn(18, Version(2, 8, 9)))
     Review.assume(18, Call, "the flags in " + Call.Name + " are not needed");
   if (Call.Name == "CMAKE_BACKWARDS_COMPATIBILITY" && Review.turnsOn(1, Version(2, 6)))
-    Review.assume(1, Call, Call.Name + " may be ignored");
+    Review.assume(1, Call, Call.Name + " can safely be ignored");
   auto IsLibrary = [](const WrittenWord &Word) { return Word.Text.starts_with("-l"); };
   auto IsLaterTest = [&](const Statement *Other) {
     return (Other->File != Call.File || Other > &Call) &&

@@ -57,7 +57,7 @@ public:
           return Word.contains("no-as-needed") || Word.contains("start-group") || Word == "-c";
         }))
       Text.report(Link, Link.Words[*Cuda].Text,
-                  "CUDA's libraries come before the objects, so the linker drops them",
+                  "the CUDA libraries come before the object files, so the linker drops them",
                   moveBehind(Inputs.front(), Inputs.back()));
   }
 
@@ -123,12 +123,13 @@ void planLinkOrder(Planner &Plan) {
 
 const RuleRegistration LinkOrderRule({
     .Name = "link-order",
-    .Summary = "CUDA's libraries are linked before the objects that need them",
+    .Summary = "the CUDA libraries are linked before the object files that need them",
     .Needed = from<7000>,
     .Plan = planLinkOrder,
     .Symptoms =
         {{.Pattern = "undefined reference to '(cudaMalloc|cudaMemcpy|__cudaRegisterFatBinary)'",
-          .Cause = "CUDA's runtime is not linked, or comes before the objects that need it."}},
+          .Cause =
+              "The CUDA runtime is not linked, or comes before the object files that need it."}},
 });
 
 } // namespace

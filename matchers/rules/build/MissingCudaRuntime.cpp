@@ -52,7 +52,7 @@ void checkLibrary(BuildChecker &Text, const Statement &Library) {
   std::string Link = formatv("target_link_libraries({0} {1}${{CUDA_LIBRARIES})", Target,
                              HasKeywords ? "PUBLIC " : "");
   Text.report(Library, Target,
-              formatv("CUDA's runtime is not linked after {0}, which needs it", Target),
+              formatv("the CUDA runtime is not linked after {0}, which needs it", Target),
               Fix{{lineBeside(Text.program(), Library.span(Library.Whole), Link, /*After=*/true)}});
 }
 
@@ -161,7 +161,7 @@ void checkCudaLink(Planner &Plan, BuildChecker &Text, const BuildCommand &Link) 
       !Command->Words.back().Quote && isSpelledOut(Text, *Command) &&
       (HasCudaObject || callsRuntime(P, Sources)))
     Text.report(*Command, Command->Words[0].Text,
-                "the program calls CUDA's runtime, and does not link it itself",
+                "the program calls the CUDA runtime, but does not link it directly",
                 addRuntime(Text, *Command));
 }
 
@@ -176,14 +176,14 @@ void planMissingCudaRuntime(Planner &Plan) {
 
 const RuleRegistration MissingCudaRuntimeRule({
     .Name = "missing-cuda-runtime",
-    .Summary = "a target needs CUDA's runtime, and leaves it to another to link it",
+    .Summary = "a target needs the CUDA runtime, but relies on another target to link it",
     .Needed = from<7000>,
     .ReadsHostUnits = true,
     .Collect = collect,
     .Plan = planMissingCudaRuntime,
-    .Symptoms = {{.Pattern = "libcudart[.a-z0-9]*: error adding symbols: DSO missing",
-                  .Cause =
-                      "The program calls CUDA's runtime, which only one of its libraries links."}},
+    .Symptoms =
+        {{.Pattern = "libcudart[.a-z0-9]*: error adding symbols: DSO missing",
+          .Cause = "The program calls the CUDA runtime, but only one of its libraries links it."}},
 });
 
 } // namespace

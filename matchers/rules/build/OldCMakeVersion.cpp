@@ -35,7 +35,7 @@ void checkPolicies(BuildChecker &Text) {
     if (StringRef Top = topFolderOf(P, Next->File->path()); !Top.empty() && holdsCuda(P, Top))
       Text.report(*Next, Next->Words[1].Text,
                   formatv("CMake 4 refuses to set {0} to OLD", Next->Words[1].Text),
-                  failure("adapt the list to the policy, and delete this call"));
+                  failure("adapt the CMake code to the new policy, and delete this call"));
   }
 }
 
@@ -58,19 +58,19 @@ void planOldCMakeVersion(Planner &Plan) {
     reviewTargets(Review);
     reviewProperties(Review);
     reviewPackages(Review);
-    Text.report(*Next, Written, formatv("CMake 4 refuses a list written for CMake {0}", Written),
+    Text.report(*Next, Written, formatv("CMake 4 rejects a file written for CMake {0}", Written),
                 Review.Change);
   }
 }
 
 const RuleRegistration OldCMakeVersionRule({
     .Name = "old-cmake-version",
-    .Summary = "cmake_minimum_required names a version that CMake 4 refuses",
+    .Summary = "cmake_minimum_required names a version that CMake 4 rejects",
     .Harm = Severity::Advice,
     .Needed = from<12000>,
     .Plan = planOldCMakeVersion,
     .Symptoms = {{.Pattern = "Compatibility with CMake < 3.5 has been removed",
-                  .Cause = "CMake 4 refuses a cmake_minimum_required below 3.5."}},
+                  .Cause = "CMake 4 rejects a cmake_minimum_required below 3.5."}},
 });
 
 } // namespace

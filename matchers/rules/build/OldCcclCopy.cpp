@@ -113,7 +113,7 @@ void reportDownloads(BuildChecker &Text) {
                     formatv("the build downloads a {0} from before CUDA 13, which clashes with the "
                             "toolkit's",
                             titleOf(Library)),
-                    failure("take out the download and its include folder, or keep them for "
+                    failure("remove the download and its include folder, or keep them only for "
                             "toolkits before CUDA 11; then run again"));
     }
 }
@@ -126,7 +126,7 @@ void planOldCcclCopy(Planner &Plan) {
 
 const RuleRegistration OldCcclCopyRule({
     .Name = "old-cccl-copy",
-    .Summary = "the project carries or downloads an old Thrust or CUB",
+    .Summary = "the project bundles or downloads an old Thrust or CUB",
     .Needed = from<13000>,
     .Plan = planOldCcclCopy,
     .Symptoms = {{.Pattern = "version of CUB in your include path is not compatible",

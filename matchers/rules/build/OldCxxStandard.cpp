@@ -155,8 +155,9 @@ private:
   void report(const Statement &In, StringRef Word, const User *Needing, Fix Change) {
     if (Needing)
       Text.report(In, Word, Needing->Message.str(),
-                  Text.versions().first() < 11000 ? failure("nvcc has C++17 only since CUDA 11")
-                                                  : Expected<Fix>(std::move(Change)));
+                  Text.versions().first() < 11000
+                      ? failure("nvcc supports C++17 only since CUDA 11")
+                      : Expected<Fix>(std::move(Change)));
   }
 
   Planner &Plan;
@@ -166,14 +167,14 @@ private:
 
 const RuleRegistration OldCxxStandardRule({
     .Name = "old-cxx-standard",
-    .Summary = "the build asks for a C++ standard that the toolkit's libraries no longer take",
+    .Summary = "the build asks for a C++ standard that the toolkit's libraries no longer support",
     .Needed = from<13000>,
     .ReadsHostUnits = true,
     .Plan = [](Planner &Plan) { StandardPlanner(Plan).run(); },
     .Symptoms =
         {{.Pattern =
               "(Thrust|CUB|libcu[+][+]) requires at least C[+][+]|is not defined for option 'std'",
-          .Cause = "The build asks for a C++ standard that the toolkit no longer takes."}},
+          .Cause = "The build asks for a C++ standard that the toolkit no longer supports."}},
 });
 
 } // namespace

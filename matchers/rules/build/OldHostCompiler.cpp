@@ -43,13 +43,13 @@ void planOldHostCompiler(Planner &Plan) {
 
 const RuleRegistration OldHostCompilerRule({
     .Name = "old-host-compiler",
-    .Summary = "the build names a version of GCC that the toolkit does not work with",
+    .Summary = "the build names a GCC version that the toolkit does not support",
     .Needed = from<12000>,
     .Plan = planOldHostCompiler,
     .Symptoms = {{.Pattern = "Failed to preprocess host "
                              "compiler|(gcc|g[+][+])-?[3-9][.0-9]*: (No such file|.*not found)",
                   .Cause = "The build names a host compiler that is missing, or that the toolkit "
-                           "does not work with."}},
+                           "does not support."}},
 });
 
 } // namespace

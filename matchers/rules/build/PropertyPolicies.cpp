@@ -124,7 +124,7 @@ void reviewProperty(PolicyReview &Review, const Statement &Call, size_t Index) {
     reviewDefinitions(Review, Call, Index);
   if (IsRead && IsLocation && readsOwnTarget(Review.Project, Call) &&
       Review.turnsOn(26, Version(3, 0)))
-    Review.assume(26, Call, "the " + Name + " that is read is an imported target's");
+    Review.assume(26, Call, "the " + Name + " that is read belongs to an imported target");
   if (IsRead && Name == "SOURCES" && Review.Project.mentions("TARGET_OBJECTS") &&
       Review.turnsOn(51, Version(3, 1)))
     Review.assume(51, Call, "SOURCES may now hold $<TARGET_OBJECTS>");
@@ -134,7 +134,7 @@ void reviewProperty(PolicyReview &Review, const Statement &Call, size_t Index) {
     return;
   if (Name.contains("LINK_INTERFACE_LIBRARIES") && !Name.starts_with("IMPORTED") &&
       Review.turnsOn(22, Version(2, 8, 12)))
-    Review.assume(22, Call, Name + " may be ignored");
+    Review.assume(22, Call, Name + " can safely be ignored");
   if (Name == "INCLUDE_DIRECTORIES" && !Value.empty() && !StringRef("/$").contains(Value[0]) &&
       Review.turnsOn(21, Version(2, 8, 12)))
     Review.assume(21, Call, Value + " is an absolute path");

@@ -49,8 +49,9 @@ void reportWords(Retargeting &Job, const Statement &In) {
         Word.isPlain() && Value == Named[0].Text && namesArchitecture(Setting))
       Job.report(In, Named[0], replacement(In, Value, Successor));
     else
-      Job.report(In, Named[0],
-                 failure("its use is not understood; if nvcc gets it, write {0}", Successor));
+      Job.report(
+          In, Named[0],
+          failure("cannot tell how it is used; if it is passed to nvcc, write {0}", Successor));
   }
 }
 
@@ -87,8 +88,8 @@ void reportNumbers(Retargeting &Job, const Statement &In) {
     if (std::optional<Architecture> Named = asArchitecture(Item);
         Named && Job.isGone(*Named) && Job.Handled.insert(Item.data()).second)
       return Job.report(In, *Named,
-                        failure("the variables of this file are not followed; if nvcc gets it, "
-                                "write {0}, and drop the other old ones",
+                        failure("variables are not tracked in this kind of file; if it is passed "
+                                "to nvcc, write {0}, and drop the other old architectures",
                                 Job.successorOf(*Named)));
 }
 

@@ -150,7 +150,7 @@ void checkHelpPatterns(Planner &Plan) {
             Before.contains_insensitive("nvcc") && Before.contains("grep -o ") &&
             !Before.ltrim().starts_with("#") && (Rest.starts_with("\"") || Rest.starts_with("'")))
           Plan.report({Path, unsigned(At - Digits.size()), unsigned(At)},
-                      "this pattern takes nvcc's compute_100 for compute_10, which is gone",
+                      "this pattern mistakes nvcc's compute_100 for compute_10, which was removed",
                       Fix{{{{Path, unsigned(At), unsigned(At)}, "\\b"}}});
       }
 }
@@ -186,7 +186,7 @@ void planRemovedArchitecture(Planner &Plan) {
 
 const RuleRegistration RemovedArchitectureRule({
     .Name = "removed-architecture",
-    .Summary = "the build asks for a GPU architecture that the toolkit has dropped",
+    .Summary = "the build asks for a GPU architecture that the toolkit no longer supports",
     .Needed = from<7000>,
     .Plan = planRemovedArchitecture,
     .Symptoms = {{.Pattern =

@@ -88,7 +88,7 @@ public:
 
 private:
   void fault(StringRef Word, StringRef Name) {
-    Faults.emplace_back(Word, formatv("nvcc no longer takes '{0}'", Name));
+    Faults.emplace_back(Word, formatv("nvcc no longer accepts '{0}'", Name));
   }
 
   /// A value in quotes may be several words.
@@ -140,7 +140,7 @@ private:
         Text.versions().last() < 7000 || isForHostCompiler(In, Index) || !isForNvcc())
       return;
     Faults.emplace_back(Option->Name,
-                        formatv("nvcc no longer takes a level after '{0}'", Option->Name));
+                        formatv("nvcc no longer accepts a level after '{0}'", Option->Name));
     if (Option->First == Option->Last)
       replace(In, In.Words[Index].Text, Option->Name, Change);
     else
@@ -178,7 +178,7 @@ private:
     if (Word != "-O" || Text.versions().last() < 7000 || isForHostCompiler(In, Index) ||
         !isBeforeOption(Index) || !isForNvcc())
       return;
-    Faults.emplace_back(Word, "nvcc no longer takes '-O' without a level");
+    Faults.emplace_back(Word, "nvcc no longer accepts '-O' without a level");
     replace(In, Word, "-O1", Change);
   }
 
@@ -227,19 +227,19 @@ void planRemovedFlag(Planner &Plan) {
 
 const RuleRegistration RemovedFlagRule({
     .Name = "removed-flag",
-    .Summary = "the build gives nvcc an option that it no longer takes",
+    .Summary = "the build passes nvcc an option that was removed",
     .Needed = from<3010>,
     .Plan = planRemovedFlag,
     .Symptoms = {{.Pattern = "nvcc fatal.*Unknown option '([^' ]+)",
-                  .Cause = "nvcc no longer takes this option.",
+                  .Cause = "nvcc no longer accepts this option.",
                   .IsFixed =
                       [](StringRef Option) {
                         return Option == "-po" ||
                                is_contained(map_range(Flags, std::mem_fn(&Flag::Name)), Option);
                       }},
                  {.Pattern = "nvcc fatal.*(Unknown option|expected a number)",
-                  .Cause = "nvcc no longer takes this option, or it is the host compiler's and "
-                           "needs -Xcompiler.",
+                  .Cause = "nvcc no longer accepts this option, or it is a host compiler option "
+                           "and needs -Xcompiler.",
                   .Command = Symptom::Manual,
                   .IsFallback = true}},
 });

@@ -237,17 +237,18 @@ private:
 
 const RuleRegistration RemovedLibraryRule({
     .Name = "removed-library",
-    .Summary = "the build links a library that is gone, such as the SDK's cutil",
+    .Summary = "the build links a library that was removed, such as the SDK's cutil",
     .Needed = from<5000>,
     .Plan = [](Planner &Plan) { LibraryPlanner(Plan).run(); },
-    .Symptoms =
-        {{.Pattern = "cannot find "
-                     "-l(cutil|shrutil|GLEW_|paramgl|rendercheck|nvToolsExt|npp[i:]|cublas_device|"
-                     "nvgraph|nvcuvenc)",
-          .Cause = "This library came with an old toolkit or its SDK."},
-         {.Pattern = "cannot find -l(cudpp|tlshook)",
-          .Cause = "This library came with an old toolkit or its SDK, and has no successor there.",
-          .Command = Symptom::Manual}},
+    .Symptoms = {{.Pattern =
+                      "cannot find "
+                      "-l(cutil|shrutil|GLEW_|paramgl|rendercheck|nvToolsExt|npp[i:]|cublas_device|"
+                      "nvgraph|nvcuvenc)",
+                  .Cause = "This library came with an old toolkit or its SDK."},
+                 {.Pattern = "cannot find -l(cudpp|tlshook)",
+                  .Cause = "This library came with an old toolkit or its SDK, and the toolkit has "
+                           "no replacement for it.",
+                  .Command = Symptom::Manual}},
 });
 
 } // namespace

@@ -88,8 +88,8 @@ const RuleRegistration SdkMakefileRule({
     .Needed = from<5000>,
     .Plan = planSdkMakefile,
     .Symptoms = {{.Pattern = "common[a-z_]*\\.mk'?(: No such file|\\. +Stop|\\.$)",
-                  .Cause =
-                      "The Makefile includes the rules of the old SDK, which no toolkit has."}},
+                  .Cause = "The Makefile includes the old SDK's make rules, which are not part of "
+                           "any toolkit."}},
 });
 
 } // namespace

@@ -118,11 +118,11 @@ private:
     bool IsEarly = !Makers.empty() && all_of(Makers, IsLater);
     if (Call.Keyword == "get_target_property" && (IsEarly || mayBeMissing(Name, Call)) &&
         Review.turnsOn(45, Version(3, 0)))
-      Review.assume(45, Call, "there is a target " + Name + " by then");
+      Review.assume(45, Call, "there is a target " + Name + " at this point");
     if (Call.Keyword == "add_custom_command" && First == "TARGET" &&
         (IsEarly || mayBeMissing(Name, Call) || (!Makers.empty() && all_of(Makers, IsElsewhere))) &&
         Review.turnsOn(40, Version(3, 0)))
-      Review.assume(40, Call, "this folder has a target " + Name + " by then");
+      Review.assume(40, Call, "this folder has a target " + Name + " at this point");
   }
 
   void reviewLink(const Statement &Call, StringRef Name) {
@@ -133,10 +133,11 @@ private:
     if (any_of(Makers,
                [](const Statement *Maker) { return Maker->Keyword == "add_custom_target"; }) &&
         Review.turnsOn(39, Version(3, 0)))
-      Review.assume(39, Call, "the custom target " + Name + " is given no library");
+      Review.assume(39, Call, "the custom target " + Name + " links no libraries");
     if (Review.turnsOn(3, Version(2, 6)) && Call.Arguments.size() > 2 &&
         any_of(Call.Words, [](const WrittenWord &Word) { return Word.Text.starts_with("/"); }))
-      Review.assume(3, Call, "no library is found only because another is named with its folder");
+      Review.assume(3, Call,
+                    "no library is found only because another one is named by its full path");
 
     std::set<size_t> Dropped;
     for (size_t Index = 1; Index < Call.Words.size(); ++Index)

@@ -50,10 +50,10 @@ void reportFlag(Planner &Plan, BuildChecker &Text, const Statement &In, StringRe
                "use a type of fixed width, such as uint32_t, before -m32 is dropped");
   if (Change && !Uses.empty())
     Change->Assumption =
-        formatv("the code at {0}{1} does not need 'long', 'size_t' or pointers to have 32 bits",
+        formatv("the code at {0}{1} does not need 'long', 'size_t' or pointers to be 32 bits wide",
                 P.displayPlace(Uses[0].Where), Uses.size() > 1 ? " and elsewhere" : "");
   Text.report(In, Word, "nvcc no longer builds 32-bit programs", std::move(Change));
-  Plan.note(In.File->path(), "without -m32, pointers and 'long' have 64 bits; check the code "
+  Plan.note(In.File->path(), "without -m32, pointers and 'long' are 64 bits wide; check the code "
                              "that stores them in an 'int' or writes them to files");
 }
 
@@ -83,7 +83,7 @@ void turnOffSwitches(Planner &Plan, BuildChecker &Text, const Statement &In) {
         reportFlag(Plan, Text, Switch, Switch.Words[0].Text,
                    isOnlyCompared(Text, Switch)
                        ? Expected<Fix>(replacement(Switch, Switch.Words[0].Text, "0"))
-                       : createStringError("turn " + Name + " off, in all the tests of it"));
+                       : createStringError("turn " + Name + " off everywhere it is tested"));
       }
 }
 
@@ -135,7 +135,7 @@ const RuleRegistration ThirtyTwoBitBuildRule({
     .Match = matchWordSizeUses,
     .Plan = planThirtyTwoBitBuild,
     .Symptoms = {{.Pattern = "Unknown option '-(m32|-machine)|32 bit compilation is only",
-                  .Cause = "nvcc no longer makes 32-bit programs."}},
+                  .Cause = "nvcc no longer builds 32-bit programs."}},
 });
 
 } // namespace

@@ -96,7 +96,7 @@ const RuleRegistration ThrustIncludePathRule({
     .ReadsHostUnits = true,
     .Plan = planThrustIncludePath,
     .Symptoms = {{.Pattern = "(thrust|cub|cuda/std)/[a-z_/.]*: No such file",
-                  .Cause = "The header is gone, or the host compiler does not look in "
+                  .Cause = "The header was removed, or the host compiler does not look in "
                            "include/cccl, where CUDA 13 keeps Thrust and CUB."}},
 });
 

@@ -147,14 +147,15 @@ void planToolkitPath(Planner &Plan) {
 
 const RuleRegistration ToolkitPathRule({
     .Name = "old-toolkit-path",
-    .Summary = "the build looks in an old toolkit's folder, or in lib for lib64",
+    .Summary = "the build looks in an old toolkit's folder, or in lib instead of lib64",
     .Needed = from<7000>,
     .Plan = planToolkitPath,
-    .Symptoms = {{.Pattern = "cannot find -l(cudart|cublas|cufft|curand|cusparse)|/nvcc: (No such "
-                             "file|.*not found)|cuda(_runtime(_api)?)?\\.h: No such file",
-                  .Cause =
-                      "The build does not look where the toolkit is, or looks in lib for lib64.",
-                  .IsFallback = true}},
+    .Symptoms =
+        {{.Pattern = "cannot find -l(cudart|cublas|cufft|curand|cusparse)|/nvcc: (No such "
+                     "file|.*not found)|cuda(_runtime(_api)?)?\\.h: No such file",
+          .Cause =
+              "The build does not look where the toolkit is, or looks in lib instead of lib64.",
+          .IsFallback = true}},
 });
 
 } // namespace

@@ -69,7 +69,7 @@ Error removeRun(const Statement &In, size_t First, size_t Last, Fix &Change) {
       Quote && Quote == In.Words[Last].Quote && Quote + 1 == Text.begin() && *Text.end() == *Quote)
     Text = between(Quote, Text.end() + 1);
   else if (Quote && Quote < Text.begin() && Quote != In.Words[Last].Quote && Text.count(*Quote) % 2)
-    return failure("its quotes are shared with other words");
+    return failure("it shares its quotes with other arguments");
   else if (Quote = In.Words[Last].Quote;
            Quote && Quote > Text.begin() && *Text.end() == *Quote && Text.count(*Quote) % 2)
     Text = between(Text.begin(), Text.end() + 1);
@@ -94,7 +94,7 @@ Error removeRun(const Statement &In, size_t First, size_t Last, Fix &Change) {
     Text = between(Before.begin(), Text.end());
   } else if (In.Language == BuildFileKind::Python && In.What == Statement::Command) {
     // It is the only string of its list, or stands beside other code.
-    return failure("it takes a change to the Python code around it");
+    return failure("the Python code around it has to change");
   } else if (StringRef(Text.end(), 1).find_first_of("\r\n") == 0 || !*Text.end()) {
     Text = between(between(In.File->text().begin(), Text.begin()).rtrim(" \t").end(), Text.end());
   }

@@ -18,11 +18,12 @@ void collectPairs(Unit &U) {
     if (Name.valid() && !tokenAfter(File, Name).is(tok::less))
       continue;
     bool IsQualified = tokenBefore(File, Name).is(tok::coloncolon);
-    reject(U, {{Name.valid() ? Name : Error.Where,
-                "make_pair with template arguments takes no variable, since C++11",
-                {},
-                {{Name, IsQualified ? "pair" : "std::pair"}}},
-               {2011}});
+    reject(U,
+           {{Name.valid() ? Name : Error.Where,
+             "since C++11, make_pair with explicit template arguments does not accept a variable",
+             {},
+             {{Name, IsQualified ? "pair" : "std::pair"}}},
+            {2011}});
   }
 }
 
@@ -44,7 +45,7 @@ void onUnsignedAbs(const Match &M, Rejections &Faults) {
   // C's abs took an int. std::abs took the value as it was, which for a difference that wraps
   // around gave a huge number.
   if (Signed != Context.IntTy || Callee->getQualifier() || usesNamespaceStd(U))
-    Found.Assumption = "the value is meant as a signed one, such as a difference";
+    Found.Assumption = "the value is meant to be signed, such as a difference";
   Faults.add(M, {Found});
 }
 
@@ -63,7 +64,7 @@ void matchChangedOverload(Finder &Find) {
 
 const RuleRegistration ChangedOverloadRule({
     .Name = "changed-overload",
-    .Summary = "a call no longer fits the standard library's overloads",
+    .Summary = "a call no longer matches the standard library's overloads",
     .Needed = hasStrictHostCompiler,
     .ReadsHostUnits = true,
     .Mentions = {"abs"},

@@ -52,7 +52,7 @@ bool declaresLocal(const FunctionDecl *Function, StringRef Name) {
   });
 }
 
-/// An inherited function that is called with such a member fails only once that is mended.
+/// An inherited function that is called with such a member fails only once that is fixed.
 void qualifyCalls(const Unit &U, const CXXMethodDecl *Method, const Span &Use,
                   std::set<Edit> &Edits) {
   const SourceFile &File = U.file(Use.File);
@@ -83,17 +83,17 @@ void collectMembers(Unit &U) {
     if (Members.empty() || hasLostBase(U, Method->getParent()))
       continue;
     Span Use = spellingAt(U, Error, Name);
-    Proposal Found{Use.valid() ? Use : Error.Where,
-                   llvm::formatv("'{0}' is a member of a base that depends on the template's "
-                                 "arguments",
-                                 Name)};
+    Proposal Found{
+        Use.valid() ? Use : Error.Where,
+        llvm::formatv("'{0}' is a member of a base class that depends on the template's arguments",
+                      Name)};
     Found.Edits = {{Use.start(), "this->"}};
     if (Use.valid())
       qualifyCalls(U, Method, Use, Found.Edits);
     if (StringRef Header = absentHeaderBefore(U, Method->getLocation()); !Header.empty())
       Found.Assumption = isNotDeclaredIn(Header, Name);
     if (Method->isStatic() || !isa<FieldDecl, CXXMethodDecl>(Members[0]))
-      Found.Reason = "write the name of the base before it";
+      Found.Reason = "qualify it with the name of the base class";
     reject(U, {Found,
                {0, isa<FieldDecl>(Members[0]) ? std::vector<std::string>()
                                               : std::vector<std::string>{"-fpermissive"}}});

@@ -31,14 +31,15 @@ void onSpecification(const Match &M) {
   bool IsQuiet =
       Function && Function->getFunctionTypeLoc() == Type &&
       (isa<CXXDestructorDecl>(Function) || Function->getDeclName().isAnyOperatorDelete());
-  Rejection Fault{{Keyword, "C++17 has no dynamic exception specifications"}, {2017}, IsQuiet};
+  Rejection Fault{
+      {Keyword, "C++17 does not allow dynamic exception specifications"}, {2017}, IsQuiet};
   Fault.Found.Edits = {IsQuiet ? Edit{List->whole(), "noexcept(false)"}
                                : deletion(File, List->whole())};
   if (File.macroAround(Keyword.Begin) && IsQuiet)
     Fault.Found.Reason = "a destructor needs noexcept(false) here, and the macro's other uses "
                          "may not";
   else if (File.macroAround(Keyword.Begin) && Type.getTypePtr()->getNumExceptions() == 0)
-    Fault.Found.Reason = "this use of the macro names no type that is known, and throw() must stay";
+    Fault.Found.Reason = "this use of the macro names no known type, and throw() must stay";
   // One spelling in a macro stands for many functions, and the gravest reading wins.
   if (!Function || !Function->isTemplateInstantiation())
     reject(U, Fault);
@@ -60,7 +61,7 @@ const RuleRegistration ExceptionSpecificationRule({
     .Match = matchExceptionSpecification,
     .Plan = reportRejections,
     .Symptoms = {{.Pattern = "dynamic exception specification",
-                  .Cause = "C++17 has no throw(TYPE) on a function."}},
+                  .Cause = "C++17 does not allow throw(TYPE) on a function."}},
 });
 
 } // namespace

@@ -180,8 +180,9 @@ private:
                      llvm::formatv("'{0}' is now in namespace std too", Own.Name)},
                     {yearOfAddition(Own.Name)}};
     if (Scope.empty() || !Refused.valid()) {
-      Fault.Found.Reason = Scope.empty() ? "no qualifier names the project's; rename it"
-                                         : "write " + Scope + " before it in the macro";
+      Fault.Found.Reason =
+          Scope.empty() ? "the project's declaration cannot be named with a qualifier; rename it"
+                        : "write " + Scope + " before it in the macro";
       reject(U, Fault);
       return;
     }
@@ -264,11 +265,12 @@ void collectRedeclared(Unit &U) {
     Proposal Found{spanOf(U.file(Error.Where.File), Rest[0]),
                    llvm::formatv("the C library declares '{0}' too", Rest[0].Text)};
     const auto *Alias = dyn_cast<TypedefDecl>(Theirs);
-    Found.Reason = Alias
-                       ? llvm::formatv("there it is '{0}'; rename the project's, or delete it if "
-                                       "that type will do",
-                                       Alias->getUnderlyingType().getCanonicalType().getAsString())
-                       : std::string("rename the project's, or delete it if the library's will do");
+    Found.Reason =
+        Alias ? llvm::formatv("there it is '{0}'; rename the project's declaration, or delete it "
+                              "if that type will do",
+                              Alias->getUnderlyingType().getCanonicalType().getAsString())
+              : std::string(
+                    "rename the project's declaration, or delete it if the library's will do");
     Leniency Unless;
     if (!U.context().getLangOpts().CPlusPlus)
       Unless.Options = {"-ansi"};
@@ -288,17 +290,19 @@ void checkCallOfStd(Unit &U, const NameUse &Use) {
   if (Own.empty() || (U.context().getLangOpts().CUDA && !includesItself(U, {Header})))
     return;
   unsigned Year = yearOfAddition(Use.Identifier);
-  Proposal Found{U.nameSpan(Use.Name),
-                 llvm::formatv("since C++{0} this calls std::{1}, which fits better than the "
-                               "project's '{1}'",
-                               Year % 100, Use.Identifier)};
+  Proposal Found{
+      U.nameSpan(Use.Name),
+      llvm::formatv(
+          "since C++{0} this calls std::{1}, which is a better match than the project's '{1}'",
+          Year % 100, Use.Identifier)};
   std::string Scope = qualifierOf(std::vector<const NamedDecl *>(Own.begin(), Own.end()));
   if (Scope.empty() || servesSeveralCalls(U, Use)) {
-    Found.Reason = "rename the project's with the calls that mean it, or write std:: here";
+    Found.Reason = "rename the project's function and the calls to it, or write std:: here";
   } else {
     bool Touches = U.file(Found.Where.File).text().take_front(Found.Where.Begin).ends_with(":");
     Found.Edits = {{Found.Where.start(), (Touches ? " " : "") + Scope}};
-    Found.Assumption = "the call is older than the library's function; otherwise write std::";
+    Found.Assumption =
+        "the call was written before the library had this function; otherwise write std::";
   }
   reject(U, {Found, {Year}});
 }
@@ -327,28 +331,29 @@ void matchLibraryNameClash(Finder &Find) {
 
 const RuleRegistration LibraryNameClashRule({
     .Name = "library-name-clash",
-    .Summary = "a name of the project is now the standard library's or the toolkit's too",
+    .Summary =
+        "a name in the project clashes with a new one in the standard library or the toolkit",
     .Needed = hasStrictHostCompiler,
     .ReadsHostUnits = true,
     .Match = matchLibraryNameClash,
     .Collect = collectLibraryNameClash,
     .Plan = reportRejections,
-    .Symptoms = {{.Pattern = "(overloaded function '|call of overloaded "
-                             "')(clamp|gcd|lcm)['(].*(matches|ambiguous)",
-                  .Cause = "The standard library now has a name that the project declares too."},
-                 {.Pattern = "'(cuda|u?int[0-9]+_t)' is ambiguous",
-                  .Cause = "The toolkit's headers now declare a name that the project has too."},
-                 {.Pattern = "/nvtx3[^ ]* error|'(nvtx3::)?domain' is ambiguous|macro 'nvtx[A-Z]",
-                  .Cause = "Thrust and CUB now include NVTX, which clashes with the project's "
-                           "stubs or its copy."},
-                 {.Pattern = "error: (reference to )?'[a-z_0-9]+' is ambiguous",
-                  .Cause = "The standard library now has a name that the project declares too.",
-                  .IsFallback = true},
-                 {.Pattern = "(conflicting declaration|invalid redeclaration of type name) '([a-z "
-                             "]* )?u(int|short|long)",
-                  .Cause =
-                      "The C library declares this type too. Rename the project's, or delete it.",
-                  .Command = Symptom::Manual}},
+    .Symptoms =
+        {{.Pattern = "(overloaded function '|call of overloaded "
+                     "')(clamp|gcd|lcm)['(].*(matches|ambiguous)",
+          .Cause = "The standard library now has a name that the project declares too."},
+         {.Pattern = "'(cuda|u?int[0-9]+_t)' is ambiguous",
+          .Cause = "The toolkit's headers now declare a name that the project has too."},
+         {.Pattern = "/nvtx3[^ ]* error|'(nvtx3::)?domain' is ambiguous|macro 'nvtx[A-Z]",
+          .Cause = "Thrust and CUB now include NVTX, which clashes with the project's "
+                   "stubs or its copy."},
+         {.Pattern = "error: (reference to )?'[a-z_0-9]+' is ambiguous",
+          .Cause = "The standard library now has a name that the project declares too.",
+          .IsFallback = true},
+         {.Pattern = "(conflicting declaration|invalid redeclaration of type name) '([a-z "
+                     "]* )?u(int|short|long)",
+          .Cause = "The C library declares this type too. Rename the project's type, or delete it.",
+          .Command = Symptom::Manual}},
 });
 
 } // namespace

@@ -110,12 +110,12 @@ private:
                  {{Where, StreamMessage, {}, surround(Text, "static_cast<bool>(", ")")}, {2011}});
     } else if (To->isPointerType() && To->getPointeeType()->isCharType() &&
                !To->getPointeeType().isConstQualified() && searchesConstantText(Value)) {
-      Faults.add(
-          M, {{Where,
-               llvm::formatv("{0} now keeps the const of its argument", calleeName(bare(Value))),
-               {},
-               castTo("char *", Value, Text)},
-              {0, {"-fpermissive"}}});
+      Faults.add(M, {{Where,
+                      llvm::formatv("{0} now returns a const pointer for a const argument",
+                                    calleeName(bare(Value))),
+                      {},
+                      castTo("char *", Value, Text)},
+                     {0, {"-fpermissive"}}});
     }
   }
 
@@ -160,11 +160,11 @@ private:
   }
 
   void order(const Span &Where, const Span &Text, bool IsAbove, bool OrEqual) {
-    Proposal Found{Where, "a pointer cannot be ordered against zero"};
+    Proposal Found{Where, "a pointer cannot be compared with zero by <, >, <= or >="};
     if (IsAbove == OrEqual)
-      Found.Reason = llvm::formatv("this test was always {0}; it may mean what is pointed to, or "
-                                   "a test for null",
-                                   IsAbove);
+      Found.Reason = llvm::formatv(
+          "this test was always {0}; it may be meant for the value pointed to, or as a null check",
+          IsAbove);
     else
       Found.Edits = {{Text, IsAbove ? "!=" : "=="}};
     Faults.addForHost(M, {Found});
@@ -183,7 +183,8 @@ private:
                    {2011}});
   }
 
-  static constexpr const char *StreamMessage = "a stream is no longer a pointer, since C++11";
+  static constexpr const char *StreamMessage =
+      "since C++11, a stream no longer converts to a pointer";
 
   const Match &M;
   const Unit &U;
@@ -225,7 +226,7 @@ const RuleRegistration LostConversionRule({
                       "ordered comparison of pointer with integer|comparison between pointer and "
                       "integer|(from|convert) '(char|bool)' to '[^']*[*]'|'std::[a-z_]*stream.* to "
                       "'bool'|no match for 'operator[!=]=' .*stream",
-                  .Cause = "The code relies on a conversion that C++98 had."}},
+                  .Cause = "The code relies on a conversion that only C++98 allowed."}},
 });
 
 } // namespace

@@ -229,12 +229,12 @@ void planMissingInclude(Planner &Plan) {
   }
 }
 
-constexpr StringRef NotIncluded =
-    "The name's header is not included. Other headers used to bring it along.";
+constexpr StringRef NotIncluded = "The header that declares this name is not included. Other "
+                                  "headers used to include it indirectly.";
 
 const RuleRegistration MissingIncludeRule({
     .Name = "missing-include",
-    .Summary = "a standard header that used to come along is not included",
+    .Summary = "a standard header that used to be included indirectly is missing",
     .Needed = hasStrictHostCompiler,
     .ReadsHostUnits = true,
     .Collect = collectMissingInclude,

@@ -138,19 +138,20 @@ void checkDefinition(Unit &U, const FunctionDecl *Function) {
     return;
   Proposal Found{
       U.expansion(Function->getLocation()),
-      llvm::formatv("'{0}' ends without a return, which now crashes once it is optimised",
+      llvm::formatv("'{0}' ends without a return, which now crashes in an optimised build",
                     Function->getNameAsString())};
   if (!Function->getIdentifier() || !(Result->isBuiltinType() || Result->isPointerType()) ||
       Pattern->getReturnType()->isDependentType() || !Body || Body->getRBracLoc().isMacroID())
     Found.Reason = "return a value, or make the function void";
   else if (conditionsOf(U, U.expansion(Function->getReturnTypeSourceRange().getEnd())) !=
            conditionsOf(U, U.expansion(Body->getRBracLoc())))
-    Found.Reason = "an #if chooses its type or its end; add a return to each form that needs one";
+    Found.Reason =
+        "its return type or its end depends on an #if; add a return to each version that needs one";
   else
     Found.Edits = {returnAtEnd(U, Body, Result->isBooleanType() ? "return true;" : "return 0;")};
   const CallExpr *Last = lastCallWithResult(Body);
   if (isConditionalType(U, Result, Function->getReturnTypeSourceRange().getEnd()))
-    Found.Assumption = "its result is not void in any configuration";
+    Found.Assumption = "its return type is not void in any configuration";
   U.record(OpenEnd{Found.Where, Function->getNameAsString(),
                    mayBeCalledUnseen(U, Function) || mayGiveThreadResult(U, Function, Last),
                    Function->isExternC() && Last, offersResult(U, Function, Last), End.LastCalls});
@@ -261,7 +262,7 @@ void planMissingReturn(Planner &Plan) {
 
 const RuleRegistration MissingReturnRule({
     .Name = "missing-return",
-    .Summary = "a C++ function that has a result ends without a return",
+    .Summary = "a non-void C++ function ends without a return",
     .Harm = Severity::WrongResult,
     .Needed = hasStrictHostCompiler,
     .ReadsHostUnits = true,

@@ -149,7 +149,7 @@ void planNullThis(Planner &Plan) {
   Text.assumeComputedIncludes();
   for (const auto &[Where, Units] : UnitsByTest) {
     Plan.needReaders(Where.File);
-    Plan.report(Where, "compilers now take 'this' never to be null, and drop this test",
+    Plan.report(Where, "compilers now assume that 'this' is never null, and remove this test",
                 keepTests(Text, Units));
   }
 }

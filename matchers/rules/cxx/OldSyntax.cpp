@@ -22,16 +22,17 @@ Span specifier(const Unit &U, const DeclaratorDecl *Declared, StringRef Keyword)
 
 void onAutoVariable(const Match &M, Rejections &Faults) {
   if (Span Word = specifier(M.U, M.get<VarDecl>(), "auto"); Word.valid())
-    Faults.add(
-        M,
-        {{Word, "auto is no storage class since C++11", {}, {removal(M.U.file(Word.File), Word)}},
-         {2011}});
+    Faults.add(M, {{Word,
+                    "auto is not a storage class since C++11",
+                    {},
+                    {removal(M.U.file(Word.File), Word)}},
+                   {2011}});
 }
 
 void onFloatMember(const Match &M, Rejections &Faults) {
   if (Span Word = specifier(M.U, M.get<VarDecl>(), "const"); Word.valid())
     Faults.add(M, {{Word,
-                    "a floating-point member with its value in the class must be constexpr",
+                    "a floating-point member that is initialised in the class must be constexpr",
                     {},
                     {{Word, "constexpr"}}},
                    {2011, {"-fpermissive"}},
@@ -57,13 +58,13 @@ void onSpecialization(const Match &M, Rejections &Faults) {
 void onIncrement(const Match &M, Rejections &Faults) {
   const Unit &U = M.U;
   const auto *Step = M.get<UnaryOperator>();
-  Proposal Found{U.expansion(Step->getSourceRange()), "C++17 cannot increment a bool"};
+  Proposal Found{U.expansion(Step->getSourceRange()), "C++17 does not allow ++ on a bool"};
   Span Whole = editable(U, Step), Operand = editable(U, Step->getSubExpr());
   if (Whole.valid() && Operand.valid() && tokenAfter(U.file(Whole.File), Whole).is(tok::semi) &&
       isa_and_present<CompoundStmt, IfStmt, SwitchCase>(parentOf(U, Step)))
     Found.Edits = {{Whole, (U.text(Operand) + " = true").str()}};
   else
-    Found.Reason = "it made the value true; assign that";
+    Found.Reason = "it set the value to true; assign true instead";
   Faults.addForHost(M, {Found, {2017}});
 }
 
@@ -90,7 +91,7 @@ void collectQualifiers(Unit &U) {
     Span Text =
         Qualifier.empty() ? Span() : Span{File.path(), Qualifier[0].Begin, Error.Where.Begin};
     reject(U, {{Text.valid() ? Text : Error.Where,
-                "a member is declared with the name of its class",
+                "a member is qualified with its own class name inside the class",
                 {},
                 {{Text, ""}}},
                {0, {"-fpermissive"}}});
@@ -130,7 +131,7 @@ Tokens shiftedArgument(Tokens List, const llvm::StringSet<> &Templates) {
   return {};
 }
 
-/// The parser makes nothing of these, so they are sought on the lines with errors.
+/// The parser makes nothing of these, so they are searched for on the lines with errors.
 struct Shifts {
   Unit &U;
   llvm::StringSet<> Templates;
@@ -158,7 +159,7 @@ void Shifts::finish() {
       if (!Argument.empty() &&
           (U.index().AbsentHeaders.empty() || isStatementUnderstood(U, spanOf(File, Argument))))
         reject(U, {{spanOf(File, Argument),
-                    "'>>' ends a template's arguments since C++11",
+                    "since C++11, '>>' closes a template argument list",
                     {},
                     surround(spanOf(File, Argument), "(", ")")},
                    {2011}});
@@ -214,7 +215,7 @@ void matchOldSyntax(Finder &Find) {
 
 const RuleRegistration OldSyntaxRule({
     .Name = "old-syntax",
-    .Summary = "a form that only old compilers took, such as auto int",
+    .Summary = "the code uses syntax that only old compilers accepted, such as auto int",
     .Needed = hasStrictHostCompiler,
     .ReadsHostUnits = true,
     .Match = matchOldSyntax,
@@ -223,7 +224,7 @@ const RuleRegistration OldSyntaxRule({
     .Symptoms = {{.Pattern = "extra qualification|'constexpr' needed for in-class|specialization "
                              "cannot have a storage class|storage class is not allowed in an "
                              "explicit spec|'bool' in 'operator[+][+]'",
-                  .Cause = "Only old compilers took this form."}},
+                  .Cause = "Only old compilers accepted this syntax."}},
 });
 
 } // namespace

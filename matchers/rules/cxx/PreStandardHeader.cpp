@@ -106,7 +106,7 @@ void planPreStandardHeader(Planner &Plan) {
       Span Name = nameIn(*File, Line);
       Proposal Found{
           .Where = Name,
-          .Message = formatv("{0} is from before standard C++", Line.Name),
+          .Message = formatv("{0} is a pre-standard C++ header", Line.Name),
           .Edits = {{{Path, Name.Begin - 1, Name.End + 1}, ("<" + Old->Successor + ">").str()}}};
       std::optional<unsigned> Offset = placeForUsing(P, *File, Line);
       if (Offset && Plan.wasWithdrawn(Name))
@@ -119,12 +119,12 @@ void planPreStandardHeader(Planner &Plan) {
 
 const RuleRegistration PreStandardHeaderRule({
     .Name = "pre-standard-header",
-    .Summary = "a header from before standard C++, such as iostream.h",
+    .Summary = "a pre-standard C++ header is included, such as iostream.h",
     .Needed = hasStrictHostCompiler,
     .ReadsHostUnits = true,
     .Plan = planPreStandardHeader,
     .Symptoms = {{.Pattern = " ([a-z]+\\.h): No such file",
-                  .Cause = "This header is from before standard C++.",
+                  .Cause = "This is a pre-standard C++ header.",
                   .IsFixed =
                       [](StringRef Name) {
                         return llvm::any_of(Headers, [&](const OldHeader &Old) {

@@ -76,8 +76,8 @@ void Rejections::finish() {
       reject(U, Fault);
   for (Rejection &Fault : OfInstances)
     if (Seen.insert(Fault.Found.Where).second) {
-      Fault.Found.Reason = "this depends on a template's arguments, and an edit would change "
-                           "its other instances too";
+      Fault.Found.Reason = "this depends on a template's arguments, and an edit would change its "
+                           "other instantiations too";
       reject(U, Fault);
     }
 }

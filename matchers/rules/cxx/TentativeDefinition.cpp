@@ -169,7 +169,8 @@ private:
     const Span &Statement = Own.Text.Statement;
     std::vector<std::string> Conditions = P.file(Statement.File).conditionsAt(Statement.Begin);
     if (!Own.Text.IsPlain || (Rivals.empty() && !Conditions.empty()))
-      return failure(ByHand, "the statement has a macro, a condition, a value or a type in it");
+      return failure(
+          ByHand, "the declaration contains a macro, an #if, an initialiser or a type definition");
     Fix Remedy{{{Statement.start(), "extern "}}};
     if (Rivals.empty()) {
       const SourceFile *Home = homeFor(Own);
@@ -186,7 +187,8 @@ private:
       return failure(ByHand,
                      "the definition at " + P.displayPlace(Rivals[0]->Text.Name) + " differs");
     if (!servesAll(Keeper.Text.Name.File, Own))
-      return failure(ByHand, P.displayPath(Keeper.Text.Name.File) + " may not be in every program");
+      return failure(ByHand, P.displayPath(Keeper.Text.Name.File) +
+                                 " may not be linked into every program");
     return Remedy;
   }
 

@@ -200,10 +200,11 @@ void planPlainCxx(Planner &Plan, const Parse &Done) {
   std::optional<Fix> Change;
   if (Where.End > 0 && !Plan.wasWithdrawn(Where))
     Change = keepCcclOut(Plan, Done);
-  Plan.report(Where,
-              llvm::formatv("nvcc compiles {0} as C++, where CUDA 13.0 refuses Thrust and CUB",
-                            P.displayPath(Main.path())),
-              Change ? std::move(*Change) : hideNvcc(P, Done));
+  Plan.report(
+      Where,
+      llvm::formatv("nvcc compiles {0} as C++, where Thrust and CUB do not compile with CUDA 13.0",
+                    P.displayPath(Main.path())),
+      Change ? std::move(*Change) : hideNvcc(P, Done));
 }
 
 void planThrustInHostFile(Planner &Plan) {
@@ -214,7 +215,7 @@ void planThrustInHostFile(Planner &Plan) {
       continue;
     for (const DeviceWork &Work : Index->Facts.all<DeviceWork>())
       if (!isBuiltAsCuda(P, Command.File))
-        Plan.report(Work.Where, "Thrust runs this on the device, which takes nvcc",
+        Plan.report(Work.Where, "Thrust runs this on the device, which needs nvcc",
                     compileAsCuda(P, Command.File));
     if (Index->Facts.all<DeviceWork>().empty() && !isBuiltAsCuda(P, Command.File))
       planPlainCxx(Plan, Done);
@@ -226,7 +227,8 @@ void planThrustInHostFile(Planner &Plan) {
 
 const RuleRegistration ThrustInHostFileRule({
     .Name = "thrust-in-host-file",
-    .Summary = "a C++ file has Thrust work on the device, or reads Thrust under nvcc",
+    .Summary =
+        "a C++ file runs Thrust on the device, or includes Thrust when nvcc compiles it as C++",
     .Needed = hasStrictHostCompiler,
     .ReadsHostUnits = true,
     .Mentions = {"thrust"},
@@ -237,7 +239,7 @@ const RuleRegistration ThrustInHostFileRule({
         {{.Pattern =
               "unimplemented for this system|/(cub|thrust|cuda)/.*'threadIdx' was not declared",
           .Cause =
-              "Thrust is to run this on the device, and nvcc does not compile the file as CUDA."},
+              "Thrust has to run this on the device, but nvcc does not compile the file as CUDA."},
          {.Pattern = "'__cvta_generic_to_shared' was not declared",
           .Cause = "nvcc compiles a file as C++ that includes Thrust or CUB."}},
 });

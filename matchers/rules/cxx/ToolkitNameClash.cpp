@@ -78,7 +78,7 @@ public:
     Proposal &Found = ByFile.try_emplace(Where.File, Where, Message).first->second;
     Found.Edits.insert({Where.start(), (Touches ? " " : "") + Scope});
     if (auto [Earlier, IsNew] = Chosen.try_emplace(Where, Scope); Earlier->second != Scope)
-      Found.Reason = "a macro has the name, and its uses mean different ones";
+      Found.Reason = "the name is in a macro whose uses refer to different declarations";
   }
 
   void report() {

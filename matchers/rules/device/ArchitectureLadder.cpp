@@ -274,17 +274,17 @@ void checkArchitectureLadder(Planner &Plan, const Ladder &Steps, unsigned Target
 
   Proposal Found{
       Steps.Arms[0]->Directive,
-      formatv("no arm of this #if holds for __CUDA_ARCH__ {0}, so its work is left out", Target)};
+      formatv("no branch of this #if matches __CUDA_ARCH__ {0}, so its code is skipped", Target)};
   bool IsLast = Exact != Tests.end() && none_of(Steps.Arms, [&](const Arm *Branch) {
                   return any_of(testsIn(File, Branch->Test),
                                 [&](const ArchitectureTest &Test) { return Test.Number > Served; });
                 });
   if (!IsLast)
-    Found.Reason = "add an arm for it, or an #else";
+    Found.Reason = "add a branch for it, or an #else";
   else
     Found.Edits = {{Exact->Written, Exact->OrLater.str()}};
   if (Arms.size() == 1 || Use != Role::OnlySource || !MayMeanLater)
-    Found.Assumption = formatv("later GPUs need the code for __CUDA_ARCH__ {0} too", Served);
+    Found.Assumption = formatv("newer GPUs need the code for __CUDA_ARCH__ {0} too", Served);
   if (Plan.isOurs(Found.Where))
     Plan.report(Found);
 }
@@ -337,7 +337,7 @@ void planArchitectureLadder(Planner &Plan) {
 
 const RuleRegistration ArchitectureLadderRule({
     .Name = "missing-architecture-arm",
-    .Summary = "an #if on __CUDA_ARCH__ has arms for old GPUs only",
+    .Summary = "an #if on __CUDA_ARCH__ has branches for old GPUs only",
     .Harm = Severity::WrongResult,
     .Needed = from<7000>,
     .FaultCompiles = true,

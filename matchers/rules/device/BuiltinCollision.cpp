@@ -164,7 +164,7 @@ void mend(Planner &Plan, const Collision &Own, ArrayRef<Collision> Prototypes) {
       TestsArchitecture &&
       File.isForOtherToolkits(Own.Name.Begin, Versions.since(Versions.last()), Pass::Device);
   if (IsForOldGpus && !Own.DoesTheSame)
-    Found.Assumption = "it did what CUDA's does, which newer GPUs get in its place";
+    Found.Assumption = "it does the same as CUDA's version, which newer GPUs get instead";
   if (IsForOldGpus ||
       (Own.DoesTheSame &&
        (TestsArchitecture || oldestArchitecture(Plan.options().Versions.Oldest) < Own.Since))) {
@@ -198,9 +198,9 @@ void mend(Planner &Plan, const Collision &Own, ArrayRef<Collision> Prototypes) {
           Own.Uses.contains(Use) == Own.OtherUses.contains(Use) &&
           llvm::any_of(Plan.readersOf(Use.File),
                        [&](ParseId Id) { return P.index(Id).covers(Own.Name); }))
-        Found.Reason = "it may do something else than CUDA's, so rename it; it is not clear which "
-                       "of the two " +
-                       P.displayPlace(Use) + " means";
+        Found.Reason = "it may behave differently from CUDA's version, so rename it; it is not "
+                       "clear which of the two " +
+                       P.displayPlace(Use) + " calls";
   }
   Plan.report(Found);
 }

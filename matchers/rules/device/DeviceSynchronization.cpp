@@ -11,8 +11,8 @@ Proposal findingAt(const Span &Name) {
   return {.Where = Name,
           .Message = "device code cannot call cudaDeviceSynchronize since CUDA 12",
           .Versions = DeviceSynchronizationVersions,
-          .Reason =
-              "move what follows into a kernel of its own, launched into cudaStreamTailLaunch"};
+          .Reason = "move the code after the call into a separate kernel, launched into "
+                    "cudaStreamTailLaunch"};
 }
 
 void matchDeviceSynchronization(Finder &Find) {
@@ -45,18 +45,18 @@ void planDeviceSynchronization(Planner &Plan) {
 
 const RuleRegistration DeviceSynchronizationRule({
     .Name = "device-synchronization",
-    .Summary = "a kernel waits for the kernels that it launched",
+    .Summary = "device code calls cudaDeviceSynchronize to wait for child kernels",
     .Needed = from<DeviceSynchronizationVersions.Ended>,
     .Mentions = {Wait},
     .Match = matchDeviceSynchronization,
     .Collect = collectDeviceSynchronization,
     .Plan = planDeviceSynchronization,
-    .Symptoms = {{.Pattern =
-                      "__host__ function ?[(]?'cudaDeviceSynchronize'|cudaDeviceSynchronize' is "
-                      "undefined in device code",
-                  .Cause = "Since CUDA 12 a kernel cannot wait for the kernels that it launched. "
-                           "Move the work that follows into a kernel on cudaStreamTailLaunch.",
-                  .Command = Symptom::Manual}},
+    .Symptoms =
+        {{.Pattern = "__host__ function ?[(]?'cudaDeviceSynchronize'|cudaDeviceSynchronize' is "
+                     "undefined in device code",
+          .Cause = "Since CUDA 12 a kernel cannot wait for the child kernels that it launched. "
+                   "Move the work that follows into a kernel on cudaStreamTailLaunch.",
+          .Command = Symptom::Manual}},
 });
 
 } // namespace

@@ -11,7 +11,7 @@ constexpr Era HalfBitsVersions{9000, 7050};
 /// The first toolkit whose __half_as_ushort and __ushort_as_half are for the host too.
 constexpr Release BitsOnHost = 12020;
 constexpr StringRef ToHalf = "__float2half_rn", ToFloat = "__half2float";
-constexpr const char *MemberMessage = "a __half no longer has its bits in a member x";
+constexpr const char *MemberMessage = "a __half no longer has a member x with its bits";
 
 bool isBesideBitwise(const Unit &U, const Expr *Call) {
   Span Where = writtenSpan(U, Call);
@@ -62,7 +62,7 @@ void onResult(const Match &M) {
   if (!isUseUnderstood(M.U, Use))
     noteUnchecked(M.U, Use.Name);
   else if (isa<UnresolvedLookupExpr>(Use.Node) ? isUndeclared(Use) : isTakenAsBits(M.U, Use.Call))
-    propose(M, "__float2half_rn gave the bits of a half, and now gives a __half",
+    propose(M, "__float2half_rn used to return the bits of a half, and now returns a __half",
             wrap(written("call"), "__half_as_ushort(", ")"));
   else if (Use.In && !Use.In->isDependentContext())
     M.U.dismiss(Use.Name);
@@ -74,7 +74,7 @@ void onArgument(const Match &M) {
   if (!isUnderstood(M.U, Given))
     noteUnchecked(M.U, M.use().Name);
   else if (isKnown(Given->getType()) && Given->getType()->isIntegerType())
-    propose(M, "__half2float took the bits of a half, and now converts the integer's value",
+    propose(M, "__half2float used to take the bits of a half, and now converts the integer's value",
             wrap(operand("bits"), "__ushort_as_half(", ")"));
   else if (isKnown(Given->getType()))
     M.U.dismiss(M.use().Name);
@@ -126,7 +126,7 @@ void editMember(const Unit &U, const NameUse &Use, QualType Half, Proposal &Foun
   Span Object = MacroText(U).written(Use.Object->getSourceRange());
   RawToken Access = tokenBefore(File, Found.Where);
   if (Object.File != File.path() || tokenAfter(File, Object).Begin != Access.Begin) {
-    Found.Reason = "a macro puts this code together; use __half_as_ushort and __ushort_as_half";
+    Found.Reason = "this code is built by a macro; use __half_as_ushort and __ushort_as_half";
     return;
   }
   auto Wrap = [&](const std::string &Function) {
@@ -186,10 +186,11 @@ void reportBraces(Planner &Plan) {
     for (const HalfInBraces &Found : Done.Index->Facts.all<HalfInBraces>())
       All.insert(Found.Bits);
   for (const Span &Bits : All)
-    Plan.report({Bits,
-                 "this integer gave the bits of a half, and now gives its value",
-                 {HalfBitsVersions.Ended, HalfBitsVersions.Ended},
-                 {{Bits.start(), "__half_raw{"}, {Bits.finish(), "}"}}});
+    Plan.report(
+        {Bits,
+         "this integer used to be read as the bits of a half, and is now converted by value",
+         {HalfBitsVersions.Ended, HalfBitsVersions.Ended},
+         {{Bits.start(), "__half_raw{"}, {Bits.finish(), "}"}}});
 }
 
 void collectMembers(Unit &U) {
@@ -255,12 +256,12 @@ const RuleRegistration HalfBitsRule({
     .Symptoms =
         {{.Pattern = "'(__float2half_rn|__half2float)' is undefined|from '(const )?__half' to "
                      "'(unsigned )?short'",
-          .Cause = "These functions took and gave the bits of a half, and now need cuda_fp16.h and "
-                   "a __half."},
+          .Cause = "These functions used to take and return the bits of a half, and now need "
+                   "cuda_fp16.h and a __half."},
          {.Pattern =
               "'?__half'? has no member( named)? 'x'|__half::__x' .*(inaccessible|protected)",
-          .Cause =
-              "A half is no longer a plain struct around its bits. __half_as_ushort gives them."}},
+          .Cause = "A half is no longer a plain struct around its bits. Use __half_as_ushort to "
+                   "get them."}},
 });
 
 } // namespace

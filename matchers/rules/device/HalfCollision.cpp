@@ -203,9 +203,9 @@ void fixOwnOperator(Planner &Plan, ArrayRef<HalfNamesake> Neighbours,
   if (!First.HasVersionMacro)
     Found.VersionHeader = "<cuda_runtime_api.h>";
   if (!First.DoesTheSame)
-    Found.Assumption = "it computes what CUDA's does, which takes its place";
+    Found.Assumption = "it computes the same as CUDA's version, which replaces it";
   else if (maySwitchOperatorsOff(P))
-    Found.Assumption = "no build that reads it switches CUDA's operators off";
+    Found.Assumption = "no build that compiles it turns CUDA's half operators off";
   for (const HalfNamesake &Own : Neighbours) {
     Found.Where = Own.Name;
     Found.Message = "CUDA now defines this " + Own.Shown + " itself, for every GPU";

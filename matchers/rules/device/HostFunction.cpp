@@ -146,7 +146,7 @@ private:
     Span Whole = U.expansion(Written->getSourceRange());
     if (Whole.valid() && llvm::any_of(U.file(Whole.File).tokensIn(Whole.Begin, Whole.End),
                                       [&](const RawToken &Token) { return dependsOnBuild(Token); }))
-      Found.Assumption = "its code under other macros can run on the device too";
+      Found.Assumption = "its code in other #if branches can run on the device too";
     U.record(Found);
   }
 
@@ -180,7 +180,7 @@ Proposal mark(Planner &Plan, const Unmarked &Function) {
     else if (Line + Indent.size() == Start.Begin)
       Found.Edits.insert({{Start.File, Line, Line}, Guarded});
     else
-      Found.Reason = "a file without CUDA's headers reads it too; mark it __host__ __device__ "
+      Found.Reason = "it is also compiled without the CUDA headers; mark it __host__ __device__ "
                      "under #ifdef __CUDACC__";
   }
   return Found;

@@ -118,7 +118,8 @@ void collectHostOperator(Unit &U) {
       else
         Found.Reason = "a macro declares it; mark it __host__ __device__";
     if (!Portable.contains(Function))
-      Found.Reason = "it uses host code or host variables; write one that can run on the device";
+      Found.Reason =
+          "it uses host code or host variables; write a version that can run on the device";
     U.propose(Found);
   }
 }

@@ -68,12 +68,12 @@ void checkOutrankedAtomics(Unit &U, const NameUse &Use, const FunctionDecl *Buil
       continue;
     Proposal Found{
         U.nameSpan(Use.Name),
-        llvm::formatv("this call now gets CUDA's {0} for '{1}', and no longer the project's",
+        llvm::formatv("this call now resolves to CUDA's {0} for '{1}' instead of the project's",
                       Use.Identifier,
                       valueOf(Builtin).getAsString(U.context().getPrintingPolicy())),
         {8000}};
     if (!Candidate->isTemplated() || servesSeveralCalls(U, Use))
-      Found.Reason = "if the project's does something else, rename it and the calls that mean it";
+      Found.Reason = "if the project's version behaves differently, rename it and the calls to it";
     else
       Found.Edits = {{Found.Where.finish(), "<>"}};
     if (Own->isTemplated())

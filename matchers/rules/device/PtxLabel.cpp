@@ -96,7 +96,7 @@ void matchPtxLabel(Finder &Find) {
 
 const RuleRegistration PtxLabelRule({
     .Name = "ptx-label",
-    .Summary = "inline PTX has a label that unrolling or inlining repeats",
+    .Summary = "inline PTX has a label that unrolling or inlining duplicates",
     .Needed = from<5000>,
     .Match = matchPtxLabel,
     .Plan = reportProposals,

@@ -118,7 +118,7 @@ public:
       return Change;
     }
     if (any_of(Kernel.Parameters, [](const KernelParameter &Next) { return !Next.Where.valid(); }))
-      return failure("a macro writes its parameters; shorten their names there");
+      return failure("its parameters come from a macro; shorten their names there");
     return failure("even the shortest names leave it too long; pass its parameters in one struct");
   }
 

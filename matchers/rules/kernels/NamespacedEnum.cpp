@@ -163,7 +163,7 @@ void collect(Unit &U) {
         Fact.Default = U.expansion(Parameter->getDefaultArgument().getSourceRange());
       findUses(U, Kernel, Parameter, Fact);
       if (Mixed || Parameter->isParameterPack() || Parameter->getType()->getContainedAutoType())
-        Fact.Obstacle = "it does not stand for one value of one enum";
+        Fact.Obstacle = "it is not a single value of a single enum type";
       if (!isUnderstood(U, Enum))
         Fact.Obstacle = "the enum's values, and so its size, are not known";
       if (Parameter->getLocation().isMacroID())
@@ -216,7 +216,7 @@ llvm::Error rewrite(Planner &Plan, const EnumParameter &Declared, bool Renamed, 
   const Program &P = Plan.program();
   if (!Declared.Obstacle.empty() || (Renamed && !Declared.Body.Where.valid()))
     return failure("at {0}, {1}", P.displayPlace(Declared.Type),
-                   Declared.Obstacle.empty() ? "a macro supplies the body" : Declared.Obstacle);
+                   Declared.Obstacle.empty() ? "the body comes from a macro" : Declared.Obstacle);
   StringRef Written = P.text(Declared.Type);
   Written.consume_front("const ");
   std::string Type = (Written.starts_with(":") ? " " : "") + Written.str();
@@ -246,7 +246,7 @@ llvm::Expected<Fix> planKernel(Planner &Plan, ArrayRef<EnumParameter> Declaratio
     return failure("the kernel is also named at {0}, which could not be analysed",
                    P.displayPlace(*Unreached));
   if (std::optional<Span> Lookup = mangledSpelling(P, First.Kernel))
-    return failure("its mangled name would change, and {0} spells that name",
+    return failure("its mangled name would change, and {0} uses that name",
                    P.displayPlace(*Lookup));
   if (IdsBySignature.at(First.Signature).size() > 1)
     return failure(
@@ -312,7 +312,7 @@ void planNamespacedEnum(Planner &Plan) {
         *std::ranges::max_element(Declarations, {}, &EnumParameter::IsDefinition);
     Plan.report(Shown.Type,
                 llvm::formatv("kernel '{0}' has a template parameter of type '{1}', for which nvcc "
-                              "4.0 writes a broken stub",
+                              "4.0 generates a broken stub",
                               Shown.Kernel, Shown.Enum),
                 planKernel(Plan, Declarations, IdsBySignature));
   }
@@ -336,8 +336,8 @@ const RuleRegistration NamespacedEnumRule({
     .Hint = hintNamespacedEnum,
     .Symptoms =
         {{.Pattern = "(_ZN[A-Za-z0-9_]+E)[^A-Za-z0-9_].*(was not declared|undeclared|is undefined)",
-          .Cause = "nvcc 4.0 writes a broken host stub for a kernel with a template parameter of "
-                   "an enum type from a namespace.",
+          .Cause = "nvcc 4.0 generates a broken host stub for a kernel with a template parameter "
+                   "of an enum type from a namespace.",
           .Command = "cuda-migrate fix --oldest 4.0 .",
           .ShowsName = true}},
 });

@@ -165,11 +165,12 @@ void reportAllocatorFlags(Planner &Plan) {
       if (!Call || Call->Arguments.size() != 6)
         continue;
       const Span &Flag = Call->Arguments.back();
-      Plan.report({.Where = Flag,
-                   .Message = "CachingDeviceAllocator's debug argument was removed in CUDA 13",
-                   .Versions = {13000},
-                   .Edits = {{{File.path(), Call->Arguments[4].End, Flag.End}, ""}},
-                   .Reason = P.tokens(Flag).size() > 1 ? "delete it, and keep what it does" : ""});
+      Plan.report(
+          {.Where = Flag,
+           .Message = "CachingDeviceAllocator's debug argument was removed in CUDA 13",
+           .Versions = {13000},
+           .Edits = {{{File.path(), Call->Arguments[4].End, Flag.End}, ""}},
+           .Reason = P.tokens(Flag).size() > 1 ? "delete it, but keep its side effects" : ""});
     }
 }
 
@@ -179,8 +180,8 @@ void reportBackends(Planner &Plan) {
     for (const Span &Defined : Plan.definitionsOf((Side + "_BACKEND").str()))
       if (!isInCopy(libraryCopies(P), Defined.File))
         Plan.leave(
-            Defined, formatv("Thrust no longer takes its system from {0}_BACKEND", Side),
-            formatv("write SYSTEM for BACKEND in its name and its value, as in {0}_SYSTEM_OMP",
+            Defined, formatv("Thrust no longer selects its system by {0}_BACKEND", Side),
+            formatv("replace BACKEND with SYSTEM in its name and its value, as in {0}_SYSTEM_OMP",
                     Side));
 }
 
@@ -197,8 +198,8 @@ void reportFeatureTests(Planner &Plan) {
                                         "other branch",
                                         Macro),
                      .Versions = {13000},
-                     .Reason = "keep the branch that was for a defined macro, or test what it "
-                               "stood for"});
+                     .Reason = "keep the branch that was taken when the macro was defined, or test "
+                               "what it stood for"});
 }
 
 } // namespace

@@ -87,7 +87,8 @@ void matchCubOperators(Finder &Find) {
 std::string assumedOfCubOperator(Planner &Plan, StringRef Name, const Span &Qualified) {
   const Program &P = Plan.program();
   if (Name == "cub::Max" && definesGreater(P))
-    return "it compares no class whose > differs from its <, which cuda::maximum uses instead";
+    return "it is not used on a class whose > disagrees with its <, which cuda::maximum uses "
+           "instead";
   bool IsArithmetic = llvm::is_contained({"cub::Sum", "cub::Difference", "cub::Division"}, Name);
   if ((!IsArithmetic && Name != "cub::Min") ||
       (Qualified.valid() && onlyServesLibraries(Plan, Qualified)))

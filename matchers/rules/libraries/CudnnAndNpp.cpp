@@ -15,10 +15,10 @@ void amendCudnn(Planner &Plan, const ApiChange &Row, Proposal &Found) {
   if (Row.Library != "cudnn" || !StringRef(Row.With).contains("CUDNN_DATA_FLOAT"))
     return;
   if (!Plan.ownSpellings("CUDNN_DATA_DOUBLE").empty())
-    Found.Reason = "add the type to compute in as the last argument: CUDNN_DATA_DOUBLE for tensors "
-                   "of doubles, else CUDNN_DATA_FLOAT";
+    Found.Reason = "add the compute type as the last argument: CUDNN_DATA_DOUBLE for tensors of "
+                   "doubles, else CUDNN_DATA_FLOAT";
   else if (Plan.ownSpellings("CUDNN_DATA_FLOAT").empty())
-    Found.Assumption = "the tensors hold floats or halves, and no doubles";
+    Found.Assumption = "the tensors hold floats or halves, not doubles";
 }
 
 void amendNpp(Planner &Plan, const ApiChange &Row, const ApiUse &Use, Proposal &Found) {

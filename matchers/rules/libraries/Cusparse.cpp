@@ -32,8 +32,8 @@ std::string assumedOfMatrix(Planner &Plan, const ApiChange &Row, const ApiUse &U
       bool IsThisOne = any_of(Use.Call.Arguments,
                               [&](const Span &Given) { return P.text(Given) == Descriptor; });
       if (Type != "TRIANGULAR" || (IsThisOne && !StringRef(Row.Name).contains("sv")))
-        return formatv("the matrix is not of the {0} type that {1} names; the generic API lacks "
-                       "it, so the call would fail",
+        return formatv("the matrix does not have the {0} type that is set at {1}; the generic API "
+                       "does not support it, so the call would fail",
                        Type.lower(), P.displayPlace(Set));
     }
   return "";

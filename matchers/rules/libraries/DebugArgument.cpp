@@ -80,7 +80,7 @@ void check(Unit &U, const NameUse &Use) {
                  {13000},
                  {{{Name.File, StreamText.End, FlagText.End}, ""}}};
   if (!Flag->isValueDependent() && Flag->HasSideEffects(U.context()))
-    Found.Reason = "delete it, and keep what it does";
+    Found.Reason = "delete it, but keep its side effects";
   U.propose(Found);
 }
 

@@ -44,7 +44,7 @@ void plan(Planner &Plan) {
 
 const RuleRegistration RemovedLibraryApiRule({
     .Name = "removed-library-api",
-    .Summary = "a name of Thrust, CUB, cuSPARSE, cuDNN, NPP or another library is gone",
+    .Summary = "a removed name of Thrust, CUB, cuSPARSE, cuDNN, NPP or another library is used",
     .Needed = from<9010>,
     .Match =
         [](Finder &Find) {
@@ -55,8 +55,8 @@ const RuleRegistration RemovedLibraryApiRule({
     .Symptoms =
         {{.Pattern = "namespace 'thrust[A-Za-z0-9_:]*' has no "
                      "member.*'([A-Za-z0-9_]+)'|'([A-Za-z0-9_]+)' is not a member of 'thrust'",
-          .Cause =
-              "The name's header is not included. Thrust's other headers used to bring it along.",
+          .Cause = "The header that declares this name is not included. Other Thrust headers used "
+                   "to include it indirectly.",
           .IsFixed = [](StringRef Name) { return !thrustHeaderFor(Name).empty(); }},
          {.Pattern = "namespace 'cub[A-Za-z0-9_:]*' has no member|is not a member of "
                      "'cub'|'(cusparse|cusolver|cublas|cudnn)[A-Z][A-Za-z0-9_]*'" UNDECLARED,

@@ -100,7 +100,7 @@ private:
     std::string Wanted = valueOf(Declared).getAsString(U.context().getPrintingPolicy());
     Proposal Found{Where,
                    llvm::formatv("Thrust no longer converts this result to the functor's "
-                                 "result_type, '{0}', so sums of it have another type",
+                                 "result_type, '{0}', so sums of it have a different type",
                                  Wanted),
                    {13000}};
     bool IsPlain = Method->getParent() == Class && !Method->isVirtual() && !Method->isTemplated() &&
@@ -118,9 +118,9 @@ private:
       Found.Edits.clear();
       Found.Reason = "convert each value that it returns, and make it return '" + Wanted + "'";
     } else if (mayChangeCaller(Method, Declared)) {
-      Found.Assumption = "the project's own calls of the functor do the same with a result of "
-                         "type '" +
-                         Wanted + "'";
+      Found.Assumption =
+          "the project's own calls to the functor behave the same with a result of type '" +
+          Wanted + "'";
     }
     U.propose(Found);
   }
@@ -171,9 +171,10 @@ void checkReference(const Match &M) {
   const Expr *Given = bare(Variable->getInit());
   if (!isUnderstood(M.U, Given) || !Given->isLValue() || !wasCopy(M.U, Given))
     return;
-  Proposal Found{M.U.spelling(Variable->getLocation()),
-                 "Thrust gave a copy here, and now gives a reference that can change or dangle",
-                 {13000}};
+  Proposal Found{
+      M.U.spelling(Variable->getLocation()),
+      "Thrust used to return a copy here, and now returns a reference that can change or dangle",
+      {13000}};
   if (auto Type = Variable->getTypeSourceInfo()->getTypeLoc().getAs<ReferenceTypeLoc>()) {
     Span Sigil = M.U.spelling(Type.getSigilLoc());
     bool HasBlank =
@@ -181,7 +182,7 @@ void checkReference(const Match &M) {
                           Sigil.End < Found.Where.Begin);
     Found.Edits = {{Sigil, HasBlank ? "" : " "}};
   } else {
-    Found.Reason = "make the variable a value";
+    Found.Reason = "declare the variable as a value, not a reference";
   }
   M.U.propose(Found);
 }
@@ -258,15 +259,15 @@ void checkStartValue(Unit &U, const NameUse &Use) {
 
   std::string Type = Output.getAsString(U.context().getPrintingPolicy());
   Proposal Found{Text,
-                 IsRefused ? "CUB no longer converts the start value, and the functor takes one "
+                 IsRefused ? "CUB no longer converts the initial value, and the functor takes one "
                              "type for both operands"
-                           : "CUB no longer sums in the type of the output, but in that of the "
-                             "start value and the input, which is narrower",
+                           : "CUB no longer sums in the output type, but in the type of the "
+                             "initial value and the input, which is narrower",
                  {12000}};
   if (Deduced == 1 && Input != Output) {
-    Found.Reason = "make the functor take and return the type of the output";
+    Found.Reason = "make the functor take and return the output type";
   } else if (Use.In && Use.In->isTemplateInstantiation()) {
-    Found.Reason = "convert it to the type of the output";
+    Found.Reason = "convert it to the output type";
   } else {
     bool IsOneOperand = !isa<BinaryOperator, AbstractConditionalOperator, CXXOperatorCallExpr>(
         Start->IgnoreImplicit());
@@ -274,7 +275,7 @@ void checkStartValue(Unit &U, const NameUse &Use) {
     if (!IsOneOperand)
       Found.Edits.insert({Text.finish(), ")"});
     if (!IsRefused || IsScan)
-      Found.Assumption = "the sums are meant to have the type of the output, '" + Type + "'";
+      Found.Assumption = "the sums are meant to have the output type, '" + Type + "'";
   }
   U.propose(Found);
 }

@@ -104,10 +104,10 @@ public:
 
 private:
   void planInterface(const FortranProcedure &Interface) {
-    std::string Message =
-        formatv("'{0}' is bound to '{1}', {2}", Interface.Name, Interface.BoundName,
-                Interface.BoundName.starts_with("_Z") ? "a mangled name that a release can change"
-                                                      : "which no device code exports");
+    std::string Message = formatv(
+        "'{0}' is bound to '{1}', {2}", Interface.Name, Interface.BoundName,
+        Interface.BoundName.starts_with("_Z") ? "a mangled name that can change between releases"
+                                              : "which no device code exports");
     Expected<const Target *> Found = resolve(Interface);
     if (!Found)
       return Plan.leave(Interface.Bound, Message, toString(Found.takeError()));
@@ -120,7 +120,7 @@ private:
     if (!checkArguments(Interface, Function)) {
       if (!Function.HasCLinkage)
         Plan.leave(Interface.Bound, Message,
-                   "once it links, it would be given wrong arguments; mend those first");
+                   "once it links, it would be called with wrong arguments; fix those first");
       return;
     }
     bool Drops = !Interface.IsFunction && Function.Result.What != PassedType::Void &&
@@ -133,7 +133,7 @@ private:
           cTypeOf(Variable.Type).empty())
         return Plan.leave(
             Interface.Bound, Message,
-            formatv("the size of '{0}', a {1}, is not known; give it a kind of iso_c_binding",
+            formatv("the size of '{0}', a {1}, is not known; give it a kind from iso_c_binding",
                     Variable.Name, Variable.Type));
     if (Interface.IsFunction
             ? Function.Result.What == PassedType::Void || Function.Result.What == PassedType::Other
@@ -154,10 +154,10 @@ private:
     if (Interface.EndKeyword.valid())
       Change.Edits.insert({Interface.EndKeyword, "function"});
     Change.Assumption =
-        formatv("you then turn each 'call {0}(...)' into 'x = {0}(...)'", Interface.Name);
+        formatv("you then change each 'call {0}(...)' to 'x = {0}(...)'", Interface.Name);
     Plan.report(
         Interface.Where,
-        formatv("'{0}' is declared as a subroutine, which drops the number that '{1}' returns",
+        formatv("'{0}' is declared as a subroutine, which discards the number that '{1}' returns",
                 Interface.Name, Function.Name),
         std::move(Change));
   }
@@ -165,7 +165,7 @@ private:
   /// Null if the parse did not understand a function of that name.
   Expected<const Target *> resolve(const FortranProcedure &Interface) {
     if (Interface.BoundName.empty())
-      return failure("the name is not one plain string");
+      return failure("the name is not a single string literal");
     std::string Demangled = demangle(Interface.BoundName);
     bool IsMangled = Demangled != Interface.BoundName;
     StringRef Identifier = StringRef(Demangled).split('(').first;
@@ -201,10 +201,10 @@ private:
     const std::vector<const Target *> &Best = ByFit.rbegin()->second;
     for (const Target *Rival : Best)
       if (Rival->Function.Demangled != Best[0]->Function.Demangled)
-        return failure("the interface fits both '{0}' and '{1}'", Best[0]->Function.Demangled,
+        return failure("the interface matches both '{0}' and '{1}'", Best[0]->Function.Demangled,
                        Rival->Function.Demangled);
     if (States.size() > 1 && guessesGenerator(Interface, Best[0]->Function))
-      return failure("the file uses {0}; give the state the type of one", join(States, " and "));
+      return failure("the file uses {0}; give the state one of these types", join(States, " and "));
     return Best[0];
   }
 
@@ -311,7 +311,7 @@ private:
                                               P.displayPath(File)));
     if (State && guessesGenerator(Interface, Function))
       Plan.note(Interface.Where.File,
-                formatv("{0} does not give each state a type, so {1}, {2}, is taken; each state "
+                formatv("{0} does not give each state a type, so {1}, {2}, is assumed; each state "
                         "needs {3} bytes",
                         P.displayPath(Interface.Where.File),
                         State->Record == DefaultState ? "cuRAND's default generator"
@@ -341,7 +341,7 @@ private:
 
 const RuleRegistration FortranBindingRule({
     .Name = "fortran-device-binding",
-    .Summary = "a CUDA Fortran interface is bound to a C++ device function, and nvlink stops",
+    .Summary = "a CUDA Fortran interface is bound to a C++ device function, so nvlink fails",
     .Needed = [](const VersionRange &Versions) { return Versions.Target >= Version(5); },
     .Collect = collectCallables,
     .Plan = [](Planner &Plan) { Binder(Plan).run(); },

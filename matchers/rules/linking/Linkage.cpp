@@ -81,7 +81,7 @@ bool isBuiltWith(const Program &P, const std::string &Unit, StringRef Option) {
 
 Expected<Fix> buildWith(Planner &Plan, const SymbolImport &Used, StringRef Option) {
   if (Plan.options().Versions.first() < FirstWithOptions)
-    return failure("nvcc needs {0}, which it takes only since {1}", Option,
+    return failure("nvcc needs {0}, which it supports only since {1}", Option,
                    nameOf(FirstWithOptions));
   return checkedByEffect(Plan.program(),
                          addNvccOption(Plan.program(), {Used.User, Used.Definer}, Option),

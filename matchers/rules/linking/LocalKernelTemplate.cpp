@@ -35,7 +35,7 @@ const RuleRegistration LocalKernelTemplateRule({
     .Plan = planLocalKernelTemplate,
     .Symptoms = {{.Pattern = "undefined reference to 'void [A-Za-z0-9_:]+<",
                   .Cause = "No file instantiates this template for others to use. Since CUDA 13 "
-                           "each instance of a kernel template is local to its file."}},
+                           "each instantiation of a kernel template is local to its file."}},
 });
 
 } // namespace

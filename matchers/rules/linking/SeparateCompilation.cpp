@@ -186,14 +186,14 @@ Error checkVariables(Planner &Plan, const std::set<std::string> &Units) {
         return Other.second->Defined && shareALink(Plan, Unit, Other.first);
       });
       if (Symbol->Defined && Rival != ByUnit.end())
-        return failure("with it, '{0}' at {1} would be defined twice, by {2} and {3}; first make "
-                       "it extern there and define it in one file",
+        return failure("with separate compilation, '{0}' at {1} would be defined twice, by {2} and "
+                       "{3}; first make it extern there and define it in one file",
                        Name, P.displayPlace(Symbol->Where), P.displayPath(Unit),
                        P.displayPath(Rival->first));
       if (!Symbol->Defined && Symbol->Used && Rival == ByUnit.end())
-        return failure(
-            "with it, the extern '{0}' at {1} would need a definition; first give it one", Name,
-            P.displayPlace(Symbol->Where));
+        return failure("with separate compilation, the extern '{0}' at {1} would need a "
+                       "definition; first give it one",
+                       Name, P.displayPlace(Symbol->Where));
     }
   return Error::success();
 }
@@ -222,10 +222,10 @@ Error separateFunctions(Planner &Plan, const std::set<std::string> &Units, Fix &
           all_of(ByUnit, [&](const auto &Other) { return Other.second.Where == Body.Where; });
       if (!Body.Start.valid() || !Body.IsUnderstood ||
           !(IsShared ? Body.CanBeInline : Body.CanBeStatic) || Importers.contains(Id))
-        return failure(
-            "with it, '{0}' at {1} would be defined twice, by {2} and {3}; first make it static",
-            Body.Name, P.displayPlace(Body.Where), P.displayPath(Unit),
-            P.displayPath(Rival->first));
+        return failure("with separate compilation, '{0}' at {1} would be defined twice, by {2} and "
+                       "{3}; first make it static",
+                       Body.Name, P.displayPlace(Body.Where), P.displayPath(Unit),
+                       P.displayPath(Rival->first));
       // Text in a header can mean something else in each unit, which only `static` keeps apart.
       Change.Edits.insert({Body.Start, Body.CanBeStatic ? "static " : "inline "});
     }
@@ -246,8 +246,8 @@ Expected<Fix> compileSeparately(Planner &Plan, const std::set<std::string> &Unit
   std::set<Span> Lines;
   for (const std::string &Unit : Units) {
     if (compilersOf(P, Unit).empty())
-      return failure("no build file was found that compiles {0}; give nvcc -rdc=true, and say so "
-                     "here with -- -rdc=true",
+      return failure("no build file was found that compiles {0}; give nvcc -rdc=true, and tell "
+                     "cuda-migrate with -- -rdc=true",
                      P.displayPath(Unit));
     for (const BuildCommand *Compile : compilersOf(P, Unit))
       Lines.insert(Compile->Where);

@@ -157,7 +157,7 @@ private:
       if (any_of(Units, [&](const std::string &Unit) {
             return !isCompiledSeparately(P, Unit) || lacksDeviceLink(P, Unit);
           }))
-        Report(formatv("is defined in {0}, which takes separate compilation",
+        Report(formatv("is defined in {0}, which needs separate compilation",
                        P.displayPath(*Body ? unitOf(**Body) : DefinedInFortran[Call.Identifier]))
                    .str(),
                compileSeparately(Plan, Units));
@@ -165,19 +165,19 @@ private:
     }
     std::string Chain = chainTo(Caller);
     if (const Defined *Namesake = namesakeOf(Caller, Call, /*Any=*/!Chain.empty()))
-      return Report("is declared with another signature than it is defined with",
+      return Report("is declared and defined with different signatures",
                     failure("it is called as '{0}' and defined at {1} as '{2}'; make them agree",
                             Call.Signature, P.displayPlace(Namesake->Body.Where),
                             Namesake->Body.Signature));
     if (Chain.empty())
-      return Report("is defined nowhere, and only dead code calls it", dropCallers(Caller));
-    Report("is defined nowhere",
+      return Report("is not defined anywhere, and only dead code calls it", dropCallers(Caller));
+    Report("is not defined anywhere",
            failure("a kernel needs it: {0} -> {1}{2}", Chain, Call.Name, doubts(Unreached)));
   }
 
   std::string doubts(const std::optional<Span> &Unreached) const {
     return Unreached
-               ? "; " + P.displayPlace(*Unreached) + " names it too, and could not be analysed"
+               ? "; " + P.displayPlace(*Unreached) + " refers to it too, and could not be analysed"
                : "";
   }
 
@@ -235,10 +235,10 @@ private:
     if (P.command(Function.Parse).Lang != Language::Cuda)
       return failure("its definition at {0} is not compiled by nvcc; move it to a .cu file", Where);
     if (!Body.HostOnlyUse.empty())
-      return failure("its definition at {0} uses {1}, which device code cannot", Where,
+      return failure("its definition at {0} uses {1}, which device code cannot use", Where,
                      Body.HostOnlyUse);
     if (!Body.Start.valid())
-      return failure("a macro writes its definition, at {0}", Where);
+      return failure("its definition comes from a macro, at {0}", Where);
     if (!CalledByHost.contains(Body.Id) && !Call.DeviceOnlyDeclarations.empty() &&
         !Plan.unseenSpelling(Call.Identifier))
       return Fix{.Edits = {{Body.Start, "__device__ "}}};
@@ -257,8 +257,8 @@ private:
         continue;
       if (std::optional<Span> Unseen =
               Plan.unseenSpelling(StringRef(Body.Name).substr(Body.Name.rfind(':') + 1)))
-        return failure("its caller '{0}' is named at {1}, which could not be analysed", Body.Name,
-                       P.displayPlace(*Unseen));
+        return failure("its caller '{0}' is referred to at {1}, which could not be analysed",
+                       Body.Name, P.displayPlace(*Unseen));
       for (const Parse &Other : P.Parses)
         if (Other.Index->CalledFunctions.contains(Body.Id) &&
             !Other.Index->Files.contains(Body.Where.File) &&
@@ -290,7 +290,7 @@ private:
 
 const RuleRegistration UnresolvedFunctionRule({
     .Name = "unresolved-device-function",
-    .Summary = "device code calls a function that its file does not define, and ptxas stops",
+    .Summary = "device code calls a function that its file does not define, so ptxas fails",
     .Needed = [](const VersionRange &Versions) { return Versions.Target >= Version(5); },
     .Collect = collectDeviceCalls,
     .Plan = [](Planner &Plan) { LinkPlanner(Plan).run(); },
@@ -300,18 +300,19 @@ const RuleRegistration UnresolvedFunctionRule({
                    "link with -lcudadevrt.",
           .Command = Symptom::Manual},
          {.Pattern = "Unresolved extern function '([^']+)'",
-          .Cause = "Device code calls a function that its own file does not define. It is in "
-                   "another file, lacks __device__, has another signature, or does not exist.",
+          .Cause =
+              "Device code calls a function that its own file does not define. The function is in "
+              "another file, lacks __device__, has a different signature, or does not exist.",
           .ShowsName = true},
          {.Pattern = "non-inlined call to ([A-Za-z0-9_]+)",
-          .Cause = "Device code calls a function that its own file does not define, which takes "
+          .Cause = "Device code calls a function that its own file does not define, which needs "
                    "separate compilation.",
           .ShowsName = true},
          {.Pattern = "nvlink.*Undefined reference to '([^']+)'",
-          .Cause =
-              "No object in the device link defines this function or variable. Its file is not "
-              "compiled with -dc, it lacks __device__, has another signature, or does not exist. A "
-              "Fortran interface may also be bound to a C++ function, whose name is mangled.",
+          .Cause = "No object in the device link defines this function or variable. Its file is "
+                   "not compiled with -dc, it lacks __device__, has a different signature, or does "
+                   "not exist. A Fortran interface may also be bound to a C++ function, whose name "
+                   "is mangled.",
           .ShowsName = true,
           .IsFallback = true},
          {.Pattern = "nvlink.*Multiple definition of '([^']+)'",

@@ -108,11 +108,11 @@ void planAssumedRegisters(Planner &Plan) {
   for (const auto &[Where, Registers] : Counts) {
     if (Registers >= Limit)
       continue;
-    std::string Advice = "divide by the numRegs of cudaFuncGetAttributes";
+    std::string Advice = "divide by the numRegs from cudaFuncGetAttributes";
     if (Registers >= LowestLimit)
       Advice += llvm::formatv(", or compile the kernels with -maxrregcount={0}", Registers);
     Plan.leave(Where,
-               llvm::formatv("this counts on {0} registers a thread, and today's nvcc may use more",
+               llvm::formatv("this assumes {0} registers per thread, and today's nvcc may use more",
                              Registers),
                Advice);
   }
@@ -120,7 +120,7 @@ void planAssumedRegisters(Planner &Plan) {
 
 const RuleRegistration AssumedRegistersRule({
     .Name = "assumed-registers",
-    .Summary = "a block is sized for the registers that an old compiler gave a kernel",
+    .Summary = "a block size assumes the register count that an old compiler gave a kernel",
     .Harm = Severity::WrongResult,
     .Needed = from<7000>,
     .ReadsHostUnits = true,

@@ -277,15 +277,16 @@ void reportCapabilityLadders(Planner &Plan, ValueFlows &Flows) {
       if (First == Found.Unserved.end() || !Found.Where.valid() || !P.has(Found.Where.File) ||
           !Flows.mayHold(Found.Major, Origin::DeviceMajor) || !Reported.insert(Found.Where).second)
         continue;
-      Plan.leave(Found.Where,
-                 llvm::formatv(Found.IsTable
-                                   ? "this table has no row for compute capability {0}.{1}, so the "
-                                     "index is out of bounds"
-                                   : "no arm of this choice holds for compute capability {0}.{1}, "
-                                     "so its work is left out",
-                               *First / 10, *First % 10),
-                 Found.IsTable ? "add rows, and limit the index to the last one"
-                               : "add an arm for later GPUs, as an else or a default");
+      Plan.leave(
+          Found.Where,
+          llvm::formatv(
+              Found.IsTable
+                  ? "this table has no row for compute capability {0}.{1}, so the "
+                    "index is out of bounds"
+                  : "no branch here matches compute capability {0}.{1}, so its code is skipped",
+              *First / 10, *First % 10),
+          Found.IsTable ? "add rows, and clamp the index to the last one"
+                        : "add a branch for newer GPUs, such as an else or a default");
     }
 }
 

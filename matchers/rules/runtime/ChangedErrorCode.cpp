@@ -95,7 +95,8 @@ Proposal naming(const Span &Where, int64_t Number) {
       ChangedErrorCodeVersions,
       {{Where, Name}}};
   if (isInUseToday(Number))
-    assume(Found, "the number was written for a toolkit before 10.1; it has another meaning today");
+    assume(Found,
+           "the number was written for a toolkit before 10.1; it means a different error today");
   return Found;
 }
 
@@ -128,7 +129,7 @@ public:
     Proposal Found = naming(writtenSpan(U, Written), *Number);
     if (hasOrigin(Used, Origin::Status) || IsShared)
       if (isa_and_present<SubstNonTypeTemplateParmExpr>(parentOf(U, Written)))
-        Found.Reason = "it is a template's argument; give the template " + oldNameOf(*Number);
+        Found.Reason = "it is a template argument; give the template " + oldNameOf(*Number);
     U.record(StatusUse{std::move(Found), std::move(Used), *Number, IsShared});
   }
 
@@ -145,7 +146,7 @@ public:
     if ((Test && Test->isComparisonOp()) || isa_and_present<CaseStmt, ConstantExpr>(User))
       return;
     Proposal Found = naming(writtenSpan(U, Written), *Number);
-    assume(Found, "it stands for CUDA's error, and is no code of the project's own");
+    assume(Found, "it is a CUDA error code, not one of the project's own");
     U.record(StatusUse{std::move(Found), {{Origin::Status}}, *Number});
   }
 
@@ -154,7 +155,7 @@ public:
     constexpr int64_t FirstMoved = 4;
     if (std::optional<int64_t> Number = numberOf(U, Other);
         Number && *Number >= FirstMoved && *Number <= LastOldErrorCode)
-      leave(Status, Other, "this range of error codes holds other errors since CUDA 10.1",
+      leave(Status, Other, "this range of error codes covers different errors since CUDA 10.1",
             "test for each code by its name");
   }
 
@@ -246,7 +247,8 @@ std::optional<Proposal> judgeErrorCode(Planner &Plan, ValueFlows &Flows, StatusU
   for (const Origin &Next : All)
     IsMixed |= Next.Value > 0 || (!Next.Name.empty() && Plan.unseenSpelling(Next.Name));
   if (Use.Found.Reason.empty() && IsMixed)
-    assume(Use.Found, "the number stands for CUDA's error, though other values get here too");
+    assume(Use.Found,
+           "the number is a CUDA error code, though the compared integer holds other values too");
   return Use.Found;
 }
 
@@ -262,7 +264,7 @@ void planChangedErrorCode(Planner &Plan) {
       for (const Origin &Next : Flows.resolve(Test.Compared))
         if (Next.Where.valid() && !oldNameOf(Next.Value).empty()) {
           Proposal &Found = Readings[Next.Where].emplace_back(naming(Next.Where, Next.Value));
-          assume(Found, "the number serves only to be compared with a status");
+          assume(Found, "the number is only used for comparison with a CUDA error code");
         }
   }
   for (const auto &[Where, All] : Readings)
@@ -273,7 +275,7 @@ void planChangedErrorCode(Planner &Plan) {
 
 const RuleRegistration ChangedErrorCodeRule({
     .Name = "changed-error-code",
-    .Summary = "a status is compared with a number or a code that has changed",
+    .Summary = "a cudaError_t is compared with a number or an error code that has changed",
     .Harm = Severity::WrongResult,
     .Needed = from<ChangedErrorCodeVersions.Ended>,
     .ReadsHostUnits = true,

@@ -57,11 +57,11 @@ void reportCudnnVersion(Planner &Plan) {
     if (Plan.isOurs(Where) && llvm::none_of(P.file(Where.File).tokens(), [](const RawToken &Token) {
           return Token.Text == "10000";
         }))
-      Plan.report({.Where = Where,
-                   .Message = "since cuDNN 9 its version is MAJOR * 10000, so this takes it apart "
-                              "wrongly",
-                   .Versions = {13000},
-                   .Reason = "use CUDNN_MAJOR and CUDNN_MINOR, or cudnnGetProperty"});
+      Plan.report(
+          {.Where = Where,
+           .Message = "since cuDNN 9 its version is MAJOR * 10000, so this decodes it wrongly",
+           .Versions = {13000},
+           .Reason = "use CUDNN_MAJOR and CUDNN_MINOR, or cudnnGetProperty"});
 }
 
 } // namespace cuda_migrate

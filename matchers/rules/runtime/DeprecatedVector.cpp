@@ -105,7 +105,7 @@ void planDeprecatedVector(Planner &Plan) {
   auto Shared = std::make_shared<const Fix>(Change);
   for (const auto &[Where, Type] : Uses) {
     std::string Message =
-        Type + " is deprecated since CUDA 13, and the build makes warnings errors";
+        Type + " is deprecated since CUDA 13, and the build treats warnings as errors";
     if (Reason.empty())
       Plan.report(Where, Message, Shared);
     else
@@ -115,13 +115,14 @@ void planDeprecatedVector(Planner &Plan) {
 
 const RuleRegistration DeprecatedVectorRule({
     .Name = "deprecated-vector-type",
-    .Summary = "double4 or another vector of 32 bytes is used in a build with -Werror",
+    .Summary = "double4 or another 32-byte vector type is used in a build with -Werror",
     .Needed = from<13000>,
     .ReadsHostUnits = true,
     .Collect = collectDeprecatedVector,
     .Plan = planDeprecatedVector,
     .Symptoms = {{.Pattern = "error.*use (double|u?long|u?longlong)4_16a",
-                  .Cause = "CUDA 13 deprecates this type, and the build makes warnings errors."}},
+                  .Cause =
+                      "CUDA 13 deprecates this type, and the build treats warnings as errors."}},
 });
 
 } // namespace

@@ -34,10 +34,11 @@ Proposal replace(const SourceFile &File, const ApiChange &Old, const Span &Name,
   Span Whole{Name.File, Object.Begin, Name.End};
   StringRef Before = tokenBefore(File, Whole).Text;
   if (Object.File != Name.File || tokenAfter(File, Object).Begin != Access.Begin) {
-    Found.Reason = "a macro puts this code together";
+    Found.Reason = "this code is built by a macro";
   } else if (llvm::is_contained({"=", "+=", "-=", "*=", "/=", "|=", "++", "--"}, Next.Text) ||
              Before == "++" || Before == "--") {
-    Found.Reason = "the field is written; keep the value in a variable, or delete the assignment";
+    Found.Reason =
+        "the field is assigned to; keep the value in a variable, or delete the assignment";
   } else if (Old.identifier() == "deviceOverlap") {
     bool Alone = Before == "(" && Next.is(tok::r_paren);
     Found.Edits = {{Name, Alone ? Old.With : Old.With + ")"}};
@@ -160,10 +161,10 @@ void planDeviceProperty(Planner &Plan) {
       Found.push_back(replace(File, Old, Use, objectBefore(File, Use), ""));
       if (llvm::any_of(Plan.readersOf(Use.File),
                        [&](ParseId Id) { return !P.index(Id).MissingHeaders.empty(); }))
-        Found.back().Assumption = "this is a cudaDeviceProp, and no struct of a missing header";
+        Found.back().Assumption = "this is a cudaDeviceProp, not a struct from a missing header";
       if (HasOwn)
         Found.back().Reason =
-            "no parse showed whether this is a cudaDeviceProp; --verbose lists parse errors";
+            "cannot tell whether this is a cudaDeviceProp; --verbose lists parse errors";
     }
   }
   std::set<std::string> Users, Needed;
@@ -198,7 +199,7 @@ void planDeviceProperty(Planner &Plan) {
 
 const RuleRegistration DevicePropertyRule({
     .Name = RuleName,
-    .Summary = "a field of cudaDeviceProp is gone, such as clockRate",
+    .Summary = "a removed field of cudaDeviceProp is used, such as clockRate",
     .Needed = from<DevicePropertyVersions.Ended>,
     .Match = matchDeviceProperty,
     .Plan = planDeviceProperty,

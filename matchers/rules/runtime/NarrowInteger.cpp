@@ -96,8 +96,9 @@ void NarrowResults::finish() {
     if (const VarDecl *Variable = variableOrArrayOf(addressed(Pointer)))
       widen(U, Variable, Type, IsResult, Found);
     else
-      Found.Reason =
-          ("make what it points to a " + Type + "; a cast would overwrite its neighbour").str();
+      Found.Reason = ("make what it points to a " + Type +
+                      "; with a cast, the call would overwrite adjacent memory")
+                         .str();
     U.propose(Found);
   }
 }
@@ -131,13 +132,13 @@ void onTruncation(const Match &M) {
                     !Call->getDirectCallee()->isVariadic();
   if (Explicit && !receiverOf(U, Explicit) && !IsHandedOn)
     return;
-  Proposal Found{writtenSpan(U, Cast), "a CUdeviceptr has 64 bits, and is cut to 32 here",
+  Proposal Found{writtenSpan(U, Cast), "a CUdeviceptr is 64 bits wide, and is truncated to 32 here",
                  NarrowIntegerVersions};
   const auto *Variable = dyn_cast_if_present<VarDecl>(receiverOf(U, Cast));
   if (Variable && !Explicit)
     widen(U, Variable, Address, [](const Expr *) { return false; }, Found);
   else
-    Found.Reason = "keep it in a CUdeviceptr; for a kernel's parameter, use cuParamSetv";
+    Found.Reason = "keep it in a CUdeviceptr; for a kernel parameter, use cuParamSetv";
   U.propose(Found);
 }
 
@@ -173,8 +174,8 @@ const RuleRegistration NarrowIntegerRule({
     .Symptoms = {{.Pattern = "convert '(unsigned )?(int|long) ?[*]' to '(size_t|CUdeviceptr) "
                              "?[*]'|type '(unsigned )?(int|long) [*]' is incompatible with "
                              "parameter of type '(size_t|CUdeviceptr) [*]'",
-                  .Cause = "Sizes and device addresses have had 64 bits since CUDA 3.2, and the "
-                           "sizes of NPP's buffers since 12.4."}},
+                  .Cause = "Sizes and device addresses are 64 bits wide since CUDA 3.2, and NPP's "
+                           "buffer sizes since 12.4."}},
 });
 
 } // namespace

@@ -41,7 +41,7 @@ struct Proposals {
   void finish() {
     for (auto &[In, Found] : OfFields) {
       if (WithCallLeft.contains(In) && Found.Reason.empty())
-        Found.Reason = ("use the field 'type' when you change the call of " + Query).str();
+        Found.Reason = ("use the field 'type' when you change the call to " + Query).str();
       U.propose(Found);
     }
   }
@@ -292,8 +292,9 @@ void planPointerAttributes(Planner &Plan) {
   reportProposals(Plan);
   for (StringRef Field : Fields)
     for (const Span &Use : unexplainedMembers(Plan, Field))
-      Plan.leave(Use, messageFor(Field),
-                 "no parse showed whether this is such a struct; --verbose lists parse errors");
+      Plan.leave(
+          Use, messageFor(Field),
+          "cannot tell whether this is a cudaPointerAttributes; --verbose lists parse errors");
 }
 
 const RuleRegistration PointerAttributesRule({

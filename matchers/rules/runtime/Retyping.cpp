@@ -231,7 +231,7 @@ void widen(const Unit &U, const VarDecl *Variable, StringRef Type,
       });
   if (isa<ParmVarDecl>(Variable) || IsShared || Variable->getType()->isReferenceType() ||
       Old->getAs<SubstTemplateTypeParmType>() || !redeclare(U, Variable, Type, IsWidened, Found))
-    return Stuck(", with all that shares its type");
+    return Stuck(", along with everything that shares its type");
   std::vector<const VarDecl *> Group = declaredTogether(U, Variable);
   if (llvm::any_of(llvm::make_filter_range(Group, IsWidened),
                    [&](const VarDecl *Widened) { return mayHaveUnseenUse(U, Widened); }))
@@ -249,7 +249,7 @@ void widen(const Unit &U, const VarDecl *Variable, StringRef Type,
       const Expr *Value = widenedWith(U, Integer);
       if (const ValueDecl *Copy = receiverOf(U, Value);
           Copy && Copy->getType()->getContainedAutoType())
-        return Stuck("; '" + Copy->getName() + "' takes its type too");
+        return Stuck("; '" + Copy->getName() + "' gets its type from it too");
       if (!MayPointTo(Integer) && goesToUnknownCall(U, Value))
         return Stuck("; it is also passed to a call that could not be parsed, at " +
                      U.program().displayPlace(U.expansion(Use.Name)));
@@ -270,7 +270,7 @@ void widen(const Unit &U, const VarDecl *Variable, StringRef Type,
     }
   if (IsSigned && NeedsSign)
     Found.Assumption =
-        ("'" + Variable->getName() + "' is used in no arithmetic that can be negative").str();
+        ("'" + Variable->getName() + "' is not used in arithmetic that can be negative").str();
 }
 
 } // namespace cuda_migrate

@@ -51,8 +51,8 @@ std::set<Edit> removeOtherWays(const Unit &U, const Span &Flags) {
 constexpr StringRef Blockers[] = {"cudaDeviceScheduleBlockingSync", "cudaDeviceBlockingSync",
                                   "CU_CTX_SCHED_BLOCKING_SYNC", "CU_CTX_BLOCKING_SYNC"};
 constexpr StringRef Combined =
-    "the flag for blocking can no longer be combined with one for spinning or yielding";
-constexpr StringRef KeepOne = "keep only one of the flags for spinning, yielding and blocking";
+    "the BlockingSync scheduling flag can no longer be combined with Spin or Yield";
+constexpr StringRef KeepOne = "keep only one of the scheduling flags Spin, Yield and BlockingSync";
 
 /// A flag's name, with all that `|` joins it to.
 const Expr *unionAround(const Unit &U, const Expr *Flag) {
@@ -164,7 +164,7 @@ void checkFlags(const Match &M, size_t Position) {
   Span Where = U.expansion(Flags->getSourceRange());
   if (modesOf(U, Flags).contains(Spin | Yield))
     return U.propose({.Where = Where,
-                      .Message = "the flags for spinning and yielding cannot be combined",
+                      .Message = "the scheduling flags Spin and Yield cannot be combined",
                       .Reason = KeepOne.str()});
   if (!mayCombine(U, Flags) || !Where.valid())
     return;
@@ -196,7 +196,7 @@ void matchSchedulingFlags(Finder &Find) {
 
 const RuleRegistration SchedulingFlagsRule({
     .Name = "scheduling-flags",
-    .Summary = "a device is asked both to block and to spin or yield while it waits",
+    .Summary = "cudaDeviceScheduleBlockingSync is combined with cudaDeviceScheduleSpin or Yield",
     .Harm = Severity::WrongResult,
     .Needed = from<7000>,
     .ReadsHostUnits = true,

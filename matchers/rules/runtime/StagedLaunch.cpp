@@ -112,10 +112,10 @@ public:
     for (const NameUse *Step : Steps)
       Found.Edits.insert(withoutStep(*Step));
     if (Unspelled || !writtenCall(U, Last))
-      return failure("a macro puts this launch together");
+      return failure("this launch is built by a macro");
     if (!writeChevrons(Found))
       writeLaunchKernel(Found);
-    return Unspelled ? failure("a macro puts this launch together") : llvm::Error::success();
+    return Unspelled ? failure("this launch is built by a macro") : llvm::Error::success();
   }
 
   /// The configuration, then the arguments.
@@ -145,7 +145,7 @@ private:
   llvm::Error findSteps() {
     Statement = statementAround(U, Last.Call);
     if (!Statement || Last.Arguments.size() != 1 || !alwaysRuns(Statement, Last.Call))
-      return failure("it is not in one block with its cudaConfigureCall; use cudaLaunchKernel");
+      return failure("it is not in the same block as its cudaConfigureCall; use cudaLaunchKernel");
     Offsets Computed(U);
     for (const Stmt *Next :
          llvm::make_range(parentOf(U, Statement)->child_begin(),
@@ -160,7 +160,7 @@ private:
           return failure("the offset of an argument is not known; use cudaLaunchKernel");
       }
       if (Step && !alwaysRuns(Next, Step->Call))
-        return failure("a step of it is under a condition; use cudaLaunchKernel");
+        return failure("one of the calls that set it up is conditional; use cudaLaunchKernel");
       if (Step)
         Steps.push_back(Step);
       else if (!Steps.empty())
@@ -168,7 +168,8 @@ private:
       Computed.run(Next);
     }
     return Steps.empty() || Steps[0]->Arguments.size() < 2
-               ? failure("it is not in one block with its cudaConfigureCall; use cudaLaunchKernel")
+               ? failure(
+                     "it is not in the same block as its cudaConfigureCall; use cudaLaunchKernel")
                : llvm::Error::success();
   }
 
@@ -259,8 +260,8 @@ private:
                                        Read->getType()->isArrayType();
                               }) ||
                  llvm::any_of(descendants(Later), mayWriteAnywhere)))
-              return failure("'{0}' may change between its step and the launch; give each argument "
-                             "a variable of its own",
+              return failure("'{0}' may change between its cudaSetupArgument and the launch; give "
+                             "each argument a variable of its own",
                              Read->getName());
         }
     return llvm::Error::success();
@@ -378,7 +379,7 @@ void matchStagedLaunch(Finder &Find) {
 
 const RuleRegistration StagedLaunchRule({
     .Name = "staged-launch",
-    .Summary = "a kernel is started with cudaConfigureCall and cudaLaunch",
+    .Summary = "a kernel is launched with cudaConfigureCall and cudaLaunch",
     .Needed = from<StagedLaunchVersions.Ended>,
     .Watched = {Configure, Setup, Launch},
     .Mentions = {Launch},

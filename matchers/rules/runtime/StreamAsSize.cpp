@@ -52,31 +52,32 @@ void collectStreamAsSize(Unit &U) {
     if (!isUnderstood(U, spanOf(File, Launches[0])))
       continue;
     Span Stream = spanOf(File, Settings[2]);
-    Proposal Found{Stream,
-                   "a stream stands where the launch takes the size of its shared memory",
-                   {3020},
-                   {{{File.path(), Settings[1].back().end(), Stream.End}, ""}}};
+    Proposal Found{
+        Stream,
+        "a stream is passed as the launch's third argument, which is the shared memory size",
+        {3020},
+        {{{File.path(), Settings[1].back().end(), Stream.End}, ""}}};
     if (llvm::any_of(Settings[2], [](const RawToken &Token) {
           return llvm::is_contained({tok::l_paren, tok::plusplus, tok::minusminus, tok::equal},
                                     Token.Kind);
         }))
-      Found.Reason = "the launch has always run in the default stream; take the argument out, or "
-                     "put a size before it";
+      Found.Reason = "the launch has always run in the default stream; remove the argument, or put "
+                     "a size before it";
     U.propose(Found);
   }
 }
 
 const RuleRegistration StreamAsSizeRule({
     .Name = "stream-as-size",
-    .Summary = "a launch has its stream in the place of the size of shared memory",
+    .Summary = "a launch passes its stream in place of the shared memory size",
     .Harm = Severity::WrongResult,
     .Needed = from<3020>,
     .Collect = collectStreamAsSize,
     .Plan = reportProposals,
     .Symptoms = {{.Pattern =
                       "type 'cudaStream_t'.* is incompatible with parameter of type 'size_t'",
-                  .Cause = "The third argument of a launch is the size of its shared memory, and "
-                           "the stream the fourth."}},
+                  .Cause = "The third argument of a launch is the shared memory size, and the "
+                           "stream is the fourth."}},
 });
 
 } // namespace

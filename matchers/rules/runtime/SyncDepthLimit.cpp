@@ -58,7 +58,8 @@ void onLimit(const Match &M, VersionReader &Reader) {
       isOnlyForOlderDevices(Reader, Limit.Node))
     return;
   Proposal Found{U.nameSpan(Limit.Name),
-                 Limit.Identifier.str() + " is refused by GPUs of compute capability 9.0 and later",
+                 Limit.Identifier.str() +
+                     " is rejected by GPUs of compute capability 9.0 and later",
                  SyncDepthLimitVersions};
   const NameUse *Call = User ? U.useAt(User) : nullptr;
   if (Call && Call->Arguments.size() == 2 && !Call->Object &&
@@ -67,7 +68,8 @@ void onLimit(const Match &M, VersionReader &Reader) {
                          Call->Identifier))
     Found.Edits = removeCall(U, *Call);
   if (Found.Edits.empty())
-    Found.Reason = "device code can no longer wait, so neither set nor read this limit";
+    Found.Reason =
+        "device code can no longer call cudaDeviceSynchronize, so do not set or read this limit";
   if (Call && Call->Identifier.starts_with("cuCtx"))
     Found.VersionMacro = "CUDA_VERSION";
   U.propose(std::move(Found));
@@ -80,7 +82,7 @@ void matchSyncDepthLimit(Finder &Find) {
 
 const RuleRegistration SyncDepthLimitRule({
     .Name = "sync-depth-limit",
-    .Summary = "the limit on waiting in device code is set or read, which new GPUs refuse",
+    .Summary = "cudaLimitDevRuntimeSyncDepth is set or read, which new GPUs reject",
     .Harm = Severity::WrongResult,
     .Needed = from<SyncDepthLimitVersions.Ended>,
     .Watched = {Limits[0], Limits[1]},

@@ -37,8 +37,8 @@ void spareOtherThreads(Planner &Plan, const ApiChange &Row, const ApiUse &Use, P
   Waiting.With = "cudaDeviceSynchronize";
   Found.Edits.clear();
   Found.Reason = toString(rewrite(Plan, Waiting, Use, Found));
-  Found.Assumption = "waiting is enough, and nothing relies on the call to free memory or to reset "
-                     "device variables";
+  Found.Assumption = "synchronising is enough, and nothing relies on the call to free memory or to "
+                     "reset device variables";
 }
 
 constexpr llvm::StringRef Groups = "cooperative_groups",
@@ -81,8 +81,8 @@ void amendNamespace(Planner &Plan, const ApiUse &Use, Proposal &Found) {
     if (Qualifier == "experimental" && Alias != Qualifier)
       continue;
     if (!List || Qualifier != Alias)
-      Found.Reason = "name cooperative_groups, and take the first argument from each "
-                     "block_tile_memory that was the experimental one, as may be at " +
+      Found.Reason = "write cooperative_groups instead, and remove the first template argument "
+                     "from each experimental block_tile_memory; there may be one at " +
                      P.displayPlace(Name);
     else if (llvm::ArrayRef<Span> Given = List->Arguments; !Given.empty())
       Found.Edits.insert(
@@ -173,18 +173,19 @@ void planChangedSignature(Planner &Plan) {
 
 const RuleRegistration RemovedApiRule({
     .Name = "removed-api",
-    .Summary = "a name of the runtime or the driver is gone, such as cudaThreadSynchronize",
+    .Summary = "a removed name of the runtime or driver API is used, such as cudaThreadSynchronize",
     .Needed = from<9000>,
     .Match = matchApiUses,
     .Collect = collectThreadUses,
     .Plan = planRemovedApi,
     .Symptoms = {{.Pattern = "__CUDACC_VER__ is no longer",
-                  .Cause = "The compiler's version now has a macro for each of its parts."}},
+                  .Cause = "The compiler's version now has separate macros for its major, minor "
+                           "and build numbers."}},
 });
 
 const RuleRegistration RemovedHeaderRule({
     .Name = "removed-header",
-    .Summary = "a header of an old toolkit is included",
+    .Summary = "a header that only old toolkits had is included",
     .Needed = from<7000>,
     .Plan = planTable,
     .Symptoms =
@@ -196,7 +197,7 @@ const RuleRegistration RemovedHeaderRule({
 
 const RuleRegistration RemovedIntrinsicRule({
     .Name = "removed-intrinsic",
-    .Summary = "a device function is gone, such as mul24 or saturate",
+    .Summary = "a removed device function is called, such as mul24 or saturate",
     .Needed = from<12000>,
     .Match = matchApiUses,
     .Plan = planTable,
@@ -204,17 +205,17 @@ const RuleRegistration RemovedIntrinsicRule({
 
 const RuleRegistration ChangedSignatureRule({
     .Name = "changed-signature",
-    .Summary = "a function takes other arguments now, such as cudaMemPrefetchAsync",
+    .Summary = "a function's parameters have changed, such as those of cudaMemPrefetchAsync",
     .Needed = from<10010>,
     .Match = matchApiUses,
     .Plan = planChangedSignature,
     .Symptoms = {{.Pattern =
                       "(to|of type) '(cudaMemLocation|CUmemLocation|CUctxCreateParams|(const "
                       ")?(cuda|CU)[gG]raphEdgeData)",
-                  .Cause = "This function takes other arguments since CUDA 13."},
+                  .Cause = "This function takes different arguments since CUDA 13."},
                  {.Pattern = "too (few|many) arguments in function call",
-                  .Cause = "If this is a function of CUDA's, it may take other arguments now; "
-                           "'cuda-migrate explain NAME' tells.",
+                  .Cause = "If this is a CUDA function, its parameters may have changed; see "
+                           "'cuda-migrate explain NAME'.",
                   .Command = Symptom::Manual}},
 });
 

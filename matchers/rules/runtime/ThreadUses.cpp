@@ -132,7 +132,7 @@ private:
     if (!Use.In)
       return "";
     if (isInParallelRegion(Use))
-      return "each thread of an OpenMP region gets here";
+      return "each thread of an OpenMP region reaches this call";
     return isBeforeJoin(Use) ? "threads are started before this, and joined after it" : "";
   }
 

@@ -102,11 +102,9 @@ std::optional<Proposal> judgeVersionTest(Planner &Plan, ValueFlows &Flows,
   if (!Failing)
     return std::nullopt;
 
-  Proposal Found{
-      Minor.Whole,
-      llvm::formatv("the minor number is tested whatever the major one is, so a later {0} "
-                    "can count as too old",
-                    IsOfDevice ? "GPU" : "release")};
+  Proposal Found{Minor.Whole, llvm::formatv("the minor version is tested regardless of the major "
+                                            "version, so a newer {0} can count as too old",
+                                            IsOfDevice ? "GPU" : "release")};
   const VersionFormula *Major = partnerOfJudged(Whole);
   if (Major && (IsMacro ? areOfOneVersion(Major->Macro, Minor.Macro)
                         : Flows.mayHold(Major->From,
@@ -114,7 +112,7 @@ std::optional<Proposal> judgeVersionTest(Planner &Plan, ValueFlows &Flows,
     Found.Edits = tieToMajor(Plan.program(), Minor, *Major);
   if (Found.Edits.empty())
     Found.Reason =
-        "compare major * 100 + minor, or test the minor number for one major number only";
+        "compare major * 100 + minor, or test the minor version for one major version only";
   else if (IsMacro && !isToolkitMacro(Plan, Minor.Macro))
     Found.Assumption = Major->Macro + " and " + Minor.Macro + " are the parts of one version";
   return Found;
@@ -148,7 +146,7 @@ void planVersionTest(Planner &Plan) {
 
 const RuleRegistration VersionTestRule({
     .Name = "version-test",
-    .Summary = "a test of a version or a compute capability fails for a later one",
+    .Summary = "a version or compute capability check fails for newer ones",
     .Harm = Severity::WrongResult,
     .Needed = from<3000>,
     .ReadsHostUnits = true,

@@ -73,7 +73,7 @@ std::string whyThreadsMayRun(Planner &Plan, const Span &Where) {
       IsReached &= Plan.needParsed(Use);
   }
   if (Open.empty() || !IsReached)
-    return "the project starts threads, and no parse showed which of them get here";
+    return "the project starts threads, and it is not known which of them reach this call";
 
   bool IsTraced = areAllThreadsTraced(Plan, All);
   std::set<std::string> Seen;
@@ -88,8 +88,7 @@ std::string whyThreadsMayRun(Planner &Plan, const Span &Where) {
     std::optional<Span> Unseen = Plan.unseenSpelling(Use.UserName);
     // The macros that traced threads use have been parsed with them.
     if (Unseen && !(IsTraced && P.file(Unseen->File).macroAround(Unseen->Begin)))
-      return "no parse showed which thread calls '" + Use.UserName + "' at " +
-             P.displayPlace(*Unseen);
+      return "cannot tell which thread calls '" + Use.UserName + "' at " + P.displayPlace(*Unseen);
   }
   return "";
 }

@@ -71,13 +71,14 @@ public:
         toString(Header.write(withoutMacros(Template, Taken), IsWanted, Written));
     if (!Written.Edits.empty() && isOfOtherEdition(Header.path(), Template))
       Obstacle = P.displayPath(Header.path()) +
-                 " has the helpers of another release; delete it and run again";
+                 " has the helpers of another cuda-migrate release; delete it and run again";
     if (!Plan.options().HasToolkit)
       Obstacle = NoToolkit;
     std::map<const SourceFile *, std::shared_ptr<Fix>> ByFile;
     for (const auto &[File, Line] : Lines) {
       Span Name = nameIn(*File, *Line);
-      std::string Message = Line->Name + " is of the old CUDA SDK, which no toolkit has";
+      std::string Message =
+          Line->Name + " is from the old CUDA SDK, which is not part of any toolkit";
       if (!Obstacle.empty()) {
         Plan.leave(Name, Message, Obstacle);
         continue;
@@ -220,7 +221,7 @@ void reportUnknownHelpers(Planner &Plan) {
         continue;
       if (looksLikeHelper(Name) && Plan.definitionsOf(Name).empty())
         Plan.leave(Error.Where, formatv("{0} is a helper of the old CUDA SDK", Name),
-                   formatv("{0}.h has nothing in its place; add it there", HelperStem));
+                   formatv("{0}.h has no replacement for it; add one there", HelperStem));
     }
   }
 }
@@ -284,9 +285,10 @@ void plan(Planner &Plan) {
       Replacement(Plan, HelperStem, Lines).report(helperTemplate());
   Replacement(Plan, MathStem, Missing[SdkHeader::Math]).report(mathTemplate());
   for (const auto &[File, Line] : Missing[SdkHeader::Unsupported])
-    Plan.leave(nameIn(*File, *Line),
-               Line->Name + " came with the old CUDA SDK, which no toolkit has",
-               "copy it into the project, with its library's sources, or take out what uses it");
+    Plan.leave(
+        nameIn(*File, *Line),
+        Line->Name + " came with the old CUDA SDK, which is not part of any toolkit",
+        "copy it into the project, with its library's sources, or remove the code that uses it");
   reportUnknownHelpers(Plan);
 }
 

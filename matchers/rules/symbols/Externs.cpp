@@ -80,8 +80,9 @@ Resolution Resolver::chooseHome(ParseId From, const Site &Where, const Symbols &
   if (!IsRelocatable && DefinerUsesIt)
     return Defined;
   if (!IsRelocatable && !HasDefinition && Users > 1)
-    return {.Problem = "no file defines it, so without -rdc each that uses it has a copy: " +
-                       listPlaces(Externs)};
+    return {.Problem =
+                "no file defines it, so without -rdc each file that uses it has its own copy: " +
+                listPlaces(Externs)};
   Resolution Declared = chooseDefinitions(From, Where, oneForEachProgram(Externs));
   return isSettled(Declared) || Definitions.empty() ? Declared : Defined;
 }

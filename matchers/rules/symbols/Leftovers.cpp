@@ -96,8 +96,8 @@ void reportStrayNames(Planner &Plan, const TraceMap &Traces,
       });
       const Slot &Likeliest = Below == Slots.end() ? *Slots[0] : **Below;
       Plan.leave(Where, formatv("'{0}' may name a {1} by a string", Name, noun(Kind)),
-                 formatv("what {0} is given at {1} could not be followed; if this string gets "
-                         "there, put the symbol's address in its place",
+                 formatv("the argument of {0} at {1} could not be traced; if this string reaches "
+                         "it, pass the symbol's address instead",
                          Likeliest.first().Api, Plan.program().displayPlace(Likeliest.Where)));
     }
 }
@@ -144,7 +144,7 @@ void reportUnreadTextureCalls(Planner &Plan) {
       Plan.needParsed(Spelling);
       if (!Plan.isExplained(Spelling))
         Plan.leave(Spelling, formatv("this use of '{0}' could not be analysed", Api.Name),
-                   "it is not a call that the parser understood; --verbose lists parse errors");
+                   "it could not be parsed as a call; --verbose lists parse errors");
     }
   }
 }

@@ -120,7 +120,7 @@ LiteralEditor::LiteralEditor(Planner &Planning, Resolver &Known, std::vector<Use
 
 Expected<std::shared_ptr<const Fix>> LiteralEditor::fixFor(const Use &Wanted) {
   if (std::optional<std::string> Macro = openMacroBehind(Plan, Wanted.Named.Literal))
-    return failure("the name comes from the macro {0}, which a build can set", *Macro);
+    return failure("the name comes from the macro {0}, which a build can override", *Macro);
   std::string Problem = "the string is not written in one place that can be edited";
   ArrayRef<Writing> Writings = Wanted.Named.Literal->Writings;
   for (auto [Depth, Text] : enumerate(Wanted.AsCompanion ? Writings.take_front() : Writings)) {
@@ -144,14 +144,14 @@ Expected<Fix> LiteralEditor::edit(const Span &Text, bool BesideCall) {
   std::optional<Stringification> Made;
   if (Macro && mentionsAny(P.tokens(Text), Macro->Parameters) &&
       !(Made = Stringification::read(P.tokens(Text), *Macro)))
-    return failure("the string is put together by the macro {0}", Macro->Name);
+    return failure("the string is built by the macro {0}", Macro->Name);
 
   const auto &Uses = ByText.at(Text);
   Route Via = Route::Plain;
   for (const Use *Next : make_first_range(Uses)) {
     const auto &[Literal, Means] = Next->Named;
     if (!Means.Problem.empty())
-      return failure("at {0}, '{1}' comes from the same text: {2}",
+      return failure("at {0}, '{1}' comes from the same source text: {2}",
                      P.displayPlace(Literal->Where.Expansion), Literal->Value, Means.Problem);
     Via = std::max(Via, References::routeTo(Means, Literal->Where));
     // A macro's parameter hides a name even behind `::`; so may whatever undid an earlier attempt.
@@ -182,7 +182,7 @@ Expected<Fix> LiteralEditor::edit(const Span &Text, bool BesideCall) {
       Change.Edits.insert(Next->AsCompanion ? Edit{Text.start(), *Reference + ", "}
                                             : Edit{Text, *Reference});
     if (!Reference || Change.Edits.size() > 1)
-      return failure("the uses of this text need different references");
+      return failure("the uses of this code refer to different symbols");
   }
   if (Error Twice = checkAccessors(Exported))
     return Twice;
@@ -199,7 +199,7 @@ Error LiteralEditor::checkAccessors(ArrayRef<Resolution> Exported) {
     for (const std::string &Left : Units)
       for (const std::string &Right : Units)
         if (Left < Right && Plan.links().mayLinkTogether(Left, Right))
-          return failure("{0} and {1} each have a '{2}' of their own, and share this text",
+          return failure("{0} and {1} each have their own '{2}', and share this code",
                          P.displayPath(Left), P.displayPath(Right), Name);
   return Error::success();
 }

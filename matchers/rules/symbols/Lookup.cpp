@@ -48,7 +48,7 @@ private:
     for (Seen<SymbolCall> Call : Argument.Calls)
       ByCaller.try_emplace(keyOf(Call.Parse));
     std::string Refusal =
-        "the name is made at run time, and no symbol of this program can match it";
+        "the name is built at run time, and no symbol of this program can match it";
     for (const std::string &Next : All) {
       Error Stuck = addName(Next, Written[Next]);
       if (!Stuck)
@@ -88,7 +88,7 @@ private:
       }
       if (!Means.Problem.empty() || !Means.Absence.empty())
         return failure("the name can be {0}, and {1}",
-                       hasPlaceholder(Text) ? "a configured one" : "'" + Text + "'",
+                       hasPlaceholder(Text) ? "one that the build fills in" : "'" + Text + "'",
                        Means.Problem.empty() ? Means.Absence : Means.Problem);
       Entries.push_back({Text, std::move(Means), Call});
     }
@@ -96,8 +96,9 @@ private:
     for (const NamedSymbol *Named : Literals)
       if (Named->Means.Problem.empty() &&
           none_of(Named->Means.Targets, [&](auto Meant) { return leadsTo(Entries, Meant); }))
-        return failure("'{0}' at {1} means a variable that this call cannot tell from others", Text,
-                       P.displayPlace(Named->Literal->Where.Expansion));
+        return failure(
+            "'{0}' at {1} refers to a variable that this call cannot tell apart from others", Text,
+            P.displayPlace(Named->Literal->Where.Expansion));
     IsPerProgram |= FromLiterals;
     for (Entry &Next : Entries) {
       Known.insert(Text);
@@ -182,7 +183,7 @@ private:
     for (const auto &[Shared, Owners] : OwnersByName)
       for (const std::string &Owner : drop_begin(Owners))
         if (Plan.links().mayLinkTogether(*Owners.begin(), Owner))
-          return failure("several files have a '{0}' of their own and share this function", Shared);
+          return failure("several files have their own '{0}' and share this function", Shared);
     return Error::success();
   }
 

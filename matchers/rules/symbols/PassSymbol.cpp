@@ -127,7 +127,7 @@ private:
           Stub = Declared;
       }
     if (Stub && Files.size() > 1)
-      return failure("the '{0}' at {1} does without the symbols", Stub->FunctionName,
+      return failure("the '{0}' at {1} does not use the symbols", Stub->FunctionName,
                      P.displayPlace(Stub->Where));
     if (Files.empty())
       return Error::success();
@@ -228,7 +228,8 @@ private:
       return Error::success();
     if (!Moved.Argument.valid() || From.InChoice || From.Whole.Begin != Moved.Argument.Begin ||
         From.What == Source::Address)
-      return failure("a parameter that is also used as text is given more than a plain name");
+      return failure("a parameter that is also used as a string is given an expression that is not "
+                     "a plain name");
     if (From.What == Source::Literal && !From.Value.empty()) {
       useLiteral(From, Form::Address, /*AsCompanion=*/true);
       if (isLeft(From) && !From.Core.valid())

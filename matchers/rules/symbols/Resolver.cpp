@@ -98,7 +98,7 @@ Resolution Resolver::resolveAs(NameMatch Quality, ParseId From, const Site &Wher
                                SymbolKind Kind) {
   Symbols Own = matching(Name, Kind, Quality, From);
   if (Own.size() > 1)
-    return {.Problem = "the name fits several symbols: " + listPlaces(Own)};
+    return {.Problem = "the name matches several symbols: " + listPlaces(Own)};
   // Without -rdc an `extern` variable is a copy of the unit's own, which matters only if it is
   // used.
   if (!Own.empty() && (Own[0]->Defined || Own[0]->Used || Kind == SymbolKind::Kernel)) {
@@ -132,7 +132,9 @@ Resolution Resolver::resolveAs(NameMatch Quality, ParseId From, const Site &Wher
 
 Resolution Resolver::chooseDefinitions(ParseId From, const Site &Where, Symbols Candidates) {
   if (P.command(From).Standalone)
-    return {.Problem = "no source file includes this one, so it is not known what it can see"};
+    return {
+        .Problem =
+            "no source file includes this one, so it is not known which symbols are visible in it"};
   if (!Builds)
     Builds.emplace(P);
   std::map<std::string, Linked::Presence> Presences;
@@ -161,7 +163,7 @@ Resolution Resolver::chooseDefinitions(ParseId From, const Site &Where, Symbols 
   if (any_of(Candidates, [&](Seen<DeviceSymbol> Symbol) {
         return Symbol->Demangled != Candidates[0]->Demangled;
       }))
-    return {.Problem = "the name fits several symbols: " + listPlaces(Candidates)};
+    return {.Problem = "the name matches several symbols: " + listPlaces(Candidates)};
   Resolution Found{.Targets = Candidates};
   auto Is = [&](Linked::Presence Wanted) {
     return [&, Wanted](const std::string &Unit) { return Presences[Unit] == Wanted; };
@@ -170,7 +172,7 @@ Resolution Resolver::chooseDefinitions(ParseId From, const Site &Where, Symbols 
     return {.Problem =
                 "its file is compiled several times into one program: " + listPlaces(Candidates)};
   if (all_of(*Chosen, Is(Linked::Sometimes)))
-    return {.Problem = "only some settings of the build compile the file that defines it: " +
+    return {.Problem = "only some build configurations compile the file that defines it: " +
                        listPlaces(Candidates)};
   checkAbsence(From, Where, Found);
   return Found;
@@ -204,7 +206,7 @@ void Resolver::checkAbsence(ParseId From, const Site &Where, Resolution &Found) 
       if (none_of(Having, [&](ParseId Has) { return P.command(Has).Choices == Lacking.Choices; }))
         Found.Problem = "it is defined with only some of the flags that the build can use";
       else if (Conditional && Lacking.Choices == P.command(Id).Choices && !P.isWorse(Other, Id))
-        Found.Absence = formatv("it is declared behind an #if that this call is not behind: {0}",
+        Found.Absence = formatv("it is declared inside an #if that this call is outside of: {0}",
                                 listPlaces(Found.Targets));
     }
 }
@@ -244,8 +246,8 @@ void Resolver::refuseSharedBodies(std::vector<NamedSymbol> &Named) {
         const std::string &Ours = P.command(Use->Literal.Parse).File;
         const std::string &Theirs = P.command(Other->Literal.Parse).File;
         if (Ours != Theirs && Plan.links().mayLinkTogether(Ours, Theirs))
-          Use->Means.Problem = "each file that includes this has a variable of its own, but all "
-                               "share one copy of this function; make the function static";
+          Use->Means.Problem = "each file that includes this has its own variable, but all share "
+                               "one copy of this function; make the function static";
       }
 }
 
@@ -332,7 +334,7 @@ const std::map<std::string, Span> &Resolver::unparsedVariables() {
 std::string Resolver::whyUnknown(StringRef Name, SymbolKind Kind) {
   for (NameMatch Quality : {NameMatch::Registered, NameMatch::Qualified, NameMatch::Bare})
     if (Symbols Behind = matching(Name, Kind, Quality, std::nullopt); !Behind.empty())
-      return "not every build that has this call declares the symbol: " + listPlaces(Behind);
+      return "not every build that compiles this call declares the symbol: " + listPlaces(Behind);
 
   std::set<std::pair<unsigned, std::string>> Near;
   std::string Wanted = StringRef(identifierIn(Name)).lower();

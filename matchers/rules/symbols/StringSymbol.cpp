@@ -101,12 +101,11 @@ private:
                   Fix{.Edits = {{Argument.Where, "::" + Call.Sources[0].Value}}});
     } else if (Reaching.Uncalled && !Reaching.HasAddress && !Reaching.HasSymbol &&
                Call.ArgumentType == SymbolCall::Text) {
-      Plan.leave(
-          Argument.Where,
-          formatv("{0} is given a string that names a {1}", Call.Api, noun(Call.Takes)),
-          formatv("no call of this '{0}' was found, so the names are not known; make '{1}' a "
-                  "'const void *' and pass it '&symbol'",
-                  Reaching.Uncalled->FunctionName, Reaching.Uncalled->Name));
+      Plan.leave(Argument.Where,
+                 formatv("{0} is given a string that names a {1}", Call.Api, noun(Call.Takes)),
+                 formatv("no call to this '{0}' was found, so the names are not known; make '{1}' "
+                         "a 'const void *' and pass it '&symbol'",
+                         Reaching.Uncalled->FunctionName, Reaching.Uncalled->Name));
     }
   }
 
@@ -265,7 +264,7 @@ private:
       Change.Edits.insert({Argument.Where, *Reference});
     }
     if (Change.Edits.size() > 1)
-      return failure("the builds that have this call need different references");
+      return failure("the builds that compile this call need different symbols");
     return Change;
   }
 
@@ -361,9 +360,9 @@ const RuleRegistration StringSymbolRule({
     .Collect = collectUnparsedCalls,
     .Plan = [](Planner &Plan) { StringSymbolPlanner(Plan).run(); },
     .Symptoms = {{.Pattern = "[Ii]nvalid device symbol|cudaErrorInvalidSymbol",
-                  .Cause = "The runtime was given a string or an address where it wants the symbol "
-                           "itself, as it does since CUDA 5.0. If check finds none, the program "
-                           "was built for another GPU: see nvcc's -arch."}},
+                  .Cause = "Since CUDA 5.0 the runtime expects the symbol itself, and it was given "
+                           "a string or an address. If check finds no such call, the program was "
+                           "built for another GPU: see nvcc's -arch."}},
 });
 
 } // namespace

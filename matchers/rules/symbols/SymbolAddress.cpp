@@ -30,7 +30,7 @@ Expected<Fix> useSymbolItself(const Program &P, const Slot &Argument) {
   for (Seen<SymbolCall> Call : Argument.Calls) {
     const Source &Address = Call->Sources[0];
     if (!Address.Whole.contains(Address.Core))
-      return failure("the address is made by a macro");
+      return failure("the address comes from a macro");
     // The runtime would take the value of such a symbol for its address.
     if (any_of(P.index(Call.Parse).Symbols, [&](const DeviceSymbol &Symbol) {
           return Symbol.Name == Address.Value && Symbol.IsConstVoidPointer;
@@ -49,7 +49,7 @@ Expected<Fix> castAddress(const Program &P, const Slot &Argument) {
   for (Seen<SymbolCall> Call : Argument.Calls) {
     bool IsPointer = Call->IsPointer && !isDirect(*Call.It, Source::Symbol);
     if (!Call->Argument.valid() || !(IsPointer || isDirect(*Call.It, Source::Dependent)))
-      return failure("other uses of this text pass the symbol itself; pass it here too");
+      return failure("other uses of this code pass the symbol itself; pass it here too");
   }
   namespace tok = clang::tok;
   bool NeedsParentheses =
@@ -80,8 +80,8 @@ void planAddress(Planner &Plan, const Slot &Argument, const SymbolCall &Call) {
     return;
   }
   Plan.report(Argument.Where,
-              formatv("{0} is given a pointer that holds a symbol's address, and takes the pointer "
-                      "for the symbol",
+              formatv("{0} is given a pointer that holds a symbol's address, and treats the "
+                      "pointer itself as the symbol",
                       Call.Api),
               castAddress(P, Argument));
 }
@@ -153,7 +153,7 @@ void planSlot(Planner &Plan, const FlowGraph &Graph, const Slot &Argument) {
           "header's folder with -- -IDIR");
     if (isDirect(*Call.It, Source::PartOfSymbol))
       return Plan.leave(Argument.Where,
-                        formatv("{0} is given a part of '{1}', which is no symbol", Call->Api,
+                        formatv("{0} is given a part of '{1}', which is not a symbol", Call->Api,
                                 Call->Sources[0].Value),
                         "pass the whole variable, and the part's position as the offset in bytes");
     if (Call->IsUnknown && !Reaching.HasAddress)
@@ -172,7 +172,7 @@ void planSlot(Planner &Plan, const FlowGraph &Graph, const Slot &Argument) {
       return Plan.leave(
           Argument.Where,
           formatv("{0} is given a symbol by some callers and an address by others", Call->Api),
-          "let each pass the symbol itself, without '&' or a cast");
+          "make each caller pass the symbol itself, without '&' or a cast");
     if (Broken && Reaching.HasAddress)
       return planAddress(Plan, Argument, *Call.It);
     // A branch that was forced on in a host unit, where `__device__` means nothing, is not for it.
@@ -187,7 +187,7 @@ void planSlot(Planner &Plan, const FlowGraph &Graph, const Slot &Argument) {
       return Plan.leave(
           Argument.Where, formatv("{0} is given a host variable, not a device symbol", Call->Api),
           IsObject ? "name a __device__ or __constant__ variable, from a file that nvcc compiles"
-                   : "what it holds could not be followed: if a symbol's address, cast it to "
+                   : "its value could not be traced: if it is a symbol's address, cast it to "
                      "'const void *'; if a name, declare it 'const char *' and run again; if "
                      "memory from cudaMalloc, use cudaMemcpy");
   }
@@ -201,7 +201,7 @@ void plan(Planner &Plan) {
 
 const RuleRegistration SymbolAddressRule({
     .Name = "symbol-address",
-    .Summary = "an address or a host variable is passed where the runtime wants the symbol",
+    .Summary = "an address or a host variable is passed where the runtime expects a device symbol",
     .Harm = Severity::WrongResult,
     .Needed = [](const VersionRange &Versions) { return Versions.Target >= Version(5); },
     .Watched = symbolApiNames(),

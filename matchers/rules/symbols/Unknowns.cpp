@@ -43,8 +43,8 @@ std::string Resolver::whatIsOpen(ParseId From, const Resolution &Found, NameMatc
       return formatv("the build fills in a part of its name or scope, at {0}",
                      P.displayPlace(Symbol->Where));
     if (StringRef Macro = unknownScopeMacro(P, Symbol); !Macro.empty())
-      return formatv("its scope may depend on {0}, of a missing header; give that header's folder "
-                     "with -- -IDIR",
+      return formatv("its scope may depend on {0}, from a missing header; give that header's "
+                     "folder with -- -IDIR",
                      Macro);
   }
   // A variable with just this name would be the better match.
@@ -52,8 +52,8 @@ std::string Resolver::whatIsOpen(ParseId From, const Resolution &Found, NameMatc
       Found.Targets[0]->Kind == SymbolKind::Variable)
     for (const auto &[Header, Where] : P.index(From).AbsentHeaders)
       if (isOwnHeader(P, Header, Where) && !hasTemplate(P.index(From), Header))
-        return formatv("it fits {0} only without its namespace, and the missing {1} may declare "
-                       "it; write the name in full",
+        return formatv("it matches {0} only without its namespace, and the missing {1} may declare "
+                       "it; write the fully qualified name",
                        Found.Targets[0]->Name, Header);
   return "";
 }

@@ -17,7 +17,7 @@ public:
   /// Whether the project binds nothing itself.
   bool areBoundElsewhere() const { return !HasBinds; }
   bool isBoundByDriver(const ReferenceVariable &Variable) const;
-  /// The names by which cudaGetTextureReference may seek it at run time.
+  /// The names by which cudaGetTextureReference may look it up at run time.
   std::set<std::string> soughtNames(const ReferenceVariable &Variable) const;
   /// A reference belonged to its file, unless separate compilation let others declare it.
   bool isShared(ParseId Id, const ReferenceVariable &Variable) const;

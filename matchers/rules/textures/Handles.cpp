@@ -56,12 +56,14 @@ public:
 
   Expected<Fix> convert(const Group &Files) {
     if (KeepsOld && (!Files.Members.empty() || !fitsConstantBank(Files)))
-      return failure("for a member, or beside full constant memory, --oldest must be 12");
+      return failure("for a class member, or when constant memory is full, the fix needs --oldest "
+                     "12 or later");
     if (givesNvccStandard(P, {"c++03"}, &Files.Units))
-      return failure("it cannot be a kernel parameter, and a handle needs C++11; raise the build's "
-                     "-std=c++03");
+      return failure("it cannot become a kernel parameter, and a texture handle needs C++11; raise "
+                     "the build's -std=c++03");
     if (!Files.Members.empty() && givesNvccStandard(P, {"c++11"}, &Files.Units))
-      return failure("the handle of a class's member needs C++14; raise the build's -std=c++11");
+      return failure(
+          "a texture handle for a class member needs C++14; raise the build's -std=c++11");
     Memory = KeepsOld                  ? "TEXTURE_MEMORY "
              : fitsConstantBank(Files) ? "__constant__ "
                                        : "__device__ ";
@@ -71,7 +73,7 @@ public:
       for (ParseId Id : Plan.readersOf(Type.Where.File))
         if (P.command(Id).Lang == Language::C && P.index(Id).covers(Type.Where) &&
             P.command(Id).Assumed.empty())
-          return failure("{0} is compiled as C, and handles need C++; compile it as C++",
+          return failure("{0} is compiled as C, and texture handles need C++; compile it as C++",
                          P.displayPath(P.command(Id).File));
       Change.Edits.insert({Type.Where, Header.nameOf(Type.Successor)});
       if (Span Start = Type.UnparsedVariable; Start.valid()) {
@@ -211,8 +213,8 @@ private:
                      "or a graph ({0}); binds are ordered with the default stream",
                      P.displayPlace(*Stream));
     if (std::optional<Span> Wait = waitAcrossStreams(Files))
-      return formatv("no kernel waits for a later one in another stream ({0}); binds order all "
-                     "streams",
+      return formatv("no kernel waits for a later one in another stream ({0}); a bind synchronises "
+                     "all blocking streams",
                      P.displayPlace(*Wait));
     if (std::optional<Span> Release = unwatchedRelease(Files);
         Release && spellingOfAny(Plan, ArrayBinds) && spellingOfAny(Plan, Settings))
@@ -245,12 +247,12 @@ private:
     if (Indirect.isBoundByDriver(Variable))
       return Stuck("is bound through the driver API; pass its kernels a CUtexObject instead");
     if (std::optional<Span> Assembly = Indirect.assemblyWith(Id, Variable))
-      return Stuck("is named by the inline PTX at " + P.displayPlace(*Assembly) +
+      return Stuck("is used by the inline PTX at " + P.displayPlace(*Assembly) +
                    "; fetch it in C++, or give the PTX a cudaTextureObject_t as an \"l\" operand");
     std::set<std::string> Sought = Indirect.soughtNames(Variable);
     if (KeepsOld && (!Sought.empty() || Variable.Arguments.valid()))
-      return Stuck(
-          "is looked up by name or has constructor arguments, for which --oldest must be 12");
+      return Stuck("is looked up by name or has constructor arguments, for which the fix needs "
+                   "--oldest 12 or later");
 
     for (const Span &Use : P.spellingsOf(Variable.Name))
       for (ParseId Reader : Plan.readersOf(Use.File))

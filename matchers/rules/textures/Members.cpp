@@ -64,7 +64,7 @@ void addMemberUse(Unit &U, const ValueDecl *Named, SourceLocation Name) {
   if (Span Written = U.spelling(Name); Written.valid())
     Fact.Edits = {{Written.finish(), "()"}};
   else
-    Fact.Obstacle = "has a name that a macro pastes together";
+    Fact.Obstacle = "has a name that a macro builds with ##";
   U.record(Fact);
 }
 

@@ -128,7 +128,7 @@ std::string ObjectHeader::obstacleTo(const Parts &Wanted) const {
   if (P.has(path())) {
     std::string Usual = cut(present());
     if (cut(completed(Wanted)) != Usual && squeezed(Usual) != squeezed(P.file(path()).text()))
-      return P.displayPath(path()) + " was edited, and lacks a part";
+      return P.displayPath(path()) + " was edited, and lacks a part that is needed";
   } else {
     for (StringRef Name : ObjectTypeNames)
       if (!P.spellingsOf(Name).empty())

@@ -33,7 +33,8 @@ public:
       for (StringRef Name : {"map", "multimap", "mutex"})
         Seen.unseenSpelling(Name);
     while (std::optional<std::string> Name = Parameters.clashAmong(passedNames()))
-      block(TypeOf[*Name], "with it as a parameter, a function would clash with its overload");
+      block(TypeOf[*Name],
+            "with the texture as a parameter, a function would clash with its overload");
     if (std::string Why = Header.obstacleTo(parts()); !Why.empty())
       for (const Span &Type : Types)
         block(Type, Why);
@@ -42,7 +43,7 @@ public:
     for (const std::string &Name : Order)
       if (auto Why = Blocked.find(Same.leader(TypeOf[Name]));
           Why != Blocked.end() && Result.Reason.empty()) {
-        Result.Reason = formatv("'{0}' is no kernel parameter: {1}", Name, Why->second);
+        Result.Reason = formatv("'{0}' cannot become a kernel parameter: {1}", Name, Why->second);
         Result.ReasonFile = TypeOf[Name].File;
       }
     if (!passedNames().empty())
@@ -103,20 +104,21 @@ private:
     for (const TypeSpelling &Type : Files.Spellings) {
       Reported.insert(Type.Where);
       if (std::optional<Span> Unseen = Seen.unseenAt(Type.Where))
-        block(Type.Where, "no parse reached " + P.displayPlace(*Unseen));
+        block(Type.Where, "cannot parse the code at " + P.displayPlace(*Unseen));
       if (Plan.wasWithdrawn(Type.Where))
         block(Type.Where, P.Withdrawn.at({Plan.rule().str(), Type.Where.start()}).Reason);
       for (ParseId Id : Plan.readersOf(Type.Where.File))
         if (P.command(Id).Lang != Language::Cuda && P.command(Id).Assumed.empty() &&
             P.index(Id).covers(Type.Where))
-          block(Type.Where, "the host compiler reads it in " + P.displayPath(P.command(Id).File));
+          block(Type.Where,
+                "the host compiler compiles it in " + P.displayPath(P.command(Id).File));
     }
     for (const Span &Type : Types)
       if (!Reported.contains(Type))
         block(Type, "it is only for older toolkits");
     for (const ReferenceVariable &Variable : make_second_range(Files.Variables))
       if (TypeOf.contains(Variable.Name))
-        block(TypeOf[Variable.Name], !Variable.Start.valid() ? "a macro of a library declares it"
+        block(TypeOf[Variable.Name], !Variable.Start.valid()     ? "a library's macro declares it"
                                      : Variable.Obstacle.empty() ? ""
                                                                  : "it " + Variable.Obstacle);
     // A fetch that some parses skip must suit the declarations that they see.
@@ -125,7 +127,7 @@ private:
       for (const PassedVariable &Variable : Uses.Variables)
         if (Results.try_emplace({P.command(Id).File, Variable.Name}, Variable.Result)
                 .first->second != Variable.Result)
-          block(Variable.Type, "an #if chooses its type");
+          block(Variable.Type, "its type depends on an #if");
   }
 
   void checkConsequences() {
@@ -137,9 +139,10 @@ private:
       if (!Where.valid())
         continue;
       if (Texts.try_emplace(Where, Next.Change.Text).first->second != Next.Change.Text)
-        block(Next.Type, "the fetch at " + P.displayPlace(Where) + " serves several types");
+        block(Next.Type,
+              "the fetch at " + P.displayPlace(Where) + " is used for several texture types");
       if (std::optional<Span> Unseen = Seen.unseenAt(Where))
-        block(Next.Type, "no parse reached " + P.displayPlace(*Unseen));
+        block(Next.Type, "cannot parse the code at " + P.displayPlace(*Unseen));
     }
     for (const TextureUses &Uses : make_second_range(Parses))
       for (const Signature &Function : Uses.Signatures)
@@ -154,7 +157,7 @@ private:
         if (Lost == Name)
           Unseen = Where;
     if (Unseen)
-      block(TypeOf[Name], "no parse understood its use at " + P.displayPlace(*Unseen));
+      block(TypeOf[Name], "cannot analyse its use at " + P.displayPlace(*Unseen));
     block(TypeOf[Name], Parameters.obstacleTo(Name));
   }
 

@@ -173,7 +173,7 @@ std::string Passing::obstacleTo(const Signature &Function) {
         Lost != Uses.Lost.end() && Lost->first == Function.Name)
       Unseen = Lost->second;
   if (Unseen)
-    return Said("is named at " + at(*Unseen) + ", which no parse understood");
+    return Said("is referred to at " + at(*Unseen) + ", which could not be analysed");
   for (const Span &Spelling : P.spellingsOf(Function.Name))
     if (tokenBefore(P.file(Spelling.File), Spelling).Text == "define" &&
         any_of(make_first_range(Parses),
@@ -189,7 +189,8 @@ std::string Passing::obstacleTo(const Signature &Function) {
         none_of(Index.Functions,
                 [&](const auto &Own) { return Own.Defined && Own.Id == Function.Id; }) &&
         Plan.links().mayCallInto(P.command(Id).File, Units[&Function]))
-      return Said("is used by " + P.displayPath(P.command(Id).File) + ", which lacks the texture");
+      return Said("is used by " + P.displayPath(P.command(Id).File) +
+                  ", which does not have the texture");
   return "";
 }
 
@@ -223,7 +224,7 @@ std::string Passing::obstacleIn(const Lists &Same, const std::string &Name) {
     if (Macro && is_contained(Macro->Parameters, Name))
       Note("the macro at " + at(Open) + " has a parameter of that name");
     if (mayBeEmptied(P.file(Open.File), Open))
-      Note("an #if may empty the list at " + at(Open));
+      Note("an #if may leave no arguments or parameters in the list at " + at(Open));
   };
   bool IsFunctor = false;
   for (const auto &[Open, Function] : Same.Signatures) {
@@ -244,7 +245,7 @@ std::string Passing::obstacleIn(const Lists &Same, const std::string &Name) {
         if (std::optional<Span> Branch = Seen.unseenBranch(Caller->Whole))
           Unseen = Branch;
     if (Unseen)
-      Note("no parse reached " + at(*Unseen));
+      Note("cannot parse the code at " + at(*Unseen));
     if (!Call->Callee.valid() || (Call->Launch.empty() && !Call->Caller.valid()))
       Note("the call at " + at(Call->Open) + " cannot pass it");
     else if (!Call->IsDefined)

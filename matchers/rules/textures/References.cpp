@@ -73,7 +73,7 @@ public:
     if (!Variable->isFileVarDecl() || Variable->isTemplated())
       Fact.Obstacle = "is not at file scope, where constant memory must be; move it there";
     if (hasLongTexels(Variable->getType()))
-      Fact.Obstacle = "has texels of type long, of which 32 bits were read; make them int";
+      Fact.Obstacle = "has texels of type long, of which only 32 bits were read; make them int";
     U.record(Fact);
     Variables.push_back(Variable);
   }

@@ -49,7 +49,9 @@ void reportDriverLookups(Planner &Plan) {
           !StringRef(Call.File).ends_with("/cuda.h"))
         Plan.leave(
             Call,
-            formatv("{0} needs a reference in the module, which nvcc no longer makes", Lookup),
+            formatv("{0} needs a texture or surface reference in the module, which nvcc no longer "
+                    "generates",
+                    Lookup),
             "replace the cuTexRef or cuSurfRef calls with cuTexObjectCreate or cuSurfObjectCreate, "
             "and pass the object to the kernel");
     }
@@ -92,12 +94,12 @@ std::map<std::string, std::string> obstaclesIn(const Group &Files, const Indirec
   std::map<std::string, std::string> Obstacles;
   for (const auto &[Id, Variable] : Files.Variables)
     if (Indirect.areBoundElsewhere())
-      Obstacles[Variable.Name] = "the project binds nothing";
+      Obstacles[Variable.Name] = "the project binds no texture";
     else if (!Indirect.soughtNames(Variable).empty() || Indirect.assemblyWith(Id, Variable) ||
              any_of(Files.Named, [&](const NamedReference &Use) {
                return StringRef(Use.Address).ends_with("::" + Variable.Name);
              }))
-      Obstacles[Variable.Name] = "a string names it";
+      Obstacles[Variable.Name] = "it is named by a string";
     else if (Indirect.isShared(Id, Variable))
       Obstacles[Variable.Name] = "another file declares it";
   return Obstacles;

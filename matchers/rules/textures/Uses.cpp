@@ -140,7 +140,8 @@ public:
     if (!Variable || !typeOf(Variable).valid())
       return refer(Use, Use->getLocation());
     if (!Accepted.contains(Use))
-      block(Variable, Use->getLocation(), "it is used in another way than to bind, set or fetch");
+      block(Variable, Use->getLocation(),
+            "it is used for something other than a bind, a setting or a fetch");
     if (runsOnDevice(In) && Variable->isFileVarDecl()) {
       add(Variable, {.Function = openOf(In), .Name = Variable->getNameAsString()});
       if (!openOf(In).valid() || (Use->hasQualifier() && Use->getBeginLoc().isMacroID()))
@@ -229,7 +230,7 @@ private:
   bool refer(const Expr *Name, SourceLocation Where) {
     if (!Accepted.contains(Name))
       for (const FunctionDecl *Function : functionsOf(Name))
-        Obstacles[openOf(Function)] = "is used without a call";
+        Obstacles[openOf(Function)] = "is referred to without being called";
     return see(Where);
   }
 
@@ -309,7 +310,7 @@ private:
       Site.Caller = openOf(In);
     }
     if (!Site.Open.valid())
-      Obstacles[Site.Callee] = "has a call that macros or an #if put together";
+      Obstacles[Site.Callee] = "has a call that is built by macros or an #if";
     else if (Site.Callee.valid())
       Uses.Calls.insert(std::move(Site));
   }
@@ -360,7 +361,7 @@ private:
     bool IsSurface = U.text(typeOf(Parameter)) == "surface";
     if (!runsOnlyOnDevice(Function) || Function->hasAttr<CUDAGlobalAttr>() || !Written.valid() ||
         Parameter->getType()->isDependentType() || Parameter->hasDefaultArg())
-      block(Parameter, Parameter->getBeginLoc(), "this parameter cannot become an object");
+      block(Parameter, Parameter->getBeginLoc(), "this parameter cannot become a texture object");
     else
       add(Parameter,
           {.Change = {Written, IsSurface ? "cudaSurfaceObject_t" : "cudaTextureObject_t"}});

@@ -96,7 +96,7 @@ void collect(Unit &U) {
 
 const RuleRegistration Registration({
     .Name = CompileErrorRule,
-    .Summary = "the compiler rejects the code after the fixes, and no other rule says why",
+    .Summary = "the code does not compile after the fixes, and no other rule says why",
     .Needed = [](const VersionRange &) { return true; },
     .ReadsHostUnits = true,
     .Collect = collect,

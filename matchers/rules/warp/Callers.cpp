@@ -143,7 +143,7 @@ void Callers::askForBranches(WarpFunction &Function) {
       return;
     Plan.needParsedAsCuda(Where);
     Function.Assumption = "the code at " + P.displayPlace(Where) +
-                          ", which no parse reached, does not part the threads of a warp";
+                          ", which was not parsed, does not make the threads of a warp diverge";
   };
   auto Read = [&](const Span &Text, bool IsOwn, bool HasOthers) {
     const SourceFile &File = P.file(Text.File);

@@ -210,17 +210,18 @@ public:
   }
 
 private:
-  /// Reports what has no mask yet, or cannot have one. False if the site is to be mended.
+  /// Reports what has no mask yet, or cannot have one. False if the site is to be fixed.
   bool isLeft(const Span &Name, const std::string &Message, StringRef Obstacle) {
     if (FirstStep) {
       Plan.report(Name, Message, FirstStep);
       return true;
     }
     if (Plan.options().Versions.first() < Deprecated)
-      Obstacle =
-          "the new form needs CUDA 9; raise --oldest, or write both under a test of CUDART_VERSION";
+      Obstacle = "the new form needs CUDA 9; raise --oldest, or write both forms under an #if on "
+                 "CUDART_VERSION";
     else if (Obstacle.empty() && !Masks.contains(Name))
-      Obstacle = "no parse showed which lanes reach it; --verbose lists parse errors";
+      Obstacle =
+          "cannot tell which threads of the warp reach this call; --verbose lists parse errors";
     if (!Obstacle.empty())
       Plan.leave(Name, Message, Obstacle.str());
     return !Obstacle.empty();
@@ -243,9 +244,9 @@ private:
         Test != Convergence.end() && Plan.options().Versions.first() >= Deprecated)
       return Plan.report(Name, Message, Fix{.Edits = {{Test->second, "__activemask()"}}});
     if (isLeft(Name, Message,
-               Own.contains(Name) ? "it may also mean the project's own overload; rename that"
+               Own.contains(Name) ? "it may also call the project's own overload; rename that"
                : IsCalled         ? ""
-                                  : "a macro puts this call together"))
+                                  : "this call is built by a macro"))
       return;
     mendCall(Plan, Name, Masks[Name]);
     Plan.report(Name, Message, Masks[Name].Change);
@@ -260,7 +261,8 @@ private:
     bool IsOdd = Old != Parsed.end() && (Synced.contains(Name) || Old->second.IsPredicated ||
                                          !Old->second.End.valid() || Old->second.Separator.empty());
     if (isLeft(Name, Message,
-               IsOdd ? "add .sync, and as a last operand the lanes that run it" : ""))
+               IsOdd ? "add .sync, and as the last operand a mask of the threads that execute it"
+                     : ""))
       return;
     mendInstruction(Old->second, Masks[Name]);
     Plan.report(Name, Message, Masks[Name].Change);
@@ -278,14 +280,14 @@ private:
 
 const RuleRegistration MasklessCallRule({
     .Name = lockstep::CallRule,
-    .Summary = "a shuffle or a vote lacks _sync and a mask",
+    .Summary = "a warp shuffle or vote lacks _sync and a mask",
     .Needed = from<Deprecated>,
     .Collect = collectWarpCode,
     .Plan = [](Planner &Plan) { CallPlanner(Plan).run(); },
     .Symptoms = {{.Pattern = "'__(shfl|shfl_up|shfl_down|shfl_xor|any|all|ballot)' is "
                              "undefined|'(vote|shfl)' without '.sync'",
-                  .Cause = "Since sm_70 the threads of a warp need not run in step, so a shuffle "
-                           "or a vote must name them with a mask."}},
+                  .Cause = "Since sm_70 the threads of a warp need not run in lockstep, so a "
+                           "shuffle or a vote must name them with a mask."}},
 });
 
 } // namespace

@@ -191,9 +191,9 @@ private:
     bool NeedsAllUses = !IsFull || !InMacro.empty() || Readings[0]->What == WarpSite::Barrier;
     if (!all_of(Readings, [&](const WarpSite *Next) { return Calls.isKnown(*Next); }) ||
         (NeedsAllUses && !canPassThroughMacros(Where, Readings, 0, !IsFull))) {
-      Changes[Key].Assumption =
-          "the lanes that reach " + P.displayPlace(Where) +
-          " get there together; no vote can tell which they are, so the mask is __activemask()";
+      Changes[Key].Assumption = "the threads that reach " + P.displayPlace(Where) +
+                                " are converged there; __ballot_sync cannot tell which they are, "
+                                "so the mask is __activemask()";
       return ActiveLanes.str();
     }
     std::string Lanes = IsFull ? AllLanes.str() : passThroughMacros(Where, Readings, 0, Key);

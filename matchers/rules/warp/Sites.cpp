@@ -127,9 +127,9 @@ WarpFunction describe(const Unit &U, const FunctionDecl *Function, bool IsCalled
           !Use.Call && Use.Target && Use.Target->getCanonicalDecl() == Function->getCanonicalDecl();
   if (mayHideBranch(U, Function))
     Found.Assumption = "the code in '" + Found.Name +
-                       "' that could not be parsed does not part the threads of a warp";
+                       "' that could not be parsed does not make the threads of a warp diverge";
   else if (hasLostCall(U, Function))
-    Found.Assumption = "code that was not parsed calls '" + Found.Name + "' only with whole warps";
+    Found.Assumption = "code that was not parsed calls '" + Found.Name + "' only with full warps";
   if (Written->getBody())
     Found.Definitions.insert(U.expansion(
         {Written->getDefinition()->getInnerLocStart(), Written->getBody()->getEndLoc()}));

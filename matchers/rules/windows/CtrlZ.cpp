@@ -24,12 +24,12 @@ void planCtrlZ(Planner &Plan) {
     checkCtrlZ(Plan, *File, "//", "gcc and nvcc reject");
   for (const auto &[Path, File] : Plan.program().OtherFiles)
     if (is_contained({BuildFileKind::Make, BuildFileKind::CMake}, buildFileKind(Path)))
-      checkCtrlZ(Plan, *File, "#", "make and CMake take for text");
+      checkCtrlZ(Plan, *File, "#", "make and CMake read as text");
 }
 
 const RuleRegistration CtrlZRule({
     .Name = "ctrl-z",
-    .Summary = "a file ends in Ctrl-Z, as DOS wrote it",
+    .Summary = "a file ends in Ctrl-Z, the DOS end-of-file mark",
     .Needed = from<0>,
     .Plan = planCtrlZ,
 });

@@ -10,7 +10,7 @@ using namespace llvm;
 namespace cuda_migrate {
 namespace {
 
-constexpr const char *Message = "this Shift-JIS or GBK character ends in the byte of a backslash";
+constexpr const char *Message = "this Shift-JIS or GBK character ends in a backslash byte";
 
 void checkFalseBackslash(Planner &Plan, const SourceFile &File, StringRef CommentMark) {
   StringRef Text = File.text();
@@ -25,7 +25,7 @@ void checkFalseBackslash(Planner &Plan, const SourceFile &File, StringRef Commen
                          [&](const RawToken &Token) { return At < Token.end(); });
     // Those who built with gcc have doubled it.
     if (IsCode && !Rest.starts_with("\\"))
-      Plan.leave(Where, Message + std::string(", which gcc takes for an escape"),
+      Plan.leave(Where, Message + std::string(", which gcc reads as an escape"),
                  "convert the file with 'iconv -f CP932 -t UTF-8', or -f GBK");
     else if (!IsCode && Rest.trim().empty() && Text.slice(Start, At).contains(CommentMark) &&
              !Following.split('\n').first.trim().empty())
@@ -51,7 +51,7 @@ void checkLoneCharacters(Planner &Plan, const SourceFile &File) {
         !isLegalUTF8String(&Start, Line.bytes_end()) &&
         !is_contained(falseBackslashesIn(Text), Offset)) {
       Span Where{File.path(), Offset - 1, Offset + 1};
-      Plan.report(Where, "this comment ends in the byte of a backslash, and swallows the next line",
+      Plan.report(Where, "this comment ends in a backslash byte, and swallows the next line",
                   Fix{.Edits = {{Where.finish(), "."}},
                       .Assumption = "the file is in Shift-JIS or GBK, and not in Latin-1"});
     }
@@ -70,7 +70,7 @@ void planFalseBackslash(Planner &Plan) {
 
 const RuleRegistration FalseBackslashRule({
     .Name = "false-backslash",
-    .Summary = "a Shift-JIS or GBK character ends in the byte of a backslash",
+    .Summary = "a Shift-JIS or GBK character ends in a backslash byte",
     .Harm = Severity::WrongResult,
     .Needed = from<0>,
     .Plan = planFalseBackslash,

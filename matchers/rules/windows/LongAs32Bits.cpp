@@ -35,11 +35,12 @@ public:
         Words.erase(placeOf(Long));
     for (const View &Long : LongViews)
       if (overrunsVariable(Long))
-        propose(Long, "this takes long for 32 bits, and goes past the end of a 4-byte variable",
-                "the code was written where long had 32 bits");
+        propose(Long,
+                "this assumes that long is 32 bits, and goes past the end of a 4-byte variable",
+                "the code was written for a platform where long is 32 bits");
       else if (Long.Index != 0 && isOfBytes(Long) && Words.contains(placeOf(Long)))
-        propose(Long, "this takes long for 32 bits; the file has an int at the same index",
-                "both are the same word, from a time when long had 32 bits");
+        propose(Long, "this assumes that long is 32 bits; the file uses an int at the same index",
+                "both refer to the same word, from a time when long was 32 bits");
   }
 
   void add(const Match &M) {
@@ -110,18 +111,18 @@ private:
       return U.sources().getFileLoc(Token) != U.sources().getSpellingLoc(Token);
     };
     if (IsFromMacro(Type.getBegin()) || IsFromMacro(Type.getEnd()))
-      return "a macro gives this type; make it int where it stands for 32 bits";
+      return "this type comes from a macro; make it int where it stands for 32 bits";
     if (Long.IsInTemplate)
-      return "other instances of the template may need all 64 bits";
+      return "other instantiations of the template may need all 64 bits";
     if (hasConditionalType(viewedVariable(Long)))
-      return "an #if chooses the variable's type, which may have 64 bits elsewhere";
+      return "the variable's type depends on an #if, and may be 64 bits in other builds";
     const Stmt *User = parentOf(U, Long.Access);
     while (isa_and_present<Expr>(User) && !isa<CallExpr, RecoveryExpr>(User))
       User = parentOf(U, User);
     const auto *Call = dyn_cast_if_present<CallExpr>(User);
     if ((Call && Call->getDirectCallee() && Call->getDirectCallee()->isVariadic()) ||
         (!calleeName(User).empty() && cast<Expr>(User)->containsErrors()))
-      return "make it int, together with the format that it is passed to";
+      return "make it int, and change the format specifier that it is passed to";
     return "";
   }
 
@@ -140,7 +141,7 @@ private:
     const RawToken *Keyword =
         llvm::find_if(Specifiers, [](const RawToken &Token) { return Token.Text == "long"; });
     if (Keyword == Specifiers.end())
-      Found.Reason = Reason.empty() ? "a typedef gives this type; make it int" : Reason;
+      Found.Reason = Reason.empty() ? "this type comes from a typedef; make it int" : Reason;
     else if (llvm::any_of(Specifiers, [](const RawToken &Next) { return Next.Text == "int"; }))
       Found.Edits = {
           {{Type.File, Keyword->Begin, tokenAfter(File, spanOf(File, *Keyword)).Begin}, ""}};
@@ -186,13 +187,13 @@ void planLongAs32Bits(Planner &Plan) {
   for (const WordSizeUse &Use : wordSizeUsesIn(P, P.Root))
     if (Use.IsLong && (Use.IsEvident || IsForWindows) && Plan.isOurs(Use.Where) &&
         Places.insert(P.displayPlace(Use.Where)).second)
-      Plan.leave(Use.Where, "where 'long' has 64 bits, " + Use.Message,
+      Plan.leave(Use.Where, "where 'long' is 64 bits, " + Use.Message,
                  "use int32_t or uint32_t where 32 bits are meant");
 }
 
 const RuleRegistration LongAs32BitsRule({
     .Name = "long-as-32-bits",
-    .Summary = "code relies on a long to have 32 bits",
+    .Summary = "code assumes that long is 32 bits",
     .Harm = Severity::WrongResult,
     .Needed = from<7000>,
     .ReadsHostUnits = true,

@@ -78,7 +78,7 @@ const RuleRegistration WindowsIncludeRule({
     .Needed = from<0>,
     .Plan = planWindowsInclude,
     .Symptoms = {{.Pattern = "[\\\\][A-Za-z0-9_]+\\.(h|hpp|cuh): No such file",
-                  .Cause = "The #include has backslashes, which only Windows takes."}},
+                  .Cause = "The #include has backslashes, which only Windows accepts."}},
 });
 
 } // namespace

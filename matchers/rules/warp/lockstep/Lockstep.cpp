@@ -84,8 +84,9 @@ private:
         for (const Span &Use : Next.Skipped)
           askFor(Use);
         for (const Span &Name : Next.Unfinished)
-          Plan.note(Name.File, formatv("{0}: '{1}' is too long to be checked for lockstep code",
-                                       P.displayPlace(Name), P.text(Name)));
+          Plan.note(Name.File,
+                    formatv("{0}: '{1}' is too long to be checked for warp-synchronous code",
+                            P.displayPlace(Name), P.text(Name)));
       }
   }
 
@@ -171,9 +172,9 @@ private:
   }
 
   void report(const LockstepCode &Code) {
-    const char *Message = "another lane writes this element with no barrier between, and since "
-                          "Volta a warp need not run in lockstep";
-    const char *Advice = "put __syncwarp() between each write and another lane's next read, and "
+    const char *Message = "another thread of the warp writes this element with no barrier in "
+                          "between, and since Volta a warp need not run in lockstep";
+    const char *Advice = "put __syncwarp() between each write and another thread's next read, and "
                          "between each read and its next write";
     if (Plan.options().Versions.first() < SyncwarpAdded)
       return Plan.leave(Code.Where, Message,
@@ -221,7 +222,7 @@ private:
 
 const RuleRegistration LockstepRule({
     .Name = BarrierRule,
-    .Summary = "lanes exchange values through memory with no barrier",
+    .Summary = "threads of a warp exchange values through memory without __syncwarp()",
     .Harm = Severity::WrongResult,
     .Needed = from<SyncwarpAdded>,
     .FaultCompiles = true,
