@@ -2,6 +2,7 @@
 #include "matchers/model/Rule.h"
 
 #include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/MemoryBuffer.h"
 #include "gtest/gtest.h"
@@ -33,6 +34,35 @@ TEST(Manual, ListsEachRule) {
   for (const Rule &Next : allRules())
     Table += formatv("| [{0}](rules/{0}.md) | {1} |\n", Next.Name, Next.Summary);
   expectPageEndsWith("rules.md", Table);
+}
+
+/// A page has an example, and any of the other sections, in this order.
+TEST(Manual, RulePagesShareTheirHeadings) {
+  const std::vector<StringRef> Sections = {"Example",
+                                           "How it is found",
+                                           "The fix",
+                                           "When the fix is unsafe",
+                                           "Reported without a fix",
+                                           "Not reported",
+                                           "If a header is not found"};
+  for (const Rule &Next : allRules()) {
+    std::string Path = (SOURCE_DIR "/docs/rules/" + Next.Name + ".md").str();
+    SCOPED_TRACE(Path);
+    auto Text = MemoryBuffer::getFile(Path);
+    ASSERT_TRUE(Text);
+    StringRef Page = (*Text)->getBuffer();
+    EXPECT_EQ(Page.split('\n').first.str(), "# " + Next.Name.str());
+
+    std::vector<StringRef> Headings;
+    for (StringRef Line : split(Page, '\n'))
+      if (Line.consume_front("## "))
+        Headings.push_back(Line);
+    std::vector<StringRef> Allowed;
+    for (StringRef Section : Sections)
+      if (Section == "Example" || is_contained(Headings, Section))
+        Allowed.push_back(Section);
+    EXPECT_EQ(join(Headings, ", "), join(Allowed, ", "));
+  }
 }
 
 /// Rows with the same release and the same outcome share a line.
