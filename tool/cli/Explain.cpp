@@ -3,13 +3,29 @@
 #include "tool/cli/Commands.h"
 #include "tool/explain/Log.h"
 #include "tool/report/Report.h"
+#include "tool/report/RulePage.h"
+#include "tool/report/Severity.h"
 
 #include "llvm/Support/MemoryBuffer.h"
+#include "llvm/Support/WithColor.h"
+
+#include <sys/ioctl.h>
+#include <unistd.h>
 
 using namespace llvm;
 
 namespace cuda_migrate {
 namespace {
+
+bool isForReading() { return outs().is_displayed() || outs().colors_enabled(); }
+
+size_t pageWidth() {
+  constexpr size_t Least = 40, Usual = 80, Most = 100;
+  winsize Size{};
+  if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &Size) != 0 || Size.ws_col == 0)
+    return Usual;
+  return std::clamp<size_t>(Size.ws_col, Least, Most);
+}
 
 /// A name may be given with or without its namespaces. False if no row has it.
 bool explainApi(StringRef Name) {
@@ -31,12 +47,24 @@ bool explainApi(StringRef Name) {
 Expected<ExitStatus> listRules(const Options &Given) {
   if (!Given.Operands.empty())
     return failure("rules takes no operand; for one rule, use 'cuda-migrate explain RULE'");
-  for (const Rule &Next : allRules())
-    outs() << formatv(
-        "{0,-28}{1,-5}{2}\n", Next.Name,
-        is_contained(Given.Rules, &Next) && !Given.ForRules.HintsOnly.contains(Next.Name) ? "on"
-                                                                                          : "off",
-        Next.Summary);
+  // A script gets a line for each rule and no other, so there the severity is a column.
+  for (const SeverityNames &Level : Severities) {
+    if (isForReading()) {
+      outs() << (&Level == Severities ? "" : "\n");
+      WithColor(outs(), raw_ostream::SAVEDCOLOR, /*Bold=*/true) << Level.Title;
+      outs() << ": " << Level.Meaning << '\n';
+    }
+    for (const Rule &Next : allRules()) {
+      if (Next.Harm != Level.Harm)
+        continue;
+      StringRef State =
+          Given.runs(Next.Name) && !Given.ForRules.HintsOnly.contains(Next.Name) ? "on" : "off";
+      if (isForReading())
+        outs() << formatv("  {0,-28}{1,-5}{2}\n", Next.Name, State, Next.Summary);
+      else
+        outs() << formatv("{0,-28}{1,-5}{2,-14}{3}\n", Next.Name, State, Level.Id, Next.Summary);
+    }
+  }
   return Clean;
 }
 
@@ -64,7 +92,10 @@ Expected<ExitStatus> explain(const Options &Given) {
     return Unknown;
   if (Error Missing = pageOf(Named->Name).moveInto(Page))
     return Missing;
-  outs() << Page;
+  if (isForReading())
+    printPage(outs(), Page, pageWidth());
+  else
+    outs() << Page;
   return Clean;
 }
 

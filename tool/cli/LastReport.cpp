@@ -75,19 +75,21 @@ void Recording::write_impl(const char *Bytes, size_t Size) {
 }
 
 LastReport::LastReport(const Options &Given, const Scope &Wanted) {
-  // --verbose tells of this run's parses, and --since rests on Git's history.
-  if (Given.Command == "fix" || Given.NoCache || Given.Verbose || !Given.Since.empty() ||
-      wasInterrupted(Wanted))
+  // --verbose tells of this run's parses, and no stamp shows Git's history or settings.
+  bool AsksGit = !Given.Since.empty() || Given.Format == "html" || Given.Format == "mbox";
+  if (Given.Command == "fix" || Given.NoCache || Given.Verbose || AsksGit || wasInterrupted(Wanted))
     return;
   std::optional<Toolchain> Tools = expectedToOptional(Toolchain::find(Given.CudaPath));
   std::optional<uint64_t> Tree = Tools ? stampOfTree(Wanted.Root) : std::nullopt;
   if (!Tree)
     return;
   Store.emplace(Cache::usualFolder(), Tools->identity());
-  Key = bytesOf(std::string("report"), *Tree, environment(), getuid(), Given.Command,
-                Given.Arguments, Given.ForRules.Architectures, Given.ConfigurationFile,
-                diskStampOf(Given.ConfigurationFile), Wanted.Root, Wanted.WorkingDir, Wanted.Paths,
-                Wanted.Ignored, Wanted.Opened, outs().is_displayed(), errs().is_displayed());
+  Key =
+      bytesOf(std::string("report"), *Tree, environment(), getuid(), Given.Command, Given.Arguments,
+              Given.Selection, Given.ForRules.Architectures, Given.ConfigurationFile,
+              diskStampOf(Given.ConfigurationFile), Wanted.Root, Wanted.WorkingDir, Wanted.Paths,
+              Wanted.Ignored, Wanted.Opened, outs().is_displayed(), errs().is_displayed(),
+              outs().colors_enabled(), errs().colors_enabled());
 }
 
 std::optional<ExitStatus> LastReport::repeat() const {

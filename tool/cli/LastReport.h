@@ -12,7 +12,6 @@ public:
   explicit Recording(llvm::raw_ostream &Real);
 
   bool is_displayed() const override { return Target.is_displayed(); }
-  bool has_colors() const override { return Target.has_colors(); }
 
   std::string Text;
 

@@ -2,11 +2,13 @@
 #include "tool/cli/Commands.h"
 #include "tool/doctor/Doctor.h"
 #include "tool/frontend/Workers.h"
+#include "tool/options/Usage.h"
 #include "tool/report/Text.h"
 #include "tool/server/Server.h"
 #include "tool/verify/Verify.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Process.h"
 #include "llvm/Support/WithColor.h"
 
 #include <csignal>
@@ -24,12 +26,30 @@ namespace {
   _exit(Failed);
 }
 
+/// `When` is a value of `--color`.
+void chooseColors(StringRef When) {
+  auto Setting = [](StringRef Name) { return sys::Process::GetEnv(Name).value_or(""); };
+  if (When == "auto" && !Setting("NO_COLOR").empty())
+    When = "never";
+  for (raw_ostream *Stream : {&outs(), &errs()}) {
+    bool IsTerminal = Stream->is_displayed() && Setting("TERM") != "dumb";
+    Stream->enable_colors(When == "always" || (When == "auto" && IsTerminal));
+  }
+  WithColor::setAutoDetectFunction(
+      [](const raw_ostream &Stream) { return Stream.colors_enabled(); });
+}
+
 Expected<ExitStatus> run(ArrayRef<std::string> Arguments) {
   Expected<Options> Given = parseOptions(Arguments);
+  chooseColors(Given ? Given->Color : "auto");
   if (!Given)
     return Given.takeError();
-  if (Given->Command == "help")
+  if (Given->Command == "help" && Given->Operands.empty())
     printHelp(outs());
+  else if (Given->Command == "help")
+    printHelp(outs(), Given->Operands[0]);
+  else if (!Given->NewBaseline.empty())
+    return writeBaseline(*Given);
   else if (Given->Command == "version")
     outs() << "cuda-migrate " PROJECT_VERSION "\n";
   else if (Given->Command == "rules")

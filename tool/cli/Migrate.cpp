@@ -1,14 +1,14 @@
 #include "matchers/model/CompileError.h"
-#include "matchers/model/Failure.h"
 #include "matchers/project/Readers.h"
 #include "matchers/source/ProjectStyle.h"
 #include "tool/cli/Commands.h"
 #include "tool/cli/LastReport.h"
-#include "tool/engine/Session.h"
-#include "tool/project/Git.h"
-#include "tool/project/Root.h"
+#include "tool/cli/Prompt.h"
+#include "tool/engine/Survey.h"
 #include "tool/project/SavedText.h"
 #include "tool/report/Diff.h"
+#include "tool/report/Mailbox.h"
+#include "tool/report/NextSteps.h"
 #include "tool/report/Outcome.h"
 #include "tool/report/Report.h"
 #include "tool/report/Summary.h"
@@ -18,8 +18,6 @@
 #include "llvm/Support/BuryPointer.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/WithColor.h"
-
-#include <filesystem>
 
 using namespace llvm;
 
@@ -55,28 +53,30 @@ void printWritten(raw_ostream &Out, const Settled &Done) {
     Out << "  wrote: " << firstFew(Edited) << '\n';
   if (!New.empty())
     Out << "  new:   " << firstFew(New) << '\n';
-  printNextSteps(Out, Done.Left.Findings, Done.Fixed,
-                 isWithin(P.WorkingDir, P.Root) ? "" : P.displayPath(P.Root));
+  printFixedAndLeft(Out, Done.Left.Findings, Done.Fixed);
 }
 
 /// One `check`, `diff` or `fix`.
 class Migration {
 public:
-  Migration(const Options &Chosen, const Scope &Asked) : Given(Chosen), Wanted(Asked) {}
+  Migration(const Options &Chosen, Scope Asked) : Given(Chosen), Wanted(std::move(Asked)) {}
 
   Error work() {
     std::unique_ptr<Session> Tools;
     if (Error Stuck = loadTree(Wanted, Skipped).moveInto(Done.Result))
       return Stuck;
-    if (!Given.Since.empty())
-      if (Error Stuck = changedSince(Done.Result, Given.Since).moveInto(Done.Result.ChangedLines))
-        return Stuck;
     if (Error Stuck = Session::open(Given, Wanted).moveInto(Tools))
       return Stuck;
-    FixChoice Choice{Given.UnsafeFixes};
+    if (!Given.Since.empty())
+      if (Error Stuck = narrowToChanges(*Tools, Given, Wanted, Done.Result))
+        return Stuck;
+    Approvals Answers(askAbout, Given.UnsafeFixes);
+    FixChoice Choice{.AllowUnsafe = Given.UnsafeFixes || Given.Interactive,
+                     .Review = Given.Interactive ? &Answers : nullptr};
     if (Error Stuck = settle(Tools->analyser(), Done.Result, Choice).moveInto(Done))
       return Stuck;
-    if (any_of(Given.Rules, [](const Rule *Next) { return Next->Name == CompileErrorRule; }))
+    Answers.close();
+    if (Given.runs(CompileErrorRule))
       if (Error Stuck = Tools->judge(Given, Wanted, Done, isFix() ? &Choice : nullptr)
                             .moveInto(Seen.Compiled))
         return Stuck;
@@ -96,6 +96,8 @@ public:
     std::vector<std::string> Cautions;
     if (Given.Command != "check")
       Cautions = describeAssumptions(Done);
+    if (Done.Left.InBaseline)
+      Cautions.push_back("the baseline hides " + counted(Done.Left.InBaseline, "known finding"));
     if (!isFix() && wasInterrupted(Wanted))
       Cautions.emplace_back("a fix or an undo was interrupted, or still runs, so the files may not "
                             "fit together; 'cuda-migrate fix' puts that right");
@@ -105,7 +107,7 @@ public:
     Notes.insert(Cautions.begin(), Cautions.end());
     for (StringRef Line : States)
       Notes.insert(Line.ltrim().str());
-    if (Error Stuck = printReport(Notes))
+    if (Error Stuck = printResult(Notes, States))
       return Stuck;
     outs().flush();
 
@@ -121,18 +123,27 @@ public:
     Err << describeFindings(Done, Seen, isFix()) << '\n';
     if (isFix() && !Done.Made.empty())
       printWritten(Err, Done);
+    if (hasNextStep())
+      printNextSteps(Err, Given, Done.Result, Done.Left.Findings);
     for (const std::string &Problem : Skipped.Errors)
       WithColor::error(Err, "cuda-migrate") << printableMessage(Problem) << '\n';
     if (!Skipped.Errors.empty())
       return Failed;
-    return (Given.Command == "diff" ? Done.Made.empty() : Done.Left.Findings.empty()) ? Clean
-                                                                                      : Attention;
+    bool IsClean = Given.Command == "diff" ? Done.Made.empty() : Done.Left.Findings.empty();
+    return IsClean || Given.ExitZero ? Clean : Attention;
   }
 
   Recording Out{outs()}, Err{errs()};
 
 private:
   bool isFix() const { return Given.Command == "fix"; }
+
+  bool hasNextStep() const {
+    if (isFix())
+      return !Done.Made.empty();
+    // A clean check of a part of the project says nothing of its build.
+    return Given.Command == "check" && (!Done.Left.Findings.empty() || Seen.Limits.empty());
+  }
 
   void noteOmissions() {
     const Program &P = Done.Result;
@@ -171,31 +182,38 @@ private:
     }
     bool HasSilenced =
         any_of(Done.Left.Notes, [](StringRef Note) { return Note.starts_with("NOLINT"); });
-    for (auto [Applies, Limit] : {std::pair(!Given.RulesOff.empty(), "some rules are off"),
-                                  {!Given.Since.empty(), "only changed lines count"},
-                                  {LeavesFilesOut, "other files were left out"},
-                                  {HasSilenced, "some are silenced"},
-                                  {!Skipped.Errors.empty(), "some files could not be checked"}})
+    for (auto [Applies, Limit] :
+         {std::pair(!Given.RulesOff.empty(), "some rules are off"),
+          {!Given.Since.empty(), "only changed lines count, and what they cause"},
+          {Done.Left.InBaseline > 0, "some are in the baseline"},
+          {LeavesFilesOut, "other files were left out"},
+          {HasSilenced, "some are silenced"},
+          {!Skipped.Errors.empty(), "some files could not be checked"}})
       if (Applies)
         Seen.Limits.emplace_back(Limit);
   }
 
   /// `fix` reports what is left. The others change nothing, and report on the project as it is.
-  Error printReport(const std::set<std::string> &Notes) {
+  Error printResult(const std::set<std::string> &Notes, ArrayRef<std::string> States) {
     if (Given.Command == "diff" && Given.Format == "text") {
       printDiff(Out, Done);
       return Error::success();
     }
+    if (Given.Format == "mbox") {
+      printMailbox(Out, Done, Given.ForRules.Versions.Target);
+      return Error::success();
+    }
     const Verdict *Compiled = Seen.Compiled ? &*Seen.Compiled : nullptr;
     if (isFix() || Done.Made.empty())
-      return printAs(Out, Given.Format,
-                     {Done.Result, Done.Left.Findings, {}, Notes, Skipped.Errors, Compiled});
-    return printAs(Out, Given.Format,
-                   {Done.Tried.P, Done.Tried.Findings, Done.Made, Notes, Skipped.Errors, Compiled});
+      return printReport(
+          Out,
+          {Done.Result, Done.Left.Findings, {}, Notes, Skipped.Errors, Compiled, States, Given});
+    return printReport(Out, {Done.Tried.P, Done.Tried.Findings, Done.Made, Notes, Skipped.Errors,
+                             Compiled, States, Given});
   }
 
   const Options &Given;
-  const Scope &Wanted;
+  Scope Wanted;
   Settled Done;
   Omissions Skipped;
   Coverage Seen;
@@ -222,41 +240,6 @@ Expected<ExitStatus> migrate(const Options &Given) {
   if (Status)
     Last.keep(Run.Out, Run.Err, *Status);
   return Status;
-}
-
-Expected<ExitStatus> undo(const Options &Given) {
-  if (Given.Operands.size() > 1)
-    return failure("undo takes one path at most: any in the project");
-  Expected<Scope> Wanted = locateProject(Given.Operands);
-  if (!Wanted)
-    return Wanted.takeError();
-  Expected<std::optional<Undone>> Result = undoLast(*Wanted);
-  if (!Result)
-    return Result.takeError();
-  auto Shown = [&](const std::string &Path) {
-    return printable(std::filesystem::path(Path).lexically_proximate(Wanted->WorkingDir).string());
-  };
-  const std::optional<Undone> &Last = *Result;
-  if (!Last) {
-    errs() << "nothing to undo in " << printable(Wanted->Paths[0]) << '\n';
-    return Clean;
-  }
-  for (const auto &[Path, Copy] : Last->Kept)
-    errs() << Shown(Path)
-           << (sys::fs::exists(Path) ? " was edited after the fix and is kept"
-                                     : " was deleted after the fix")
-           << (Copy.empty() ? "" : "; its text from before the fix is in " + Shown(Copy)) << '\n';
-  for (const std::string &Path : Last->StillNeeded)
-    errs() << Shown(Path) << " came with the fix and is kept, since a kept file needs it\n";
-  errs() << "restored " << counted(Last->Restored.size(), "file") << '\n';
-  if (!Last->Replaced.empty())
-    errs() << "the record was of version 1, which has no checksum; in case it was damaged, the "
-              "texts that it replaced are in "
-           << firstFew(to_vector(map_range(Last->Replaced, Shown))) << '\n';
-  if (!Last->Kept.empty() && !Last->Restored.empty())
-    errs() << "a kept file still holds its part of the fix, which may need what was just taken out "
-              "of the others\n";
-  return Last->Kept.empty() ? Clean : Attention;
 }
 
 } // namespace cuda_migrate

@@ -60,9 +60,14 @@ std::string obstacleTo(const Program &P, const Scope &Wanted, const Fix &Remedy,
 
 void Analyser::keepWanted(const Program &P, Analysis &Result) const {
   std::map<const Fix *, Span> Silenced = dropSilenced(P, Wanted, Result);
-  std::erase_if(Result.Findings, [&](const Finding &Found) {
-    return !Wanted.covers(Found.Where.File) || (P.ChangedLines && !isOnChangedLine(P, Found.Where));
-  });
+  std::erase_if(Result.Findings,
+                [&](const Finding &Found) { return !Wanted.covers(Found.Where.File); });
+  Result.InBaseline = Known.dropKnown(P, Result.Findings);
+  auto IsChanged = [&](const Finding &Found) { return isOnChangedLine(P, Found.Where); };
+  if (P.ChangedLines && BeforeChange)
+    BeforeChange->dropKnown(P, Result.Findings, IsChanged);
+  else if (P.ChangedLines)
+    std::erase_if(Result.Findings, std::not_fn(IsChanged));
   for (Finding &Found : Result.Findings)
     if (std::string Obstacle = Found.Remedy ? obstacleTo(P, Wanted, *Found.Remedy, Silenced) : "";
         !Obstacle.empty())

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "matchers/plan/Planner.h"
+#include "tool/engine/Baseline.h"
 #include "tool/frontend/Parser.h"
 #include "tool/project/Scope.h"
 #include "tool/project/Units.h"
@@ -16,6 +17,8 @@ struct Analysis {
   std::vector<Finding> Unfiltered;
   /// Files in scope that are built in more ways than were parsed.
   std::set<std::string> PartlyParsed;
+  /// How many findings in scope the baseline has.
+  size_t InBaseline = 0;
 };
 
 /// Parses and plans in turns, until the rules ask for nothing that is new.
@@ -27,8 +30,12 @@ public:
   /// Finds nothing if `IsStale` says so between two turns.
   llvm::Expected<Analysis> analyse(Program &P, const std::function<bool()> &IsStale = nullptr);
   llvm::Error parse(Program &P) { return Frontend.complete(P); }
-  /// Drops the findings that are silenced or out of scope.
+  /// Drops the findings that are silenced, known or out of scope.
   void keepWanted(const Program &P, Analysis &Result) const;
+
+  Baseline Known;
+  /// The findings from before `Program::ChangedLines` were changed, if any file was.
+  std::optional<Baseline> BeforeChange;
 
 private:
   const Scope &Wanted;

@@ -1,6 +1,7 @@
 #include "tool/engine/Session.h"
 
 #include "matchers/api/Table.h"
+#include "matchers/model/Failure.h"
 #include "matchers/project/CompilerFlags.h"
 #include "tool/engine/verdict/Judge.h"
 #include "tool/project/Database.h"
@@ -49,7 +50,14 @@ Expected<std::unique_ptr<Session>> Session::open(const Options &Given, const Sco
                         .SystemDirs = Tools->systemDirs()};
   if (Error Unread = readDatabase(Wanted, Given.DatabaseDir).moveInto(Settings.Database))
     return Unread;
-  return std::make_unique<Session>(Given, Wanted, std::move(*Tools), std::move(Settings));
+  auto Opened = std::make_unique<Session>(Given, Wanted, std::move(*Tools), std::move(Settings));
+  if (!Given.Baseline.empty())
+    if (Error Unread =
+            Baseline::read(Given.Baseline, Wanted.Root).moveInto(Opened->Analysing.Known))
+      return failure("the baseline {0} cannot be used: {1}; 'cuda-migrate check --write-baseline "
+                     "FILE' writes one, and '--baseline none' goes without",
+                     Given.Baseline, toString(std::move(Unread)));
+  return Opened;
 }
 
 Session::Session(const Options &Given, const Scope &Wanted, Toolchain Found, UnitSettings ForUnits)

@@ -31,7 +31,7 @@ private:
   bool AnyRuleIsOn, Verbose;
 };
 
-/// An error for each unit in scope whose parse failed, and a note for each other.
+/// An error for each source file in scope whose parse failed, and a note for each other.
 void addFailedParses(const Program &P, const Scope &Wanted, Omissions &Skipped);
 
 } // namespace cuda_migrate

@@ -42,13 +42,15 @@ bool waitsFor(const Finding &Outer, const Finding &Inner) {
 }
 
 /// Picks fixes that can be applied together. The others are planned again in the next round.
-SetVector<const Fix *> chooseFixes(std::vector<Finding> &Findings, bool AllowUnsafe, Fix &Whole) {
+SetVector<const Fix *> chooseFixes(std::vector<Finding> &Findings, bool AllowUnsafe,
+                                   const std::set<const Fix *> &Declined, Fix &Whole) {
   SetVector<const Fix *> Chosen;
   for (Finding &Found : Findings) {
     const Fix *Next = Found.Remedy.get();
-    if (!Next || Chosen.contains(Next) || !(Next->safe() || AllowUnsafe))
+    if (!Next || Chosen.contains(Next) || Declined.contains(Next) || !(Next->safe() || AllowUnsafe))
       continue;
-    if (&Found != &Findings.back() && waitsFor(Found, *std::next(&Found)))
+    const Finding *Inner = &Found == &Findings.back() ? nullptr : std::next(&Found);
+    if (Inner && !Declined.contains(Inner->Remedy.get()) && waitsFor(Found, *Inner))
       continue;
     // A fix may insert several things at one point, where their order does not matter.
     if (any_of(Next->Edits, [&](const Edit &Change) {
@@ -64,10 +66,6 @@ SetVector<const Fix *> chooseFixes(std::vector<Finding> &Findings, bool AllowUns
   return Chosen;
 }
 
-FindingKey keyOf(const Finding &Found, const Changes &Made) {
-  return {Found.Rule, unshifted(Made, Found.Where.start())};
-}
-
 void refuse(Settled &State, const std::map<FindingKey, std::string> &Refused) {
   std::map<std::shared_ptr<const Fix>, std::string> Reasons;
   for (const Finding &Found : State.Left.Findings)
@@ -78,7 +76,8 @@ void refuse(Settled &State, const std::map<FindingKey, std::string> &Refused) {
       Found.leave(Why->second);
 }
 
-void recordApplied(Settled &State, const SetVector<const Fix *> &Chosen) {
+void recordApplied(Settled &State, const SetVector<const Fix *> &Chosen, const Changes &Made) {
+  size_t First = State.Applied.size();
   std::map<const Fix *, size_t> Entries;
   for (const Fix *Next : Chosen) {
     Entries[Next] = State.Applied.size();
@@ -91,6 +90,10 @@ void recordApplied(Settled &State, const SetVector<const Fix *> &Chosen) {
       ++State.Fixed[Found.Rule];
       State.Applied[Entry->second].Findings.push_back(keyOf(Found, State.Made));
     }
+  FixRound &Round = State.Rounds.emplace_back(FixRound{Made});
+  for (auto [Next, Entry] : zip_equal(Chosen, drop_begin(State.Applied, First)))
+    for (const Span &Place : placesOf(*Next))
+      Round.Rules.emplace(Place, Entry.Findings[0].first);
 }
 
 /// `Later` was settled from the program that the findings are in.
@@ -137,8 +140,12 @@ Expected<Settled> settle(Analyser &Analysing, Program Start, const FixChoice &Wa
         return Found.Rule != Only->Rule || Found.Where != Only->Where;
       });
     refuse(State, Wanted.Refused);
+    std::set<const Fix *> Declined;
+    if (Wanted.Review)
+      Declined = Wanted.Review->declinedIn(State.Left.Findings, State.Made);
     Fix Whole;
-    SetVector<const Fix *> Chosen = chooseFixes(State.Left.Findings, Wanted.AllowUnsafe, Whole);
+    SetVector<const Fix *> Chosen =
+        chooseFixes(State.Left.Findings, Wanted.AllowUnsafe, Declined, Whole);
     if (State.Made.empty())
       State.Tried = {State.Result, State.Left.Findings};
     if (Chosen.empty())
@@ -168,8 +175,12 @@ Expected<Settled> settle(Analyser &Analysing, Program Start, const FixChoice &Wa
     }
     if (!Disproved.empty())
       continue;
+    // Without a declined fix, the others must be confirmed again.
+    if (Wanted.Review && !Wanted.Review->approve(State.Result, State.Left.Findings, State.Made,
+                                                 Chosen.getArrayRef()))
+      continue;
     ++Round;
-    recordApplied(State, Chosen);
+    recordApplied(State, Chosen, Made);
     for (const auto &[File, Replaced] : Made)
       State.Made[File] = State.Made[File].merge(Replaced);
     dropParsesWithOldFlags(State.Result, Next);

@@ -1,18 +1,23 @@
 #pragma once
 
 #include "tool/engine/Analyser.h"
+#include "tool/engine/Approvals.h"
 #include "tool/write/Changes.h"
 
 namespace cuda_migrate {
-
-/// A finding by its rule, and by where it starts in the program as it was.
-using FindingKey = std::pair<std::string, Span>;
 
 /// Places are in the program as it was.
 struct AppliedFix {
   std::vector<FindingKey> Findings;
   std::vector<Span> Places;
   std::string Assumption;
+};
+
+/// The fixes that were applied together. Places are in the program that the round before left.
+struct FixRound {
+  Changes Made;
+  /// For each place of a fix, its rule.
+  std::multimap<Span, std::string> Rules;
 };
 
 /// A program once no more fixes apply. Nothing has been written.
@@ -23,6 +28,7 @@ struct Settled {
   /// The number of findings that were fixed, by rule.
   std::map<std::string, size_t> Fixed;
   std::vector<AppliedFix> Applied;
+  std::vector<FixRound> Rounds;
   /// Places are in `Result`. The notes are those of every round.
   Analysis Left;
   /// The program as it was and its findings, without the fixes that were disproved.
@@ -38,6 +44,8 @@ struct FixChoice {
   const Finding *Only = nullptr;
   /// Findings whose fixes are not to be applied, each with the reason.
   std::map<FindingKey, std::string> Refused;
+  /// If it is set, only the fixes that the user approves are applied.
+  Approvals *Review = nullptr;
 };
 
 /// Applies fixes in memory and analyses again, taking back each fix that the new parse disproves.

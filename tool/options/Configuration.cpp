@@ -24,13 +24,17 @@ public:
         this);
   }
 
-  Expected<std::vector<Setting>> read() {
+  Expected<std::vector<Setting>> read(KeyCheck CheckKey) {
     std::vector<Setting> Settings;
     for (yaml::Document &Document : Stream) {
       yaml::Node *Root = Document.getRoot();
       if (auto *Map = dyn_cast_if_present<yaml::MappingNode>(Root))
-        for (yaml::KeyValueNode &Pair : *Map)
+        for (yaml::KeyValueNode &Pair : *Map) {
+          Written Key = wordOf(Pair.getKey());
+          if (FirstError.empty())
+            FirstError = toString(CheckKey(Key));
           Settings.push_back(settingOf(Pair));
+        }
       else if (Root && !isa<yaml::NullNode>(Root))
         fail(Root->getSourceRange().Start, "write one 'key: value' a line");
     }
@@ -100,14 +104,14 @@ std::string findConfiguration(ArrayRef<std::string> Paths) {
   return "";
 }
 
-Expected<std::vector<Setting>> readConfiguration(const std::string &Path) {
+Expected<std::vector<Setting>> readConfiguration(const std::string &Path, KeyCheck CheckKey) {
   Expected<std::string> Text = readText(Path);
   if (!Text)
     return createFileError(Path, Text.takeError());
   // A comment may be in any encoding, and YAML takes only UTF-8.
   if (!json::isUTF8(*Text))
     *Text = json::fixUTF8(*Text);
-  return YamlReader(Path, *Text).read();
+  return YamlReader(Path, *Text).read(CheckKey);
 }
 
 } // namespace cuda_migrate

@@ -23,7 +23,9 @@ struct Setting {
 /// The nearest configuration file that is above all the paths. Empty if there is none.
 std::string findConfiguration(llvm::ArrayRef<std::string> Paths);
 
-/// Its keys, each with a value or a list of them.
-llvm::Expected<std::vector<Setting>> readConfiguration(const std::string &Path);
+using KeyCheck = llvm::function_ref<llvm::Error(const Written &Key)>;
+
+/// Its keys, each with a value or a list of them. A key is checked before its value is read.
+llvm::Expected<std::vector<Setting>> readConfiguration(const std::string &Path, KeyCheck CheckKey);
 
 } // namespace cuda_migrate

@@ -7,6 +7,7 @@
 #include "matchers/project/Shell.h"
 #include "tool/options/ChosenArchitectures.h"
 #include "tool/options/Configuration.h"
+#include "tool/options/Usage.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -26,67 +27,39 @@ namespace {
 constexpr unsigned LeastSignatureLimit = 24;
 
 struct Entry {
-  StringRef Name, Value, Help;
-};
-
-constexpr Entry Commands[] = {
-    {"check", "[PATH...]", "print findings; exit 0 if there are none, 1 if there are"},
-    {"diff", "[PATH...]", "print the patch that fix would apply; exit 0 if it is empty, else 1"},
-    {"fix", "[PATH...]", "apply it and compile the result; exit 0 if no finding is left, else 1"},
-    {"undo", "[PATH]", "take back the last fix; exit 1 if a file was edited since and is kept"},
-    {"verify", "[PATH]",
-     "build a copy and explain its errors; exit 1 if the build or the run fails"},
-    {"doctor", "[PATH]", "say whether toolkit, compiler, driver, GPU and build fit; exit 1 if not"},
-    {"rules", "", "list the rules"},
-    {"explain", "RULE|API|-",
-     "print a rule's page, what became of an API, or the causes of the errors on stdin"},
-    {"server", "", "run a language server on stdio"},
-};
-
-constexpr Entry Flags[] = {
-    {"--to", "VERSION", "the target toolkit, 1.1 to 13 (default: 13)"},
-    {"--oldest", "VERSION", "the oldest toolkit that must build the result (default: the target)"},
-    {"--arch", "ARCHS", "the GPUs to build for: sm_80,sm_90, or native (default: the oldest)"},
-    {"--select", "RULES", "run only these rules, separated by commas"},
-    {"--ignore", "RULES", "do not run these rules"},
-    {"--exclude", "GLOB", "neither report on nor edit matching files and folders"},
-    {"--signature-limit", "N",
-     "the longest parameter name for long-kernel-signature (default: 128)"},
-    {"--unsafe-fixes", "", "also apply fixes that rest on an assumption"},
-    {"--format", "FORMAT", "text, json, sarif, github, gitlab, markdown or html"},
-    {"--since", "REV", "keep only the findings on lines changed since a Git revision"},
-    {"--statistics", "", "count the findings by rule"},
-    {"--build", "COMMAND",
-     "for verify: the shell command that builds (default: by the build files)"},
-    {"--run", "COMMAND", "for verify: run this on the GPU, and fail on any CUDA error"},
-    {"--expect", "FILE", "for verify: what the run must print on stdout"},
-    {"--compare-with", "DIR",
-     "for verify: compare the output with that of the old code under this toolkit"},
-    {"--old-build", "COMMAND", "for verify: what builds the old code (default: as for the new)"},
-    {"--tolerance", "X", "for verify: how far numbers in the output may differ, such as 1e-5"},
-    {"--allow-writes", "", "for verify: do not make the project read-only to its build and run"},
-    {"--races", "", "for verify: also look for races and bad barriers in the run"},
-    {"--timeout", "SECONDS", "for verify: the longest that the run may take (default: 600)"},
-    {"-p", "BUILD_DIR", "the folder with compile_commands.json"},
-    {"--cuda-path", "DIR", "the CUDA Toolkit to parse with, or 'none'"},
-    {"-j", "N", "the number of parsers or compilers to run at once (default: one a core)"},
-    {"--no-cache", "", "neither read nor write the cache"},
-    {"--verbose", "", "list each source file, its flags, their origin and its parse errors"},
-    {"--help", "", "print this text"},
-    {"--version", "", "print the version"},
-    {"--", "FLAGS",
-     "-D, -U, -I, -include, -x and -rdc for every source file, as nvcc or Clang spell them"},
+  StringRef Name;
 };
 
 /// Each but the first three stands for the option of its name.
 constexpr Entry Keys[] = {{"version"},         {"flags"},  {"replace"}, {"to"},
                           {"oldest"},          {"select"}, {"ignore"},  {"exclude"},
-                          {"signature-limit"}, {"arch"}};
+                          {"signature-limit"}, {"arch"},   {"baseline"}};
 constexpr Entry RowKeys[] = {{"name"}, {"with"}, {"parameters"}};
 constexpr StringRef ConfigurationVersion = "1";
 
-constexpr Entry Formats[] = {{"text"},   {"json"},     {"sarif"}, {"github"},
-                             {"gitlab"}, {"markdown"}, {"html"}};
+constexpr Entry Formats[] = {{"text"},   {"concise"},  {"json"}, {"sarif"}, {"github"},
+                             {"gitlab"}, {"markdown"}, {"html"}, {"mbox"}};
+constexpr Entry ColorModes[] = {{"auto"}, {"always"}, {"never"}};
+
+/// These only say how a run reports. A command that it suggests goes without them.
+constexpr StringRef ReportOptions[] = {"--format", "--exit-zero", "--statistics",
+                                       "--color",  "--verbose",   "--interactive"};
+
+/// Options of other tools, and what does the same here.
+constexpr std::pair<StringRef, StringRef> ForeignOptions[] = {
+    {"--dry-run", "'cuda-migrate diff' prints the patch, and changes nothing"},
+    {"--diff", "'cuda-migrate diff' prints the patch, and changes nothing"},
+    {"-n", "'cuda-migrate diff' prints the patch, and changes nothing"},
+    {"--fix", "'cuda-migrate fix' applies the fixes"},
+    {"--output-format", "did you mean '--format'?"}};
+
+/// A part of the known name, or that name with a slip of the fingers.
+bool mayBeMeant(StringRef Known, StringRef Typed) {
+  Known = Known.ltrim('-');
+  Typed = Typed.ltrim('-');
+  return (Typed.size() > 2 && Known.contains(Typed)) ||
+         Known.edit_distance(Typed) <= (Typed.size() + 1) / 3;
+}
 
 template <class Named>
 Expected<const Named *> findNamed(ArrayRef<Named> Known, const Written &Name, StringRef What) {
@@ -95,11 +68,40 @@ Expected<const Named *> findNamed(ArrayRef<Named> Known, const Written &Name, St
   });
   if (Nearest->Name == Name.Text)
     return Nearest;
-  if (!Name.Origin.empty() || Nearest->Name.edit_distance(Name.Text) <= Name.Text.size() / 2)
-    return failure("{0}unknown {1} '{2}'; did you mean '{3}'?", Name.Origin, What, Name.Text,
-                   Nearest->Name);
-  return failure("unknown {0} '{1}'; 'cuda-migrate {2}' lists them", What, Name.Text,
-                 What == "rule" ? "rules" : "--help");
+  std::string Advice;
+  if (mayBeMeant(Nearest->Name, Name.Text))
+    Advice = formatv("did you mean '{0}'?", Nearest->Name);
+  else if constexpr (std::is_same_v<Named, Entry>)
+    Advice = "use one of: " + join(map_range(Known, std::mem_fn(&Entry::Name)), ", ");
+  else
+    Advice = formatv("'cuda-migrate {0}' lists them", What == "rule" ? "rules" : "--help");
+  return failure("{0}unknown {1} '{2}'; {3}", Name.Origin, What, Name.Text, Advice);
+}
+
+Error checkKey(const Written &Key) {
+  std::string Flag = "--" + Key.Text;
+  if (std::ranges::find(Keys, StringRef(Key.Text), &Entry::Name) == std::end(Keys) &&
+      any_of(allOptions(), [&](const OptionUsage &Next) { return Next.Name == Flag; }))
+    return failure("{0}unknown key '{1}'; {2} can only be given on the command line", Key.Origin,
+                   Key.Text, Flag);
+  return findNamed<Entry>(Keys, Key, "key").takeError();
+}
+
+/// Links are resolved in its folder, as they are in the project's paths.
+std::string baselineFrom(StringRef Dir, StringRef Written) {
+  if (Written.empty() || Written == "none")
+    return "";
+  SmallString<256> Path(Written), Real;
+  sys::path::make_absolute(Dir, Path);
+  if (sys::fs::real_path(sys::path::parent_path(Path), Real))
+    return Path.str().str();
+  return pathFrom(Real, sys::path::filename(Path));
+}
+
+std::string workingDirectory() {
+  SmallString<256> Real;
+  (void)sys::fs::real_path(".", Real);
+  return Real.str().str();
 }
 
 /// A glob with a folder in it starts from the configuration's.
@@ -147,7 +149,10 @@ public:
     size_t Length = Argument.starts_with("--") ? Argument.find('=') : 2;
     StringRef Name = Argument == "-h" ? "--help" : Argument.take_front(Length),
               Value = Argument.substr(Length);
-    Expected<const Entry *> Flag = findNamed<Entry>(Flags, {Name.str()}, "option");
+    for (auto [Foreign, Advice] : ForeignOptions)
+      if (Name == Foreign)
+        return failure("unknown option '{0}'; {1}", Name, Advice);
+    Expected<const OptionUsage *> Flag = findNamed(allOptions(), {Name.str()}, "option");
     if (!Flag)
       return Flag.takeError();
     if ((*Flag)->Value.empty() && !Value.empty())
@@ -163,15 +168,13 @@ public:
   /// Takes what the command line does not override. Returns the compiler's flags.
   Expected<std::vector<std::string>> configure(const std::string &Path, RuleOptions &ForRules) {
     std::vector<Setting> Settings;
-    if (Error Unread = readConfiguration(Path).moveInto(Settings))
+    if (Error Unread = readConfiguration(Path, checkKey).moveInto(Settings))
       return Unread;
     std::vector<std::string> CompilerFlags;
     std::set<std::string> Seen;
     StringMap<std::vector<Written>> CommandLine = Values;
     for (const Setting &Next : Settings) {
       const auto &[Key, Given, Rows] = Next;
-      if (Error Unknown = findNamed<Entry>(Keys, Key, "key").takeError())
-        return Unknown;
       if (!Seen.insert(Key.Text).second)
         return failure("{0}'{1}' is given twice", Key.Origin, Key.Text);
       if (Key.Text == "replace")
@@ -189,6 +192,8 @@ public:
           append_range(CompilerFlags, shellWords(Value.Text));
         else if (Key.Text == "exclude")
           Values[Flag].push_back({globFrom(sys::path::parent_path(Path), Value.Text)});
+        else if (Key.Text == "baseline" && !CommandLine.contains(Flag))
+          Values[Flag].push_back({baselineFrom(sys::path::parent_path(Path), Value.Text)});
         else if (!CommandLine.contains(Flag) &&
                  !(Key.Text == "ignore" && CommandLine.contains("--select")))
           Values[Flag].push_back(Value);
@@ -329,6 +334,41 @@ Error readVerifyOptions(const GivenFlags &Given, Options &Result) {
   return Given.number("--timeout", 1, Result.Verify.Timeout);
 }
 
+Error readReviewOptions(const GivenFlags &Given, Options &Result) {
+  for (const OptionUsage &Next : allOptions())
+    if (is_contained({"--interactive", "--write-baseline", "--exit-zero"}, Next.Name) &&
+        Given.has(Next.Name) && !Next.isFor(Result.Command))
+      return failure("{0} is an option of {1}", Next.Name, join(split(Next.Commands, ' '), ", "));
+  if (Result.Format == "mbox" && Result.Command != "diff")
+    return failure("--format mbox is a format of diff");
+  for (StringRef Name : {"--since", "--format", "--statistics"})
+    if (Given.has(Name) && Given.has("--write-baseline"))
+      return failure("--write-baseline does not take {0}: it records all findings, and prints none",
+                     Name);
+  Result.Interactive = Given.has("--interactive");
+  Result.ExitZero = Given.has("--exit-zero");
+  Result.NewBaseline = baselineFrom(workingDirectory(), Given.last("--write-baseline"));
+  if (Given.has("--write-baseline") && Result.NewBaseline.empty())
+    return failure("--write-baseline none: give the file another name");
+  if (Result.NewBaseline.empty())
+    Result.Baseline = baselineFrom(workingDirectory(), Given.last("--baseline"));
+  if (Given.has("--color"))
+    Result.Color = Given.last("--color");
+  return findNamed<Entry>(ColorModes, {Result.Color}, "value of --color").takeError();
+}
+
+/// `help check` and `check --help` ask for the same.
+Expected<Options> helpOptions(const Options &Given) {
+  std::string Topic = Given.Command;
+  if (Topic == "help")
+    Topic = Given.Operands.empty() ? "" : Given.Operands[0];
+  if (Topic.empty())
+    return Options{"help"};
+  if (Error Unknown = findNamed(allCommands(), {Topic}, "command").takeError())
+    return Unknown;
+  return Options{"help", {Topic}};
+}
+
 Error interpret(GivenFlags &Given, Options &Result) {
   if (Error Wrong = configure(Given, Result))
     return Wrong;
@@ -349,10 +389,14 @@ Error interpret(GivenFlags &Given, Options &Result) {
   Result.Verbose = Given.has("--verbose");
   if (Result.Command == "server" && (!Result.Operands.empty() || Given.has("--since")))
     return failure("server takes neither paths nor --since; it checks the files that are open");
-  return readVerifyOptions(Given, Result);
+  return joinErrors(readReviewOptions(Given, Result), readVerifyOptions(Given, Result));
 }
 
 } // namespace
+
+bool Options::runs(StringRef RuleName) const {
+  return any_of(Rules, [&](const Rule *Next) { return Next->Name == RuleName; });
+}
 
 Expected<const Rule *> findRule(StringRef Name) {
   return findNamed(allRules(), {Name.str()}, "rule");
@@ -371,6 +415,8 @@ Expected<Options> parseOptions(ArrayRef<std::string> Arguments) {
   while (!Arguments.empty()) {
     const std::string &Next = Arguments.consume_front();
     if (Next.size() < 2 || !Next.starts_with("-")) {
+      if (!Result.Command.empty())
+        Result.Selection.push_back(Next);
       (Result.Command.empty() ? Result.Command : Result.Operands.emplace_back()) = Next;
       continue;
     }
@@ -379,39 +425,24 @@ Expected<Options> parseOptions(ArrayRef<std::string> Arguments) {
     else if (Error Wrong = Given.read(Next, Arguments))
       return Wrong;
     Result.Arguments.insert(Result.Arguments.end(), &Next, Arguments.begin());
+    if (!is_contained(ReportOptions, StringRef(Next).split('=').first))
+      Result.Selection.insert(Result.Selection.end(), &Next, Arguments.begin());
   }
   for (const std::string &Flag : CompilerFlags)
     if (!Flag.starts_with('-') && (&Flag == CompilerFlags.data() || languageOf(Flag)))
       return failure("{0}: what follows -- are compiler flags; put paths before it", Flag);
   if (Given.has("--help") || Result.Command == "help")
-    return Options{"help"};
+    return helpOptions(Result);
   if (Given.has("--version"))
     return Options{"version"};
   if (Result.Command.empty())
     return failure("no command was given; try 'cuda-migrate check .' or 'cuda-migrate --help'");
-  if (Error Wrong = findNamed<Entry>(Commands, {Result.Command}, "command").takeError())
+  if (Error Wrong = findNamed(allCommands(), {Result.Command}, "command").takeError())
     return Wrong;
   if (Error Wrong = interpret(Given, Result))
     return Wrong;
-  SmallString<256> WorkingDir;
-  (void)sys::fs::real_path(".", WorkingDir);
-  addCompilerFlags(CompilerFlags, WorkingDir, Result);
+  addCompilerFlags(CompilerFlags, workingDirectory(), Result);
   return Result;
-}
-
-void printHelp(raw_ostream &Out) {
-  auto List = [&](ArrayRef<Entry> Entries) {
-    for (const Entry &Next : Entries)
-      Out << formatv("  {0,-22}{1}\n", (Next.Name + " " + Next.Value).str(), Next.Help);
-  };
-  Out << "cuda-migrate takes old CUDA code to a current toolkit.\n\n"
-         "usage: cuda-migrate COMMAND [OPTION...] [PATH...] [-- FLAGS]\n\ncommands:\n";
-  List(Commands);
-  Out << "\noptions:\n";
-  List(Flags);
-  Out << "\nPATH is the working directory unless given. Every command exits 2 on an error.\n"
-         "Options can also be set in a "
-      << ConfigurationName << " above the paths.\n";
 }
 
 } // namespace cuda_migrate

@@ -27,7 +27,7 @@ struct VerifyOptions {
 /// The command line and the configuration file together.
 struct Options {
   std::string Command;
-  /// Paths, or for `explain` a rule's name.
+  /// Paths, or the name that `explain` or `help` is asked about.
   std::vector<std::string> Operands;
   RuleOptions ForRules;
   std::vector<const Rule *> Rules;
@@ -38,12 +38,19 @@ struct Options {
   /// The words that gave `Extra`.
   std::vector<std::string> ExtraWords;
   std::string DatabaseDir, CudaPath, Since, ConfigurationFile, Format;
+  std::string Color = "auto";
+  /// Absolute paths: the baseline to use, and the one that `check` is to write.
+  std::string Baseline, NewBaseline;
   unsigned Jobs = 1;
   bool Relocatable = false, UnsafeFixes = false, Statistics = false, NoCache = false,
-       Verbose = false;
+       Verbose = false, Interactive = false, ExitZero = false;
   /// The words that these came from, without the command and its operands.
   std::vector<std::string> Arguments;
+  /// The operands, and the options that bear on what is found and fixed.
+  std::vector<std::string> Selection;
   VerifyOptions Verify;
+
+  bool runs(llvm::StringRef RuleName) const;
 };
 
 /// `--help` and `--version` come back as the commands `help` and `version`.
@@ -51,8 +58,6 @@ llvm::Expected<Options> parseOptions(llvm::ArrayRef<std::string> Arguments);
 
 /// The options that `check PATH` would have with the same arguments.
 llvm::Expected<Options> optionsFor(const std::string &Path, llvm::ArrayRef<std::string> Arguments);
-
-void printHelp(llvm::raw_ostream &Out);
 
 llvm::Expected<const Rule *> findRule(llvm::StringRef Name);
 

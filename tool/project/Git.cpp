@@ -17,6 +17,9 @@ using namespace llvm;
 namespace cuda_migrate {
 namespace {
 
+/// A path is asked about again for each file beside it.
+thread_local std::map<std::string, bool> TrackedPaths;
+
 SmallVector<StringRef> fieldsOf(StringRef Text) {
   SmallVector<StringRef> Fields;
   Text.split(Fields, '\0', -1, /*KeepEmpty=*/false);
@@ -146,9 +149,7 @@ Expected<std::set<std::string>> ignoredByGit(const std::string &Dir) {
 }
 
 bool isTrackedByGit(const std::string &Path) {
-  // It is asked again for each file beside the path.
-  thread_local std::map<std::string, bool> Known;
-  auto [Answer, IsNew] = Known.try_emplace(Path);
+  auto [Answer, IsNew] = TrackedPaths.try_emplace(Path);
   if (IsNew)
     Answer->second =
         expectedToOptional(git(sys::path::parent_path(Path),
@@ -157,8 +158,9 @@ bool isTrackedByGit(const std::string &Path) {
   return Answer->second;
 }
 
-Expected<std::map<std::string, std::vector<Span>>> changedSince(const Program &P,
-                                                                const std::string &Revision) {
+void forgetWhatGitTracks() { TrackedPaths.clear(); }
+
+Expected<Difference> changedSince(const Program &P, const std::string &Revision) {
   std::string Commit, Statuses, Untracked;
   if (Error Unknown =
           git(P.Root, {"rev-parse", "--verify", "--end-of-options", Revision + "^{commit}"})
@@ -173,23 +175,37 @@ Expected<std::map<std::string, std::vector<Span>>> changedSince(const Program &P
                                git(P.Root, {"ls-files", "-z", "--others"}).moveInto(Untracked)))
     return Stuck;
 
-  std::map<std::string, std::vector<Span>> Changed;
+  Difference Changed;
   auto AddWhole = [&](StringRef Name) {
     for (const auto &[Path, File] : concat<const FileMap::value_type>(P.Files, P.OtherFiles))
       if (isWithin(Path, P.Root + "/" + Name.rtrim('/').str()))
-        Changed[Path] = {{Path, 0, unsigned(File->text().size())}};
+        Changed.Lines[Path] = {{Path, 0, unsigned(File->text().size())}};
   };
-  for (StringRef Name : fieldsOf(Untracked))
-    if (Name.ends_with("/") || P.has(P.Root + "/" + Name.str()))
+  for (StringRef Name : fieldsOf(Untracked)) {
+    std::string Path = P.Root + "/" + Name.str();
+    if (P.has(Path))
+      Changed.Added.insert(Path);
+    if (Name.ends_with("/") || P.has(Path))
       AddWhole(Name);
+  }
   for (const std::string &Submodule : submodulesOf(P.Root))
     if (isEdited(Submodule))
       AddWhole(StringRef(Submodule).drop_front(P.Root.size() + 1));
   SmallVector<StringRef> Fields = fieldsOf(Statuses);
   for (ArrayRef<StringRef> Rest = Fields; Rest.size() > 1;) {
-    bool Renamed = Rest.consume_front().starts_with("R");
+    StringRef Status = Rest.consume_front();
+    bool Renamed = Status.starts_with("R");
     StringRef Old = Rest.consume_front(), New = Renamed ? Rest.consume_front() : Old;
-    std::string Path = P.Root + "/" + New.str(), Patch;
+    std::string Path = P.Root + "/" + New.str(), OldPath = P.Root + "/" + Old.str(), Patch;
+    if (Renamed)
+      Changed.Renamed[OldPath] = Path;
+    if (Renamed || Status == "A")
+      Changed.Added.insert(Path);
+    // A submodule has no text, and then stays as it is now.
+    if (Status != "A" && (P.has(Path) || isCode(OldPath) || isBuildOrFortran(OldPath)))
+      if (auto Text =
+              expectedToOptional(git(P.Root, {"cat-file", "blob", Commit + ":./" + Old.str()})))
+        Changed.OldTexts[OldPath] = std::move(*Text);
     if (!P.has(Path)) {
       // A submodule is listed as one name.
       if (sys::fs::is_directory(Path))
@@ -203,10 +219,28 @@ Expected<std::map<std::string, std::vector<Span>>> changedSince(const Program &P
       return Stuck;
     // To Git a lone CR ends no line.
     StringRef Saved = textOnDisk(P, Path);
-    Changed[Path] = hasLoneCr(Saved) ? addedLines(SourceFile(Path, Saved.str()), Patch)
-                                     : addedLines(P.file(Path), Patch);
+    Changed.Lines[Path] = hasLoneCr(Saved) ? addedLines(SourceFile(Path, Saved.str()), Patch)
+                                           : addedLines(P.file(Path), Patch);
   }
   return Changed;
+}
+
+std::optional<Checkout> checkoutAt(const std::string &Dir) {
+  if (!hasGitEntry(Dir))
+    return std::nullopt;
+  std::optional<std::string> Commit =
+      expectedToOptional(git(Dir, {"rev-parse", "--verify", "HEAD"}));
+  if (!Commit)
+    return std::nullopt;
+  return Checkout{StringRef(*Commit).trim().str(), isEdited(Dir)};
+}
+
+std::optional<std::string> gitAuthor(const std::string &Dir) {
+  std::optional<std::string> Identity = expectedToOptional(git(Dir, {"var", "GIT_AUTHOR_IDENT"}));
+  if (!Identity)
+    return std::nullopt;
+  // The time follows the address.
+  return Identity->substr(0, Identity->rfind('>') + 1);
 }
 
 } // namespace cuda_migrate

@@ -1,6 +1,7 @@
 // The formats that put findings beside the lines of a pull or merge request.
 #include "matchers/source/Suppressions.h"
 #include "tool/report/Report.h"
+#include "tool/report/Severity.h"
 
 #include "llvm/Support/FormatVariadic.h"
 
@@ -25,7 +26,8 @@ std::string escaped(StringRef Text, bool IsProperty = false) {
 Error printGitHub(raw_ostream &Out, const Report &Shown) {
   for (const Finding &Found : Shown.Findings) {
     const SourceFile &File = Shown.P.file(Found.Where.File);
-    Out << formatv("::warning file={0},line={1},col={2},title={3}{4}::{5}\n",
+    Out << formatv("::{0} file={1},line={2},col={3},title={4}{5}::{6}\n",
+                   severityOf(Found.Rule).GitHub,
                    escaped(asMessage(Shown.pathOf(File.path())), /*IsProperty=*/true),
                    File.lineOf(Found.Where.Begin), utf16Column(File, Found.Where.Begin) + 1,
                    CheckPrefix, Found.Rule, escaped(Report::describe(Found)));
@@ -45,7 +47,7 @@ Error printGitLab(raw_ostream &Out, const Report &Shown) {
         json::Object{{"check_name", CheckPrefix.str() + Found.Rule},
                      {"description", asUtf8(Report::describe(Found))},
                      {"fingerprint", Fingerprint},
-                     {"severity", "major"},
+                     {"severity", severityOf(Found.Rule).GitLab},
                      {"location", json::Object{{"path", asUtf8(Shown.pathOf(Found.Where.File))},
                                                {"lines", std::move(Lines)}}}});
   }

@@ -47,12 +47,13 @@ std::string headerName(StringRef Name) {
 }
 
 void printLines(raw_ostream &Out, char Mark, ArrayRef<std::string> Lines) {
+  bool IsForReading = Out.is_displayed() || Out.colors_enabled();
   for (const std::string &Line : Lines) {
     WithColor Coloured(Out, Mark == '-' ? raw_ostream::RED : raw_ostream::GREEN, false, false,
                        Mark == ' ' ? ColorMode::Disable : ColorMode::Auto);
-    Out << Mark << (Out.is_displayed() ? printable(StringRef(Line).rtrim("\r\n")) + "\n" : Line);
+    Out << Mark << (IsForReading ? printable(StringRef(Line).rtrim("\r\n")) + "\n" : Line);
     if (!Line.ends_with('\n'))
-      Out << (Out.is_displayed() ? "" : "\n") << "\\ No newline at end of file\n";
+      Out << (IsForReading ? "" : "\n") << "\\ No newline at end of file\n";
   }
 }
 
@@ -131,14 +132,24 @@ void printHunks(raw_ostream &Out, StringRef Text, const clang::tooling::Replacem
   printChanges(Out, linesOf(Text), changedLines(Text, Replaced));
 }
 
+void printGitHeader(raw_ostream &Out, StringRef Name, bool IsNew) {
+  Out << "diff --git " << StringRef(headerName("a/" + Name.str())).rtrim('\t') << ' '
+      << StringRef(headerName("b/" + Name.str())).rtrim('\t') << '\n';
+  if (IsNew)
+    Out << "new file mode 100644\n";
+}
+
+void printFilePatch(raw_ostream &Out, StringRef Name, const std::optional<std::string> &Before,
+                    const clang::tooling::Replacements &Replaced) {
+  Out << "--- " << (Before ? headerName("a/" + Name.str()) : "/dev/null") << "\n+++ "
+      << headerName("b/" + Name.str()) << '\n';
+  printHunks(Out, Before.value_or(""), Replaced);
+}
+
 void printPatch(raw_ostream &Out, const Program &After, const Changes &Made, StringRef Base) {
-  for (const auto &[Path, Replaced] : Made) {
-    std::string Name = StringRef(Path).drop_front(Base.size()).ltrim('/').str();
-    std::string Text = After.OnDisk.at(Path).value_or("");
-    Out << "--- " << (After.OnDisk.at(Path) ? headerName("a/" + Name) : "/dev/null") << "\n+++ "
-        << headerName("b/" + Name) << '\n';
-    printHunks(Out, Text, asSaved(After, Path, Replaced));
-  }
+  for (const auto &[Path, Replaced] : Made)
+    printFilePatch(Out, StringRef(Path).drop_front(Base.size()).ltrim('/'), After.OnDisk.at(Path),
+                   asSaved(After, Path, Replaced));
 }
 
 } // namespace cuda_migrate

@@ -21,8 +21,16 @@ LineChange excerptOf(LineChange Change);
 void printHunks(llvm::raw_ostream &Out, llvm::StringRef Text,
                 const clang::tooling::Replacements &Replaced);
 
-/// A unified diff for `git apply` or `patch -p1` in the folder `Base`. Only on a terminal is its
-/// text made printable.
+/// The same with those lines. `Before` is nothing for a new file.
+void printFilePatch(llvm::raw_ostream &Out, llvm::StringRef Name,
+                    const std::optional<std::string> &Before,
+                    const clang::tooling::Replacements &Replaced);
+
+/// What Git writes above them.
+void printGitHeader(llvm::raw_ostream &Out, llvm::StringRef Name, bool IsNew);
+
+/// A unified diff for `git apply` or `patch -p1` in the folder `Base`. Only on a terminal or in
+/// colour is its text made printable.
 void printPatch(llvm::raw_ostream &Out, const Program &After, const Changes &Made,
                 llvm::StringRef Base);
 

@@ -1,6 +1,7 @@
 #include "tool/report/Report.h"
 
 #include "tool/project/SavedText.h"
+#include "tool/report/Severity.h"
 
 using namespace llvm;
 
@@ -22,17 +23,6 @@ json::Value toJson(const Report &Shown, const Fix &Remedy) {
       {"assumption", Remedy.safe() ? json::Value(nullptr) : asMessage(Remedy.Assumption)}};
 }
 
-json::Value toJson(const Report &Shown, const Verdict &Given) {
-  constexpr StringRef States[] = {"compiles", "not checked", "has errors"};
-  json::Array Files;
-  for (const auto &[File, Judged] : Given.Files)
-    Files.push_back(json::Object{
-        {"file", asUtf8(Shown.pathOf(File))},
-        {"state", States[Judged.State]},
-        {"cause", Judged.Cause.empty() ? json::Value(nullptr) : asMessage(Judged.Cause)}});
-  return Files;
-}
-
 } // namespace
 
 Error printJson(raw_ostream &Out, const Report &Shown) {
@@ -51,19 +41,19 @@ Error printJson(raw_ostream &Out, const Report &Shown) {
                      {"end_line", File.lineOf(Found.Where.End)},
                      {"end_column", File.columnOf(Found.Where.End)},
                      {"message", asMessage(Found.Message)},
+                     {"severity", severityOf(Found.Rule).Id},
                      {"status", statusOf(Found)},
                      {"fingerprint", Fingerprint},
                      {"fix", Remedy ? json::Value(Indices[Remedy]) : nullptr},
                      {"reason", Remedy ? json::Value(nullptr) : asMessage(Found.Reason)}});
   }
-  Out << formatv("{0:2}\n",
-                 json::Value(json::Object{
-                     {"version", FormatVersion},
-                     {"findings", std::move(Findings)},
-                     {"fixes", std::move(Fixes)},
-                     {"verdict", Shown.Compiled ? toJson(Shown, *Shown.Compiled) : nullptr},
-                     {"notes", json::Array(map_range(Shown.Notes, asMessage))},
-                     {"errors", json::Array(map_range(Shown.Errors, asMessage))}}));
+  Out << formatv("{0:2}\n", json::Value(json::Object{
+                                {"version", FormatVersion},
+                                {"findings", std::move(Findings)},
+                                {"fixes", std::move(Fixes)},
+                                {"verdict", Shown.verdictAsJson()},
+                                {"notes", json::Array(map_range(Shown.Notes, asMessage))},
+                                {"errors", json::Array(map_range(Shown.Errors, asMessage))}}));
   return Error::success();
 }
 

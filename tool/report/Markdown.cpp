@@ -1,5 +1,6 @@
 #include "tool/report/Diff.h"
 #include "tool/report/Report.h"
+#include "tool/report/Severity.h"
 #include "tool/report/Summary.h"
 #include "tool/report/Text.h"
 
@@ -31,11 +32,13 @@ std::string tableOf(ArrayRef<Finding> Findings) {
   std::map<StringRef, std::map<StringRef, size_t>> Counts;
   for (const Finding &Found : Findings)
     ++Counts[Found.Rule][statusOf(Found)];
-  std::string Table =
-      "| Rule | Automatic | Unsafe fix | Manual change |\n| --- | ---: | ---: | ---: |\n";
-  for (auto &[Rule, Count] : Counts)
-    Table += formatv("| `{0}` | {1} | {2} | {3} |\n", Rule, Count["automatic"], Count["unsafe"],
-                     Count["manual"]);
+  std::string Table = "| Rule | Automatic | Unsafe fix | Manual change | Severity |\n"
+                      "| --- | ---: | ---: | ---: | --- |\n";
+  for (const SeverityNames &Level : Severities)
+    for (auto &[Rule, Count] : Counts)
+      if (severityOf(Rule).Harm == Level.Harm)
+        Table += formatv("| `{0}` | {1} | {2} | {3} | {4} |\n", Rule, Count["automatic"],
+                         Count["unsafe"], Count["manual"], Level.Title);
   return Table + "\n";
 }
 

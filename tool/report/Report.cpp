@@ -47,6 +47,19 @@ std::vector<std::string> Report::fingerprints() const {
   return Prints;
 }
 
+json::Value Report::verdictAsJson() const {
+  constexpr StringRef States[] = {"compiles", "not checked", "has errors"};
+  if (!Compiled)
+    return nullptr;
+  json::Array Files;
+  for (const auto &[File, Judged] : Compiled->Files)
+    Files.push_back(json::Object{
+        {"file", asUtf8(pathOf(File))},
+        {"state", States[Judged.State]},
+        {"cause", Judged.Cause.empty() ? json::Value(nullptr) : asMessage(Judged.Cause)}});
+  return Files;
+}
+
 std::string Report::describe(const Finding &Found) {
   if (!Found.Remedy)
     return asMessage(Found.Message) + "\nNo fix: " + asMessage(Found.Reason);
@@ -56,12 +69,13 @@ std::string Report::describe(const Finding &Found) {
               : "\nThe fix is unsafe: it assumes that " + asMessage(Found.Remedy->Assumption));
 }
 
-Error printAs(raw_ostream &Out, StringRef Format, const Report &Shown) {
+Error printReport(raw_ostream &Out, const Report &Shown) {
+  StringRef Format = Shown.Given.Format;
   const StringMap<decltype(&printJson)> Printers = {
       {"json", printJson},     {"sarif", printSarif},       {"github", printGitHub},
       {"gitlab", printGitLab}, {"markdown", printMarkdown}, {"html", printHtml}};
-  if (Format == "text") {
-    printFindings(Out, Shown.P, Shown.Findings);
+  if (Format == "text" || Format == "concise") {
+    (Format == "text" ? printFindings : printConcise)(Out, Shown.P, Shown.Findings);
     return Error::success();
   }
   std::string Text;
@@ -76,10 +90,6 @@ StringRef statusOf(const Finding &Found) {
   if (!Found.Remedy)
     return "manual";
   return Found.Remedy->safe() ? "automatic" : "unsafe";
-}
-
-std::string asUtf8(StringRef Bytes) {
-  return json::isUTF8(Bytes) ? Bytes.str() : json::fixUTF8(Bytes);
 }
 
 std::string asMessage(StringRef Bytes) { return asUtf8(printableMessage(Bytes)); }

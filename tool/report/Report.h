@@ -1,7 +1,9 @@
 #pragma once
 
 #include "tool/engine/Settle.h"
+#include "tool/engine/Utf8.h"
 #include "tool/engine/verdict/Verdict.h"
+#include "tool/options/Options.h"
 
 #include "llvm/Support/JSON.h"
 
@@ -15,18 +17,23 @@ struct Report {
   const Changes &Patch;
   const std::set<std::string> &Notes, &Errors;
   /// Null if `compile-error` is off.
-  const Verdict *Compiled = nullptr;
+  const Verdict *Compiled;
+  /// The verdict in words. `Notes` has these too.
+  llvm::ArrayRef<std::string> VerdictLines;
+  const Options &Given;
 
   /// From the project's root.
   std::string pathOf(const std::string &File) const;
   /// One for each finding, which stays the same when its line moves.
   std::vector<std::string> fingerprints() const;
+  /// Each file with its state and cause, or null.
+  llvm::json::Value verdictAsJson() const;
   /// The message, and what is to be done.
   static std::string describe(const Finding &Found);
 };
 
-/// `Format` is a value of `--format`.
-llvm::Error printAs(llvm::raw_ostream &Out, llvm::StringRef Format, const Report &Shown);
+/// In the format that the options name.
+llvm::Error printReport(llvm::raw_ostream &Out, const Report &Shown);
 
 llvm::Error printJson(llvm::raw_ostream &Out, const Report &Shown);
 llvm::Error printSarif(llvm::raw_ostream &Out, const Report &Shown);
@@ -38,10 +45,7 @@ llvm::Error printHtml(llvm::raw_ostream &Out, const Report &Shown);
 /// `automatic`, `unsafe` or `manual`.
 llvm::StringRef statusOf(const Finding &Found);
 
-/// Users' bytes, with U+FFFD for what is not UTF-8.
-std::string asUtf8(llvm::StringRef Bytes);
-
-/// The same for a message, which is also printable and of bounded length.
+/// UTF-8 that is printable and of bounded length.
 std::string asMessage(llvm::StringRef Bytes);
 
 /// How far into its line an offset is, in UTF-16 code units from 0. A byte-order mark is none.

@@ -1,5 +1,8 @@
 // Clang's own SARIF writer has no fixes, and needs a source manager.
+#include "tool/report/LineHashes.h"
 #include "tool/report/Report.h"
+#include "tool/report/RulePage.h"
+#include "tool/report/Severity.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -57,22 +60,55 @@ json::Object fixOf(const Report &Shown, const Fix &Remedy) {
 json::Array resultsOf(const Report &Shown) {
   json::Array Results;
   std::set<const Fix *> Given;
+  std::map<std::string, std::vector<std::string>> LineHashes;
   for (auto [Found, Fingerprint] : zip_equal(Shown.Findings, Shown.fingerprints())) {
-    json::Object Place{
-        {"artifactLocation", locationOf(Shown, Found.Where.File)},
-        {"region", regionOf(Shown.P.file(Found.Where.File), Found.Where.Begin, Found.Where.End)}};
+    const SourceFile &File = Shown.P.file(Found.Where.File);
+    std::vector<std::string> &Hashes = LineHashes[File.path()];
+    if (Hashes.empty())
+      Hashes = lineHashesOf(File.text());
+    json::Object Fingerprints{
+        {"cudaMigrate/v1", Fingerprint},
+        {"primaryLocationLineHash", Hashes.at(File.lineOf(Found.Where.Begin) - 1)}};
+    json::Object Place{{"artifactLocation", locationOf(Shown, Found.Where.File)},
+                       {"region", regionOf(File, Found.Where.Begin, Found.Where.End)}};
     json::Object Result{
         {"ruleId", Found.Rule},
-        {"level", "warning"},
+        {"ruleIndex", &ruleNamed(Found.Rule) - allRules().data()},
+        {"level", severityOf(Found.Rule).Sarif},
         {"message", messageOf(Report::describe(Found))},
         {"locations", json::Array{json::Object{{"physicalLocation", std::move(Place)}}}},
-        {"partialFingerprints", json::Object{{"cudaMigrate/v1", Fingerprint}}}};
+        {"partialFingerprints", std::move(Fingerprints)}};
     if (Found.Remedy && Given.insert(Found.Remedy.get()).second &&
         hasExactColumns(Shown.P, changesOf(Shown.P, *Found.Remedy)))
       Result["fixes"] = json::Array{fixOf(Shown, *Found.Remedy)};
     Results.push_back(std::move(Result));
   }
   return Results;
+}
+
+/// The first paragraph of a rule's page, within GitHub's limit.
+std::string openingOf(StringRef Page) {
+  constexpr size_t MaxDescription = 1000;
+  std::string Text;
+  for (const PageBlock &Block : parsePage(Page))
+    if (Text.empty() && Block.What == PageBlock::Paragraph)
+      for (const TextRun &Run : Block.Text)
+        Text += Run.Text;
+  return Text.substr(0, MaxDescription);
+}
+
+json::Object descriptorOf(const Rule &Next, const std::string &Page) {
+  const SeverityNames &Level = severityOf(Next.Name);
+  json::Object Properties{{"tags", json::Array{"cuda", Level.Id}},
+                          {"precision", "high"},
+                          {"problem.severity", Level.CodeScanning}};
+  return json::Object{{"id", Next.Name},
+                      {"name", Next.Name},
+                      {"shortDescription", textOf(Next.Summary)},
+                      {"fullDescription", textOf(openingOf(Page))},
+                      {"defaultConfiguration", json::Object{{"level", Level.Sarif}}},
+                      {"help", json::Object{{"text", Page}, {"markdown", Page}}},
+                      {"properties", std::move(Properties)}};
 }
 
 } // namespace
@@ -83,16 +119,16 @@ Error printSarif(raw_ostream &Out, const Report &Shown) {
     Expected<std::string> Page = pageOf(Next.Name);
     if (!Page)
       return Page.takeError();
-    Rules.push_back(json::Object{{"id", Next.Name},
-                                 {"shortDescription", textOf(Next.Summary)},
-                                 {"help", json::Object{{"text", *Page}, {"markdown", *Page}}}});
+    Rules.push_back(descriptorOf(Next, *Page));
   }
   for (auto [Level, Lines] : {std::pair("error", &Shown.Errors), {"note", &Shown.Notes}})
     for (const std::string &Line : *Lines)
       Notifications.push_back(
           json::Object{{"level", Level}, {"message", messageOf(asMessage(Line))}});
-  json::Object Driver{
-      {"name", "cuda-migrate"}, {"version", PROJECT_VERSION}, {"rules", std::move(Rules)}};
+  json::Object Driver{{"name", "cuda-migrate"},
+                      {"version", PROJECT_VERSION},
+                      {"semanticVersion", PROJECT_VERSION},
+                      {"rules", std::move(Rules)}};
   json::Object Run{{"tool", json::Object{{"driver", std::move(Driver)}}},
                    {"columnKind", "utf16CodeUnits"},
                    {"invocations", json::Array{json::Object{

@@ -101,8 +101,8 @@ std::string firstFew(ArrayRef<std::string> Items) {
          (Items.size() > Shown ? formatv(" and {0} more", Items.size() - Shown).str() : "");
 }
 
-void printNextSteps(raw_ostream &Out, ArrayRef<Finding> Left,
-                    const std::map<std::string, size_t> &Fixed, StringRef Path) {
+void printFixedAndLeft(raw_ostream &Out, ArrayRef<Finding> Left,
+                       const std::map<std::string, size_t> &Fixed) {
   auto Ranked = [](const std::map<std::string, size_t> &ByRule) {
     std::vector<std::pair<std::string, size_t>> Rules(ByRule.begin(), ByRule.end());
     std::ranges::sort(Rules, {},
@@ -114,27 +114,12 @@ void printNextSteps(raw_ostream &Out, ArrayRef<Finding> Left,
     return Items;
   };
   std::map<std::string, size_t> Open;
-  Counts All;
-  for (const Finding &Found : Left) {
+  for (const Finding &Found : Left)
     ++Open[Found.Rule];
-    All.add(Found);
-  }
-  std::string Where = Path.empty() ? "" : " " + printable(Path);
-  auto Step = [&](const std::string &Command, StringRef Purpose) {
-    Out << formatv("  {0,-34} {1}\n", "cuda-migrate " + Command, Purpose);
-  };
   if (!Fixed.empty())
     Out << "  fixed: " << firstFew(Ranked(Fixed)) << '\n';
   if (!Open.empty())
     Out << "  left:  " << firstFew(Ranked(Open)) << '\n';
-  Out << "next:\n";
-  if (All.Unsafe)
-    Step("fix --unsafe-fixes" + Where, "apply the rest, if the assumptions above hold");
-  if (All.Manual)
-    Step("explain RULE", "how to fix what is left");
-  Step("verify" + Where, "build a copy, and explain its errors");
-  if (!Fixed.empty())
-    Step("undo" + Where, "take it all back");
 }
 
 void printStatistics(raw_ostream &Out, ArrayRef<Finding> Findings,

@@ -21,9 +21,9 @@ void printNotes(llvm::raw_ostream &Out, const std::set<std::string> &Notes, bool
 /// `a, b, c and 4 more`.
 std::string firstFew(llvm::ArrayRef<std::string> Items);
 
-/// The rules that did most and those with most left, and the commands to run next.
-void printNextSteps(llvm::raw_ostream &Out, llvm::ArrayRef<Finding> Left,
-                    const std::map<std::string, size_t> &Fixed, llvm::StringRef Path);
+/// The rules that fixed most, and those with most left.
+void printFixedAndLeft(llvm::raw_ostream &Out, llvm::ArrayRef<Finding> Left,
+                       const std::map<std::string, size_t> &Fixed);
 
 /// A table of the findings by rule.
 void printStatistics(llvm::raw_ostream &Out, llvm::ArrayRef<Finding> Findings,

@@ -52,15 +52,20 @@ void printFix(raw_ostream &Out, const Program &P, const Fix &Remedy) {
 
 } // namespace
 
+void printConcise(raw_ostream &Out, const Program &P, ArrayRef<Finding> Findings) {
+  for (const Finding &Found : Findings) {
+    WithColor(Out, raw_ostream::SAVEDCOLOR, /*Bold=*/true)
+        << printable(P.displayPlace(Found.Where)) << ':'
+        << P.file(Found.Where.File).columnOf(Found.Where.Begin) << ": ";
+    WithColor::warning(Out) << printableMessage(Found.Message) << " [" << Found.Rule << "]\n";
+  }
+}
+
 void printFindings(raw_ostream &Out, const Program &P, ArrayRef<Finding> Findings) {
   std::map<const Fix *, Span> Shown;
   for (const Finding &Found : Findings) {
-    const SourceFile &File = P.file(Found.Where.File);
-    WithColor(Out, raw_ostream::SAVEDCOLOR, /*Bold=*/true)
-        << printable(P.displayPlace(Found.Where)) << ':' << File.columnOf(Found.Where.Begin)
-        << ": ";
-    WithColor::warning(Out) << printableMessage(Found.Message) << " [" << Found.Rule << "]\n";
-    printSourceLine(Out, File, Found.Where);
+    printConcise(Out, P, Found);
+    printSourceLine(Out, P.file(Found.Where.File), Found.Where);
     if (!Found.Remedy)
       Out << "  no fix: " << printableMessage(Found.Reason) << '\n';
     else if (auto [First, IsNew] = Shown.try_emplace(Found.Remedy.get(), Found.Where); IsNew)

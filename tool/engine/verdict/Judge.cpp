@@ -276,8 +276,11 @@ Error Judge::conclude(Settled &Done, std::vector<Examined> Units, Verdict &Resul
   }
   Result.Files.merge(Unused);
 
+  // An error in a header comes from each file that includes it, and is one entry of a baseline.
+  addInOrder(Errors.Findings, {});
   Analysing.keepWanted(P, Errors);
   Done.Left.Notes.merge(Errors.Notes);
+  Done.Left.InBaseline += Errors.InBaseline;
   addInOrder(Done.Left.Findings, Errors.Findings);
   for (Finding &Found : Errors.Findings)
     Found.Where = unshifted(Done.Made, Found.Where);
