@@ -61,7 +61,9 @@ std::string syntaxErrorIn(StringRef Text) {
   return readThrough(Stream.begin()->getRoot(), 0) ? First : "it nests too deeply.";
 }
 
-BuildCommand translate(const tooling::CompileCommand &Entry, const std::string &Database) {
+} // namespace
+
+BuildCommand commandOfEntry(const tooling::CompileCommand &Entry, const std::string &Database) {
   BuildCommand Command{BuildCommand::Listed, Database, Entry.Directory};
   for (ArrayRef<std::string> Rest = Entry.CommandLine; !Rest.empty();) {
     StringRef Next = Rest.consume_front();
@@ -85,8 +87,6 @@ BuildCommand translate(const tooling::CompileCommand &Entry, const std::string &
   return Command;
 }
 
-} // namespace
-
 Expected<std::vector<BuildCommand>> readDatabase(const Scope &Wanted, StringRef Folder) {
   Folder.consume_back(DatabaseName);
   std::string Path = Folder.empty() ? findDatabase(Wanted)
@@ -106,7 +106,7 @@ Expected<std::vector<BuildCommand>> readDatabase(const Scope &Wanted, StringRef 
   if (!Database)
     return failure("{0}: {1} Generate it again, or delete it", Path, Problem);
   for (const tooling::CompileCommand &Entry : Database->getAllCompileCommands())
-    Commands.push_back(translate(Entry, Path));
+    Commands.push_back(commandOfEntry(Entry, Path));
   return Commands;
 }
 

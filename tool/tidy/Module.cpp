@@ -1,6 +1,7 @@
 #include "matchers/model/CompileError.h"
 #include "matchers/project/Readers.h"
 #include "matchers/source/Suppressions.h"
+#include "tool/tidy/NvccDatabase.h"
 #include "tool/tidy/UnitFindings.h"
 
 #include "clang-tidy/ClangTidyCheck.h"
@@ -16,7 +17,7 @@ using namespace clang::tidy;
 namespace cuda_migrate {
 namespace {
 
-/// What the checks of one unit share, so that it is analysed once.
+/// What the checks of one translation unit share, so that it is analysed once.
 struct SharedUnit {
   TidyUnit Unit;
   std::map<std::string, FileID> Files;
@@ -32,6 +33,8 @@ void readFlags(const Preprocessor &PP, TidyUnit &Unit) {
       Flags.push_back("-include=" + Header.str());
   if (PP.getLangOpts().CUDA && languageOf(Unit.File) != cuda_migrate::Language::Cuda)
     Flags.emplace_back("-xcu");
+  if (PP.getLangOpts().GPURelocatableDeviceCode)
+    Flags.emplace_back("-rdc=true");
   for (const auto &Entry : PP.getHeaderSearchInfo().getHeaderSearchOpts().UserEntries)
     if (Entry.Group == frontend::Angled || Entry.Group == frontend::Quoted)
       Flags.push_back("-I" + Entry.Path);
@@ -112,7 +115,7 @@ private:
 class Module : public ClangTidyModule {
 public:
   void addCheckFactories(ClangTidyCheckFactories &Factories) override {
-    // A unit's checks are destroyed before those of the next are made.
+    // A translation unit's checks are destroyed before those of the next are made.
     auto Current = std::make_shared<std::weak_ptr<SharedUnit>>();
     for (const Rule &Next : allRules())
       // clang-tidy shows errors itself.
@@ -129,6 +132,9 @@ public:
 
 // NOLINTNEXTLINE(bugprone-throwing-static-initialization): this is how a plugin registers.
 const ClangTidyModuleRegistry::Add<Module> Registration("cuda-migrate", "Migrates old CUDA code.");
+
+/// clang-tidy loads its plugins before it reads the compilation database.
+[[gnu::constructor]] void onLoad() { installNvccDatabase(); }
 
 } // namespace
 } // namespace cuda_migrate

@@ -5,7 +5,7 @@
 
 namespace cuda_migrate {
 
-/// What clang-tidy knows of the unit that it is checking.
+/// What clang-tidy knows of the translation unit that it is checking.
 struct TidyUnit {
   std::string File;
   /// The files that it has read, and those among them that it reports on.
