@@ -1,6 +1,7 @@
 #include "tool/server/Workspace.h"
 
 #include "matchers/project/Readers.h"
+#include "matchers/source/Disk.h"
 #include "tool/options/Configuration.h"
 #include "tool/report/Summary.h"
 
@@ -12,10 +13,9 @@ using namespace llvm;
 
 namespace cuda_migrate {
 
-Workspace::Stamp Workspace::stampOf(const std::string &Path) {
-  sys::fs::file_status Status;
-  return sys::fs::status(Path, Status) ? Stamp()
-                                       : Stamp(Status.getLastModificationTime(), Status.getSize());
+bool Workspace::areCurrent(const Stamps &Taken) {
+  return !Taken.empty() &&
+         all_of(Taken, [](const auto &Entry) { return diskStampOf(Entry.first) == Entry.second; });
 }
 
 Error Workspace::setUp(const std::string &File) {
@@ -36,7 +36,7 @@ Error Workspace::setUp(const std::string &File) {
   for (StringRef Above = Dir; !Above.empty(); Above = sys::path::parent_path(Above))
     Sources.push_back((Above + "/" + ConfigurationName).str());
   for (const std::string &Path : Sources)
-    SettingStamps[Path] = stampOf(Path);
+    SettingStamps[Path] = diskStampOf(Path);
   return Session::open(Given, Wanted).moveInto(Tools);
 }
 
@@ -45,18 +45,28 @@ void Workspace::readDisk(const Buffers &Open) {
   // If Git fails now, its last answer stands.
   consumeError(Wanted.askGit());
   Omissions Skipped;
-  // A folder's stamp shows files that come and go.
   std::set<std::string> Folders;
   Disk = readTree(Wanted, Skipped, &Folders);
-  Folders.insert(Wanted.Root + "/.gitignore");
+  std::vector<std::string> Watched = {Wanted.Root + "/.gitignore"};
+  // The stamp of a folder's listing shows files that come and go.
+  for (const std::string &Folder : Folders)
+    Watched.push_back(Folder + "/.");
+  append_range(Watched, make_first_range(Disk.Files));
+  append_range(Watched, make_first_range(Disk.OtherFiles));
   TreeStamps.clear();
-  for (const std::string &Path : concat<const std::string>(Folders, make_first_range(Disk.Files),
-                                                           make_first_range(Disk.OtherFiles)))
-    TreeStamps[Path] = stampOf(Path);
+  for (const std::string &Path : Watched)
+    TreeStamps[Path] = diskStampOf(Path);
 }
 
-void Workspace::noteChange(const std::string &File) {
-  if (isCode(File) && !P.has(File))
+void Workspace::noteChange(const std::string &Path) {
+  // CMake keeps the include folders of a database's commands in response files.
+  if (SettingStamps.contains(Path) || Path.ends_with(".rsp"))
+    SettingStamps.clear();
+  if (TreeStamps.contains(Path) || Path.ends_with("/.gitignore"))
+    TreeStamps.clear();
+  // Any translation unit may read a header from outside the project, or from a build folder.
+  bool MayBeFolder = !sys::path::has_extension(Path) && !sys::fs::is_regular_file(Path);
+  if (!P.has(Path) && (isCode(Path) || MayBeFolder))
     P.Parses.clear();
 }
 
@@ -75,7 +85,7 @@ void Workspace::takeText(const Buffers &Open) {
   auto IsSame = [&](const std::string &Path) {
     return P.has(Path) && Next.has(Path) && P.file(Path).text() == Next.file(Path).text();
   };
-  // Any unit may depend on a build file, or on a header that comes or goes.
+  // Any translation unit may depend on a build file, or on a header that comes or goes.
   if (P.OtherFiles.size() == Next.OtherFiles.size() &&
       all_of(make_first_range(Next.OtherFiles), IsSame) &&
       equal(make_first_range(P.Files), make_first_range(Next.Files))) {
@@ -94,12 +104,10 @@ Error Workspace::refresh(const Buffers &Open, const std::function<bool()> &IsSta
   Found = {};
   FixedAll.clear();
   Thorough.reset();
-  auto Differs = [](const auto &Entry) { return stampOf(Entry.first) != Entry.second; };
-  if (!Tools || any_of(SettingStamps, Differs))
+  if (!Tools || !areCurrent(SettingStamps))
     if (Error Stuck = setUp(Open.begin()->first))
       return Stuck;
-  if (TreeStamps.empty() || any_of(TreeStamps, Differs) ||
-      !equal(Wanted.Paths, make_first_range(Open)))
+  if (!areCurrent(TreeStamps) || !equal(Wanted.Paths, make_first_range(Open)))
     readDisk(Open);
   takeText(Open);
   SaveAndRestore Quickly(Tools->libraryDepth(), LibraryDepth::Findings);
@@ -108,6 +116,22 @@ Error Workspace::refresh(const Buffers &Open, const std::function<bool()> &IsSta
   Found.Notes.merge(Tools->notesOn(P));
   addMissingHeaders(P, Found.Notes);
   return Error::success();
+}
+
+std::vector<const Finding *> Workspace::findingsIn(const std::string &File) const {
+  std::vector<const Finding *> InFile;
+  for (const Finding &Next : Found.Findings)
+    if (Next.Where.File == File)
+      InFile.push_back(&Next);
+  return InFile;
+}
+
+std::vector<const Finding *> Workspace::fixableIn(const std::string &File) const {
+  std::vector<const Finding *> Fixable = findingsIn(File);
+  erase_if(Fixable, [&](const Finding *Next) {
+    return !Next->Remedy || !(Next->Remedy->safe() || Given.UnsafeFixes);
+  });
+  return Fixable;
 }
 
 std::string Workspace::failureOf(const std::string &File) const {

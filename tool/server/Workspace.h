@@ -2,8 +2,6 @@
 
 #include "tool/engine/Session.h"
 
-#include "llvm/Support/Chrono.h"
-
 namespace cuda_migrate {
 
 /// The unsaved text of open files, by real path.
@@ -18,11 +16,15 @@ public:
   /// Analyses the open files. Gives up, with no findings, once `IsStale` says so.
   llvm::Error refresh(const Buffers &Open, const std::function<bool()> &IsStale);
 
-  /// The project's own files are watched anyway. A header from elsewhere may be in any unit.
-  void noteChange(const std::string &File);
+  /// The editor says that a file or a folder has changed, which its stamp may not show.
+  void noteChange(const std::string &Path);
+  /// Whether the project's files and settings on disk are as the last analysis read them.
+  bool matchesDisk() const { return Tools && areCurrent(SettingStamps) && areCurrent(TreeStamps); }
 
   const Program &program() const { return P; }
-  llvm::ArrayRef<Finding> findings() const { return Found.Findings; }
+  std::vector<const Finding *> findingsIn(const std::string &File) const;
+  /// Those that `fixAll` starts from.
+  std::vector<const Finding *> fixableIn(const std::string &File) const;
   const std::set<std::string> &notes() const { return Found.Notes; }
   /// Why an open file was not checked, if it was not.
   std::string failureOf(const std::string &File) const;
@@ -33,9 +35,9 @@ public:
   llvm::Expected<Changes> fixAll(const std::string &File);
 
 private:
-  using Stamp = std::pair<llvm::sys::TimePoint<>, uint64_t>;
+  using Stamps = std::map<std::string, uint64_t>;
 
-  static Stamp stampOf(const std::string &Path);
+  static bool areCurrent(const Stamps &Taken);
   llvm::Error setUp(const std::string &File);
   void readDisk(const Buffers &Open);
   void takeText(const Buffers &Open);
@@ -49,7 +51,7 @@ private:
   /// `P` with all errors in libraries, which a fix must not add to.
   std::optional<Program> Thorough;
   /// Of what `Tools` and `Disk` were made from.
-  std::map<std::string, Stamp> SettingStamps, TreeStamps;
+  Stamps SettingStamps, TreeStamps;
   Analysis Found;
   std::map<std::string, Changes> FixedAll;
 };
