@@ -42,8 +42,8 @@ constexpr Entry Formats[] = {{"text"},   {"concise"},  {"json"}, {"sarif"}, {"gi
 constexpr Entry ColorModes[] = {{"auto"}, {"always"}, {"never"}};
 
 /// These only say how a run reports. A command that it suggests goes without them.
-constexpr StringRef ReportOptions[] = {"--format", "--exit-zero", "--statistics",
-                                       "--color",  "--verbose",   "--interactive"};
+constexpr StringRef ReportOptions[] = {"--format",  "--exit-zero",   "--statistics", "--color",
+                                       "--verbose", "--interactive", "--no-cache"};
 
 /// Options of other tools, and what does the same here.
 constexpr std::pair<StringRef, StringRef> ForeignOptions[] = {
@@ -58,6 +58,7 @@ bool mayBeMeant(StringRef Known, StringRef Typed) {
   Known = Known.ltrim('-');
   Typed = Typed.ltrim('-');
   return (Typed.size() > 2 && Known.contains(Typed)) ||
+         std::ranges::is_permutation(Known, Typed) ||
          Known.edit_distance(Typed) <= (Typed.size() + 1) / 3;
 }
 

@@ -134,7 +134,8 @@ const RuleRegistration ThirtyTwoBitBuildRule({
     .Needed = from<12000>,
     .Match = matchWordSizeUses,
     .Plan = planThirtyTwoBitBuild,
-    .Symptoms = {{.Pattern = "Unknown option '-(m32|-machine)|32 bit compilation is only",
+    .Symptoms = {{.Pattern = "Unknown option '-(m32|-machine)|32 bit compilation is only|"
+                             "Value '32' is not defined for option 'machine'",
                   .Cause = "nvcc no longer builds 32-bit programs."}},
 });
 
