@@ -27,13 +27,28 @@ if(NOT Clang_FOUND)
   message(FATAL_ERROR "Clang 22's libraries were not found. Run scripts/install-dependencies.")
 endif()
 
+option(CUDA_MIGRATE_STATIC "Link Clang into the program, and leave out the clang-tidy plugin" OFF)
+option(CUDA_MIGRATE_WERROR "Treat warnings as errors" ON)
+set(CUDA_MIGRATE_CLANG_HEADERS ${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR} CACHE STRING
+    "Clang's resource folder when the program runs; a relative path starts from the program's folder")
+
 add_library(settings INTERFACE)
 target_include_directories(settings INTERFACE ${PROJECT_SOURCE_DIR})
 target_include_directories(settings SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
-target_compile_options(settings INTERFACE -Wall -Wextra -Werror -Wno-c++26-extensions -Wno-c23-extensions
-                       -Wno-missing-field-initializers)
+target_compile_options(settings INTERFACE -Wall -Wextra $<$<BOOL:${CUDA_MIGRATE_WERROR}>:-Werror>
+                       -Wno-c++26-extensions -Wno-c23-extensions -Wno-missing-field-initializers)
 target_compile_definitions(settings INTERFACE PROJECT_VERSION="${PROJECT_VERSION}")
-target_link_libraries(settings INTERFACE clang-cpp LLVM)
+if(CUDA_MIGRATE_STATIC)
+  # Clang's imported targets would bring in the shared LLVM. lld takes archives in any order.
+  file(GLOB archives ${LLVM_LIBRARY_DIR}/libclang[A-Z]*.a ${LLVM_LIBRARY_DIR}/libLLVM*.a)
+  find_library(STATIC_ZLIB libz.a HINTS ${LLVM_LIBRARY_DIR} REQUIRED)
+  find_library(STATIC_ZSTD libzstd.a HINTS ${LLVM_LIBRARY_DIR} REQUIRED)
+  target_link_libraries(settings INTERFACE ${archives} ${STATIC_ZLIB} ${STATIC_ZSTD} pthread rt dl)
+  target_link_options(settings INTERFACE -fuse-ld=lld -static-libstdc++ -static-libgcc
+                      LINKER:--gc-sections,--as-needed)
+else()
+  target_link_libraries(settings INTERFACE clang-cpp LLVM)
+endif()
 
 function(add_precompiled target)
   file(CONFIGURE OUTPUT ${target}.cpp CONTENT "")
@@ -117,13 +132,20 @@ endforeach()
 file(CONFIGURE OUTPUT api/Tables.inc CONTENT "${texts}const TableText Tables[] = {\n${list}};\n")
 set_source_files_properties(matchers/api/Rows.cpp PROPERTIES INCLUDE_DIRECTORIES ${PROJECT_BINARY_DIR}/api)
 set_source_files_properties(tool/frontend/Toolchain.cpp PROPERTIES COMPILE_DEFINITIONS
-  "CLANG_HEADERS=\"${LLVM_LIBRARY_DIR}/clang/${LLVM_VERSION_MAJOR}\"")
+  "CLANG_HEADERS=\"${CUDA_MIGRATE_CLANG_HEADERS}\"")
 
 add_executable(cuda-migrate tool/cli/Main.cpp)
 target_link_libraries(cuda-migrate PRIVATE rules tool-cli)
+install(TARGETS cuda-migrate)
 
-add_library(CudaMigrateTidy MODULE tool/tidy/Module.cpp)
-target_link_libraries(CudaMigrateTidy PRIVATE rules tool-tidy)
+# A plugin must share its Clang with clang-tidy.
+if(CUDA_MIGRATE_STATIC)
+  set_target_properties(tool-tidy PROPERTIES EXCLUDE_FROM_ALL ON)
+else()
+  add_library(CudaMigrateTidy MODULE tool/tidy/Module.cpp)
+  target_link_libraries(CudaMigrateTidy PRIVATE rules tool-tidy)
+  install(TARGETS CudaMigrateTidy LIBRARY DESTINATION lib)
+endif()
 
 # The program finds these relative to itself, in the build folder as in an installation.
 function(add_resources folder name)
@@ -139,7 +161,6 @@ add_resources(tool/frontend/include include)
 add_resources(matchers/rules/sdk/helpers include/sdk-parts)
 add_resources(tool/report/page page)
 add_resources(docs/rules rules)
-install(TARGETS cuda-migrate CudaMigrateTidy LIBRARY DESTINATION lib)
 add_subdirectory(packaging)
 
 include(CTest)

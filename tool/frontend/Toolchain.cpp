@@ -13,6 +13,8 @@
 #include "llvm/Support/Path.h"
 #include "llvm/Support/Process.h"
 #include "llvm/Support/Program.h"
+#include "llvm/TargetParser/Host.h"
+#include "llvm/TargetParser/Triple.h"
 
 #include <dlfcn.h>
 
@@ -62,11 +64,51 @@ template <class Function> std::string fileWith(Function *Code) {
   return std::string(Path);
 }
 
+std::string besideProgram(const Twine &Path) {
+  return pathFrom(sys::path::parent_path(fileWith(findResource)), Path.str());
+}
+
+std::vector<std::string> childrenOf(const Twine &Dir) {
+  std::vector<std::string> Paths;
+  std::error_code Failed;
+  for (sys::fs::directory_iterator Entry(Dir, Failed), End; !Failed && Entry != End;
+       Entry.increment(Failed))
+    Paths.push_back(Entry->path());
+  return Paths;
+}
+
+/// The native GCCs below a prefix, such as /usr/lib/gcc/x86_64-linux-gnu/12, the newest first.
+std::vector<std::string> gccsIn(StringRef Prefix) {
+  std::vector<std::string> Found;
+  Triple::ArchType Native = Triple(sys::getProcessTriple()).getArch();
+  for (StringRef Below : {"/lib/gcc", "/lib64/gcc"})
+    for (const std::string &Dir : childrenOf(Prefix + Below))
+      if (Triple Target(Triple::normalize(sys::path::filename(Dir)));
+          Target.getArch() == Native && Target.isOSLinux())
+        append_range(Found, childrenOf(Dir));
+  stable_sort(Found, [](StringRef Left, StringRef Right) {
+    return sys::path::filename(Left).compare_numeric(sys::path::filename(Right)) > 0;
+  });
+  return Found;
+}
+
+std::vector<std::string> prefixesForGcc() {
+  std::vector<std::string> Prefixes;
+  SmallString<128> Real;
+  if (ErrorOr<std::string> Compiler = sys::findProgramByName("g++");
+      Compiler && !sys::fs::real_path(*Compiler, Real))
+    Prefixes.push_back(pathFrom(Real, "../.."));
+  if (std::optional<std::string> Conda = sys::Process::GetEnv("CONDA_PREFIX"))
+    Prefixes.push_back(*Conda);
+  Prefixes.push_back(besideProgram(".."));
+  Prefixes.emplace_back("/usr");
+  return Prefixes;
+}
+
 } // namespace
 
 Expected<std::string> findResource(StringRef Name) {
-  std::string Path = pathFrom(sys::path::parent_path(fileWith(findResource)),
-                              ("../share/cuda-migrate/" + Name).str());
+  std::string Path = besideProgram("../share/cuda-migrate/" + Name);
   if (!sys::fs::exists(Path))
     return failure("{0} is missing; keep the folders bin and share together, or build again", Path);
   return Path;
@@ -87,13 +129,39 @@ Expected<Toolchain> Toolchain::find(StringRef CudaPath) {
     return Missing;
   if (Error Missing = findResource("include").moveInto(Found.OwnHeaders))
     return Missing;
-  if (!sys::fs::exists(CLANG_HEADERS "/include/stddef.h"))
-    return failure("Clang's own headers are not in {0}; install libclang-common-22-dev",
-                   CLANG_HEADERS);
-  for (Language Lang : {Language::C, Language::Cxx, Language::Cuda})
+  Found.ClangResources = besideProgram(CLANG_HEADERS);
+  if (!sys::fs::exists(Found.ClangResources + "/include/stddef.h"))
+    return failure("Clang's own headers are not in {0}; {1}", Found.ClangResources,
+                   sys::path::is_absolute(CLANG_HEADERS)
+                       ? "install libclang-common-22-dev"
+                       : "keep the folders bin and lib together, or install again");
+  if (Error Missing = Found.findStandardLibrary())
+    return Missing;
+  for (Language Lang : {Language::C, Language::Cuda})
     if (Error Refused = Found.configure(Lang))
       return Refused;
   return Found;
+}
+
+/// Configures C++. Clang chooses the system's newest GCC, even one that is installed without g++.
+Error Toolchain::findStandardLibrary() {
+  auto Finds = [&](StringRef Header) {
+    return any_of(Invocations.at(Language::Cxx)->getHeaderSearchOpts().UserEntries,
+                  [&](const auto &Entry) { return sys::fs::exists(Entry.Path + "/" + Header); });
+  };
+  auto IsComplete = [&] { return Finds("cstdlib") && Finds("features.h"); };
+  if (Error Refused = configure(Language::Cxx))
+    return Refused;
+  if (IsComplete())
+    return Error::success();
+  for (const std::string &Prefix : prefixesForGcc())
+    for (const std::string &Dir : gccsIn(Prefix)) {
+      Gcc = Dir;
+      if (!errorToBool(configure(Language::Cxx)) && IsComplete())
+        return Error::success();
+    }
+  return failure("the C++ standard headers were not found; install g++ (gcc-c++ on RHEL, gxx in "
+                 "conda), or put one on the PATH");
 }
 
 Expected<Toolchain> Toolchain::forDevice(StringRef Gpu) const {
@@ -108,14 +176,17 @@ Error Toolchain::configure(Language Lang) {
   std::string Headers = Toolkit.empty() ? OwnHeaders + "/no-toolkit" : Toolkit + "/include";
   std::string Libraries = Headers + "/cccl", ToolkitOption = "--cuda-path=" + Toolkit;
   std::string Optional = OwnHeaders + "/optional", Gpu = "--cuda-gpu-arch=sm_" + Architecture;
+  std::string GccOption = "--gcc-install-dir=" + Gcc;
   // Without spell checking, Clang does not "correct" h_table to d_table.
-  std::vector<const char *> Arguments = {"clang", "-fsyntax-only", "-resource-dir", CLANG_HEADERS,
-                                         "-Wno-everything", "-ferror-limit=0",
-                                         "-fno-spell-checking", "-fno-caret-diagnostics",
-                                         // The C library must stay behind the C++ one.
-                                         Toolkit == "/usr" ? "-idirafter" : "-isystem",
-                                         Headers.c_str(), "-isystem", Libraries.c_str()};
+  std::vector<const char *> Arguments = {
+      "clang", "-fsyntax-only", "-resource-dir", ClangResources.c_str(), "-Wno-everything",
+      "-ferror-limit=0", "-fno-spell-checking", "-fno-caret-diagnostics",
+      // The C library must stay behind the C++ one.
+      Toolkit == "/usr" ? "-idirafter" : "-isystem", Headers.c_str(), "-isystem",
+      Libraries.c_str()};
   auto Add = [&](std::initializer_list<const char *> More) { append_range(Arguments, More); };
+  if (!Gcc.empty())
+    Add({GccOption.c_str()});
   if (Lang == Language::C)
     Add({"-xc", "-std=gnu17"});
   else

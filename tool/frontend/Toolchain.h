@@ -37,8 +37,11 @@ public:
 
 private:
   llvm::Error configure(Language Lang);
+  llvm::Error findStandardLibrary();
 
-  std::string Toolkit, OwnHeaders;
+  std::string Toolkit, OwnHeaders, ClangResources;
+  /// The GCC whose standard headers are read. Empty for the one that Clang chooses.
+  std::string Gcc;
   /// Empty for the host pass.
   std::string Architecture;
   bool Plain = false;
