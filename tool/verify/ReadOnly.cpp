@@ -2,6 +2,7 @@
 
 #include "matchers/model/Failure.h"
 #include "matchers/source/Program.h"
+#include "tool/verify/Landlock.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Errno.h"
@@ -9,7 +10,6 @@
 
 #include <fcntl.h>
 #include <fstream>
-#include <linux/landlock.h>
 #include <sched.h>
 #include <sys/mount.h>
 #include <sys/prctl.h>
