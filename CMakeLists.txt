@@ -16,8 +16,7 @@ set(CMAKE_CXX_STANDARD 20)
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
-set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
-# CMake would leave room for it with an empty entry, which means the working folder.
+# CMake would leave room for the installed run path with an empty entry, which means the working folder.
 set(CMAKE_BUILD_WITH_INSTALL_RPATH ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
@@ -25,6 +24,17 @@ set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 find_package(Clang 22.1 CONFIG HINTS /usr/lib/llvm-22)
 if(NOT Clang_FOUND)
   message(FATAL_ERROR "Clang 22's libraries were not found. Run scripts/install-dependencies.")
+endif()
+
+# Debian's Clang is on the loader's own path, and its packages may have no run path.
+set(shared_clang libclang-cpp.so.${LLVM_VERSION_MAJOR}.${LLVM_VERSION_MINOR})
+file(REAL_PATH ${LLVM_LIBRARY_DIR}/${shared_clang} linked_clang)
+set(system_clang /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/${shared_clang})
+if(EXISTS ${system_clang})
+  file(REAL_PATH ${system_clang} system_clang)
+endif()
+if(NOT linked_clang STREQUAL system_clang)
+  set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 endif()
 
 option(CUDA_MIGRATE_STATIC "Link Clang into the program, and leave out the clang-tidy plugin" OFF)

@@ -11,9 +11,11 @@ install(DIRECTORY ../docs ../examples DESTINATION share/doc/cuda-migrate)
 
 set(CPACK_GENERATOR DEB)
 set(CPACK_STRIP_FILES ON)
-set(CPACK_PACKAGE_CONTACT "The cuda-migrate project" CACHE STRING "The package's maintainer")
+set(CPACK_PROJECT_CONFIG_FILE ${CMAKE_CURRENT_SOURCE_DIR}/debian/options.cmake)
 set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "takes old CUDA code to a current toolkit")
-set(CPACK_PACKAGE_DESCRIPTION "Finds and fixes what later CUDA Toolkits removed or changed, in sources and build files.")
+set(CPACK_PACKAGE_DESCRIPTION "Finds and fixes what later CUDA Toolkits removed or changed, in sources and
+build files. It parses the code with Clang, compiles the result with nvcc where
+there is one, and reports what needs a manual change.")
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_PACKAGE_SECTION devel)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)

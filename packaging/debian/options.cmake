@@ -1,0 +1,18 @@
+# A package's maintainer is whoever builds it, named as for Debian's own tools, or else as for Git.
+function(identify part variable key)
+  set(value "$ENV{${variable}}")
+  if(NOT value)
+    execute_process(COMMAND git config ${key} OUTPUT_VARIABLE value OUTPUT_STRIP_TRAILING_WHITESPACE)
+  endif()
+  if(NOT value)
+    message(FATAL_ERROR "A Debian package names its maintainer. Set ${variable}, or Git's ${key}.")
+  endif()
+  set(${part} "${value}" PARENT_SCOPE)
+endfunction()
+
+if(CPACK_GENERATOR STREQUAL DEB)
+  identify(name DEBFULLNAME user.name)
+  identify(address DEBEMAIL user.email)
+  set(CPACK_DEBIAN_PACKAGE_MAINTAINER "${name} <${address}>")
+  set(CPACK_PRE_BUILD_SCRIPTS ${CMAKE_CURRENT_LIST_DIR}/prepare.cmake)
+endif()
