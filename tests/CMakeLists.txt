@@ -27,6 +27,7 @@ add_test(NAME compare-headers COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/api-tables/tes
 set_tests_properties(compare-headers PROPERTIES SKIP_RETURN_CODE 77)
 
 add_test(NAME install COMMAND ${PROJECT_SOURCE_DIR}/packaging/try ${PROJECT_BINARY_DIR})
+add_test(NAME github-action COMMAND ${PROJECT_SOURCE_DIR}/packaging/action/try.py ${PROJECT_BINARY_DIR})
 
 set(bundle ${PROJECT_BINARY_DIR}/round-trip)
 add_test(NAME round-trip.migrate COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/round-trip/bundle ${tool} ${bundle})
