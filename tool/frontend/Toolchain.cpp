@@ -86,8 +86,9 @@ std::vector<std::string> gccsIn(StringRef Prefix) {
       if (Triple Target(Triple::normalize(sys::path::filename(Dir)));
           Target.getArch() == Native && Target.isOSLinux())
         append_range(Found, childrenOf(Dir));
-  stable_sort(Found, [](StringRef Left, StringRef Right) {
-    return sys::path::filename(Left).compare_numeric(sys::path::filename(Right)) > 0;
+  sort(Found, [](StringRef Left, StringRef Right) {
+    int Order = sys::path::filename(Left).compare_numeric(sys::path::filename(Right));
+    return Order != 0 ? Order > 0 : Left < Right;
   });
   return Found;
 }
