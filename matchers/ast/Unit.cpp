@@ -3,6 +3,7 @@
 #include "matchers/ast/AbsentHeaders.h"
 #include "matchers/ast/DeviceSymbols.h"
 #include "matchers/ast/Indexer.h"
+#include "matchers/ast/LeakedMacros.h"
 #include "matchers/ast/Pastes.h"
 #include "matchers/ast/Scopes.h"
 #include "matchers/model/Profile.h"
@@ -117,6 +118,9 @@ Unit::Unit(Preprocessor &Preprocessing, const Program &Project, std::string Stan
   auto Watcher = std::make_unique<Pastes>(PP, [this](SourceLocation At) { return inProject(At); });
   Pasted = Watcher.get();
   PP.addPPCallbacks(std::move(Watcher));
+  auto Leaks = std::make_unique<LeakedMacros>(*this);
+  Leaked = Leaks.get();
+  PP.addPPCallbacks(std::move(Leaks));
   PP.setTokenWatcher([this](const Token &Next) {
     noteToken(Next);
     LastTokens = {Next.getKind(), LastTokens[0]};
@@ -231,6 +235,7 @@ void Unit::noteError(const Diagnostic &Error) {
   SmallString<128> Message;
   Error.FormatDiagnostic(Message);
   SourceLocation Where = Error.getLocation();
+  Leaked->noteError(Where);
   ParseError Found{expansion(Where).start(), Error.getID(), std::string(Message)};
   if (!Found.Where.valid() && Where.isValid())
     Found.Where.File = sources().getFilename(sources().getExpansionLoc(Where));

@@ -9,6 +9,7 @@
 
 namespace cuda_migrate {
 
+class LeakedMacros;
 class Pastes;
 
 /// One translation unit while its AST is alive: turns Clang's locations into spans of project
@@ -62,6 +63,7 @@ public:
   llvm::ArrayRef<clang::FileID> enteredFiles() const { return Entered; }
   /// The string literal tokens that came out of macros.
   llvm::ArrayRef<clang::SourceLocation> macroStrings() const { return MacroStrings; }
+  const LeakedMacros &leakedMacros() const { return *Leaked; }
 
   /// Empty for a file outside the project.
   const std::string &pathOf(clang::FileID File) const;
@@ -106,6 +108,7 @@ private:
   llvm::DenseMap<clang::SourceLocation, llvm::StringRef> ToolkitMacros;
   std::array<clang::tok::TokenKind, 2> LastTokens{};
   Pastes *Pasted = nullptr;
+  LeakedMacros *Leaked = nullptr;
   mutable std::set<std::string> PathNames;
   mutable llvm::DenseMap<clang::FileID, const std::string *> Paths;
   /// Project files that only the preprocessor found, through `#include MACRO`.

@@ -32,7 +32,7 @@ struct RuleOptions {
 
 /// Why a fix that relies on the toolkit's declarations is left without them.
 inline constexpr llvm::StringLiteral NoToolkit =
-    "it takes a CUDA Toolkit to check the fix; name one with --cuda-path";
+    "a CUDA Toolkit is needed to check the fix; name one with --cuda-path";
 
 /// What follows a name that nvcc, g++ or gcc does not know.
 #define UNDECLARED                                                                                 \

@@ -34,11 +34,14 @@ StringRef takeArgument(StringRef &Rest) {
 
 bool isParenthesis(StringRef Argument) { return Argument == "(" || Argument == ")"; }
 
+/// By the name of a macro or a function, in lower case.
+using ParameterLists = StringMap<std::vector<StringRef>>;
+
 /// Tells what one call is, and adds it with what it implies.
 class CallReader {
 public:
-  CallReader(Statement Parsed, StatementList &List)
-      : Call(std::move(Parsed)), Given(Call.Arguments), Found(List) {}
+  CallReader(Statement Parsed, StatementList &List, ParameterLists &Defined)
+      : Call(std::move(Parsed)), Given(Call.Arguments), Found(List), Parameters(Defined) {}
 
   void run() {
     if (is_contained({"if", "elseif", "else", "endif"}, Call.Keyword))
@@ -118,6 +121,10 @@ private:
       if (is_contained({"COMPILE_FLAGS", "LINK_FLAGS"}, Call.Words[Index - 1].Text))
         Call.Words[Index].Outer = Call.Words[Index].Text;
     Found.add(Call);
+    if (Call.Keyword == "macro" || Call.Keyword == "function")
+      Parameters[Given[0].lower()] = Given.drop_front();
+    for (auto [Name, Value] : zip(Parameters.lookup(Call.Keyword), Given))
+      assign({}, Name, Value);
     // A target's property does what the variable of that name does for all targets.
     size_t MaxValues = Call.Keyword == "set_property" ? Given.size() : 1;
     for (auto [Index, Next] : enumerate(Given))
@@ -129,6 +136,7 @@ private:
   Statement Call;
   ArrayRef<StringRef> Given;
   StatementList &Found;
+  ParameterLists &Parameters;
 };
 
 } // namespace
@@ -138,6 +146,7 @@ std::string unquoted(StringRef Argument) {
 }
 
 void readCMakeStatements(StringRef Text, StatementList &Found) {
+  ParameterLists Parameters;
   for (StringRef Rest = Text; !Rest.empty();) {
     StringRef Name = takeArgument(Rest);
     if (!skipBlanksAndComments(Rest).starts_with("("))
@@ -155,7 +164,7 @@ void readCMakeStatements(StringRef Text, StatementList &Found) {
         Call.Arguments.push_back(Next);
       Depth += int(Next == "(");
     } while (Depth > 0);
-    CallReader(std::move(Call), Found).run();
+    CallReader(std::move(Call), Found, Parameters).run();
   }
 }
 

@@ -37,6 +37,8 @@ bool isFortran(StringRef Path) {
   return is_contained({".cuf", ".f90", ".f95", ".f03", ".f08"}, sys::path::extension(Path).lower());
 }
 
+bool isQmakeFile(StringRef Path) { return Path.ends_with(".pro") || Path.ends_with(".pri"); }
+
 bool isObjectFile(StringRef Name) {
   StringRef Extension = sys::path::extension(Name);
   return is_contained({".o", ".obj", ".lo", ".cuo"}, Extension) || Extension.ends_with("_o");

@@ -39,6 +39,7 @@ std::string sourceBehind(const Program &P, llvm::StringRef Dir, llvm::StringRef 
 /// Whether a variable of a build sounds as if it turned the CUDA code on.
 bool isCudaSwitch(llvm::StringRef Name);
 
+bool isQmakeFile(llvm::StringRef Path);
 bool isObjectFile(llvm::StringRef Name);
 /// In free form.
 bool isFortran(llvm::StringRef Path);

@@ -48,7 +48,7 @@ TEST_P(RulePage, ExampleIsWhatFixDoes) {
                     "sync-depth-limit", "version-test"},
                    Name);
   if (StringRef(Fixed.Output)
-          .contains(NeedsDeclarations ? "no CUDA Toolkit was used" : "it takes a CUDA Toolkit"))
+          .contains(NeedsDeclarations ? "no CUDA Toolkit was used" : "a CUDA Toolkit is needed"))
     GTEST_SKIP() << "skipped: no CUDA Toolkit";
   EXPECT_EQ(Fixed.Status, 0) << Fixed.Output;
   for (const auto &[Path, Text] : After)

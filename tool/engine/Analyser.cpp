@@ -50,7 +50,7 @@ std::string obstacleTo(const Program &P, const Scope &Wanted, const Fix &Remedy,
               : Wanted.isExcluded(File)  ? "excluded"
                                          : "ignored by Git, generated, or in another repository");
     if (Wanted.OneUnit && !Wanted.OneUnit->contains(File))
-      return "it takes a change to " + P.displayPath(File) +
+      return "the fix would change " + P.displayPath(File) +
              ", outside this translation unit; run 'cuda-migrate fix'";
   }
   return "";

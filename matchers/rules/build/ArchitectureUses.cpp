@@ -21,6 +21,25 @@ std::vector<StringRef> referencesTo(StringRef Name, StringRef Text) {
   return Found;
 }
 
+void addWithValue(const Fix &Added, StringRef Name, StringRef Value, Fix &Change) {
+  for (const Edit &Next : Added.Edits) {
+    std::string Text = Next.Text;
+    std::vector<StringRef> References = referencesTo(Name, Next.Text);
+    for (StringRef Reference : reverse(References))
+      Text.replace(Reference.begin() - Next.Text.data(), Reference.size(), Value);
+    Change.Edits.insert({Next.Where, Text});
+  }
+  Change.Assumption = Added.Assumption;
+}
+
+std::vector<StringRef> architectureValuesIn(const Statement &User) {
+  std::vector<StringRef> Values;
+  for (ArrayRef<StringRef> Names : {ArrayRef(NvccArchOptions), {CodeOptions}, {GencodeOptions}})
+    for (const WrittenOption &Option : optionsIn(User, Names))
+      Values.push_back(Option.Value);
+  return Values;
+}
+
 class UseEditor {
 public:
   UseEditor(Retargeting &Shared, const Statement &Kept) : Job(Shared), Assignment(Kept) {}
@@ -43,23 +62,13 @@ public:
       return std::nullopt;
     for (auto [In, Reference] : Uses)
       replace(*In, Reference, New, Change);
-    for (const Edit &Next : Added.Edits) {
-      std::string Text = Next.Text;
-      std::vector<StringRef> References = referencesTo(Assignment.Name, Next.Text);
-      for (StringRef Reference : reverse(References))
-        Text.replace(Reference.begin() - Next.Text.data(), Reference.size(), New);
-      Change.Edits.insert({Next.Where, Text});
-    }
-    Change.Assumption = Added.Assumption;
+    addWithValue(Added, Assignment.Name, New, Change);
     return std::move(Change);
   }
 
 private:
   void findUses(const Statement &User, const Holders &Known) {
-    std::vector<StringRef> Texts;
-    for (ArrayRef<StringRef> Names : {ArrayRef(NvccArchOptions), {CodeOptions}, {GencodeOptions}})
-      for (const WrittenOption &Option : optionsIn(User, Names))
-        Texts.push_back(Option.Value);
+    std::vector<StringRef> Texts = architectureValuesIn(User);
     if (Texts.empty() && Known.contains(&User))
       append_range(Texts, map_range(User.Words, std::mem_fn(&WrittenWord::Text)));
     for (StringRef Text : Texts)
@@ -158,6 +167,34 @@ bool isTranslated(Retargeting &Job, const Statement &Assignment, StringRef Value
 std::optional<Fix> retargetUsesOnly(Retargeting &Job, const Statement &Assignment,
                                     const Holders &Known, const Fix &Added) {
   return UseEditor(Job, Assignment).run(Known, Added);
+}
+
+std::optional<Fix> retargetTemplate(Retargeting &Job, const Statement &Assignment,
+                                    const Fix &Added) {
+  constexpr StringRef Parameter = "1";
+  auto IsOldOrHandedOn = [&](const WrittenWord &Word) {
+    std::optional<Architecture> Value = asArchitecture(Word.Text);
+    return Value ? Value->Number < Job.Oldest && Value->Prefix.empty() : Word.Text.starts_with("$");
+  };
+  if (Assignment.Language != BuildFileKind::Make || Assignment.Keyword == "?=" ||
+      Job.Targets.size() > 1 || !all_of(Assignment.Words, IsOldOrHandedOn) ||
+      Job.Text.assignmentsTo(Assignment.Name, Assignment).size() != 1)
+    return std::nullopt;
+  Fix Change;
+  for (const Statement &User : Job.Text.beside(Assignment))
+    for (StringRef Value : architectureValuesIn(User))
+      for (StringRef Reference : referencesTo(Parameter, Value)) {
+        Statements Sources = holdersOf(Job, Reference, User);
+        if (!is_contained(Sources, &Assignment) || any_of(Sources, [&](const Statement *Source) {
+              return !all_of(Source->Words, IsOldOrHandedOn);
+            }))
+          return std::nullopt;
+        replace(User, Reference, Job.New, Change);
+      }
+  if (Change.Edits.empty())
+    return std::nullopt;
+  addWithValue(Added, Parameter, Job.New, Change);
+  return Change;
 }
 
 } // namespace cuda_migrate

@@ -225,6 +225,10 @@ private:
       if (std::optional<Fix> Narrow = retargetUsesOnly(Job, In, Known, Added);
           Narrow && Job.Text.sideEffectOf(*Narrow).empty() && !derivedHasOtherUse(In, Done.Highest))
         return Job.report(In, Done.First, *Narrow);
+    for (const Fix &Added : Additions)
+      if (std::optional<Fix> Narrow = retargetTemplate(Job, In, Added);
+          Narrow && Job.Text.sideEffectOf(*Narrow).empty())
+        return Job.report(In, Done.First, *Narrow);
     // It was taken for its name alone, and it only names other things.
     if (!Known.contains(&In) && !Job.Text.usesOf(In).empty() && !Done.Selects) {
       for (const WrittenWord &Word : In.Words)

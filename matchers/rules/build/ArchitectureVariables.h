@@ -57,5 +57,9 @@ Statements usesBehindHandovers(Retargeting &Job, const Statement &Assignment);
 /// the options that they gain.
 std::optional<Fix> retargetUsesOnly(Retargeting &Job, const Statement &Assignment,
                                     const Holders &Known, const Fix &Added);
+/// The same for `compute_$(1)` in a `define` that is called with old values only, which also name
+/// its files.
+std::optional<Fix> retargetTemplate(Retargeting &Job, const Statement &Assignment,
+                                    const Fix &Added);
 
 } // namespace cuda_migrate

@@ -87,8 +87,22 @@ void reviewTestOperator(PolicyReview &Review, const Statement &Call) {
       Review.assume(64, Call, "TEST is meant as the operator");
 }
 
+/// Whether only `configure_file` reads the file, and replaces its `@NAME@` before CMake runs it.
+bool isTemplate(const CMakeProject &Project, const SourceFile &File) {
+  StringRef Stem = sys::path::stem(File.path());
+  Stem.consume_front("Find");
+  auto Names = [&](ArrayRef<StringRef> Commands) {
+    return any_of(Project.Calls, [&](const Statement *Call) {
+      return is_contained(Commands, Call->Keyword) &&
+             StringRef(argumentOf(*Call, 0)).contains(Stem);
+    });
+  };
+  return Stem != "CMakeLists" && Names({"configure_file"}) && !Names({"include", "find_package"});
+}
+
 void reviewAtSigns(PolicyReview &Review, const Statement &Call) {
-  if (Call.Keyword == "string" && argumentOf(Call, 0) == "CONFIGURE")
+  if ((Call.Keyword == "string" && argumentOf(Call, 0) == "CONFIGURE") ||
+      isTemplate(Review.Project, *Call.File))
     return;
   for (StringRef Argument : Call.Arguments)
     for (StringRef Name : referencesIn(Argument))

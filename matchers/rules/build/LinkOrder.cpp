@@ -113,8 +113,37 @@ bool runsHostLinker(BuildChecker &Text, const Statement &Command) {
          none_of(Names, [](StringRef Name) { return Name.contains_insensitive("libtool"); });
 }
 
+/// CMake puts these flags before the object files.
+void checkLinkerFlags(BuildChecker &Text, const Statement &In) {
+  auto IsDropped = [&](const WrittenWord &Word) {
+    StringRef Name = Word.Text.drop_front(std::min<size_t>(2, Word.Text.size()));
+    // The compiler links these by itself.
+    return isLibrary(Word.Text) && !Name.empty() &&
+           !is_contained({"c", "m", "dl", "rt", "pthread", "stdc++", "gomp"}, Name) &&
+           none_of(Text.inFilesWith({Name}), [&](const Statement *Other) {
+             return Other->Keyword.ends_with("link_libraries") &&
+                    hasWord(*Other, {Name, Word.Text});
+           });
+  };
+  auto First = find_if(In.Words, IsDropped);
+  // Without quotes, a second word would make a list of the string.
+  if (First == In.Words.end() || !First->Quote || isForOtherSystem(In) ||
+      In.File->text().contains("as-needed") || mentions(In, "-static") ||
+      !holdsCuda(Text.program(), Text.program().Root))
+    return;
+  Fix Change;
+  insertAfter(In, First->Text.take_front(0), "-Wl,--no-as-needed ", Change);
+  Text.report(In, First->Text,
+              "CMake puts these libraries before the object files, so the linker drops them",
+              Change);
+}
+
 void planLinkOrder(Planner &Plan) {
   BuildChecker Text(Plan);
+  for (const Statement *Next : Text.inFilesWith({"CMAKE_EXE_LINKER_FLAGS"}))
+    if (Next->What == Statement::Assignment && Next->Name == "CMAKE_EXE_LINKER_FLAGS" &&
+        Next->Language == BuildFileKind::CMake)
+      checkLinkerFlags(Text, *Next);
   if (!Text.inFilesWith({"-lcu"}).empty())
     for (const Statement *Next : Text.inFilesWith({"-o"}))
       if (isShellCommand(*Next) && !isForOtherSystem(*Next) && runsHostLinker(Text, *Next))
@@ -123,7 +152,7 @@ void planLinkOrder(Planner &Plan) {
 
 const RuleRegistration LinkOrderRule({
     .Name = "link-order",
-    .Summary = "the CUDA libraries are linked before the object files that need them",
+    .Summary = "libraries are linked before the object files that need them",
     .Needed = from<7000>,
     .Plan = planLinkOrder,
     .Symptoms =

@@ -10,6 +10,7 @@ namespace cuda_migrate {
 namespace {
 
 constexpr unsigned OldestGcc = 6;
+constexpr StringRef HostCompilerOptions[] = {"-ccbin", "--compiler-bindir"};
 
 /// The `-4.4` of `/usr/bin/g++-4.4`.
 StringRef oldSuffixOf(StringRef Word) {
@@ -23,22 +24,67 @@ StringRef oldSuffixOf(StringRef Word) {
              : "";
 }
 
+/// The `4.4` of `/opt/gcc-4.4/bin`, `/opt/gcc/4.4.7/bin/g++` and `/opt/local/bin/g++-4.4`.
+StringRef oldVersionInPath(StringRef Path) {
+  for (StringRef Name : {"/gcc-", "/gcc/", "/g++-"}) {
+    StringRef Number = Path.split(Name).second.split('/').first;
+    if (Version Named;
+        Path.starts_with("/") && !Named.tryParse(Number) && Named.getMajor() < OldestGcc)
+      return Number;
+  }
+  return "";
+}
+
+std::vector<StringRef> hostCompilersOf(const Statement &In) {
+  std::vector<StringRef> Values;
+  for (size_t Index = 0; Index < In.Words.size(); ++Index)
+    if (std::optional<WrittenOption> Option = optionAt(In, Index, HostCompilerOptions))
+      Values.push_back(Option->Value);
+  return Values;
+}
+
+/// nvcc rejects such a compiler wherever it is installed.
+void checkPathForNvcc(BuildChecker &Text, const Statement &In, StringRef Value) {
+  auto Report = [&](const Statement &Naming, StringRef Path) {
+    if (StringRef Number = oldVersionInPath(Path);
+        !Number.empty() && oldSuffixOf(Path).empty() && !isForOtherSystem(Naming))
+      Text.report(In, Value,
+                  formatv("GCC {0} is too old for CUDA {1}", Number, Text.versions().Target),
+                  replacement(In, Value, "g++"));
+  };
+  Report(In, Value);
+  // The variable keeps its value, since other commands may use it.
+  if (std::vector<StringRef> Names = referencesIn(Value);
+      Names.size() == 1 && Value.starts_with("$"))
+    if (Statements Sources = Text.assignmentsTo(Names[0], In);
+        Sources.size() == 1 && Sources[0]->Words.size() == 1 && Sources[0]->Keyword != "?=")
+      Report(*Sources[0], Sources[0]->Words[0].Text);
+}
+
 void planOldHostCompiler(Planner &Plan) {
   BuildChecker Text(Plan);
-  for (const Statement *Next : Text.inFilesWith({"gcc-", "g++-", "gfortran-"}))
+  Text.includeSettings();
+  if (!holdsCuda(Plan.program(), Plan.program().Root))
+    return;
+  for (const Statement *Next : Text.inFilesWith({"gcc-", "gcc/", "g++-", "gfortran-"})) {
+    // A workflow or a Dockerfile installs the compiler that it names.
+    if (buildFileKind(*Next->File) == BuildFileKind::Settings && !isQmakeFile(Next->File->path()))
+      continue;
+    for (StringRef Value : hostCompilersOf(*Next))
+      checkPathForNvcc(Text, *Next, Value);
     for (auto [Index, Word] : enumerate(Next->Words)) {
       StringRef Suffix = oldSuffixOf(Word.Text);
       // As an argument, the name may be that of a package to install.
-      bool IsProgram = Index == 0 || isPassedOn(*Next, Index, {"-ccbin", "--compiler-bindir"});
+      bool IsProgram = Index == 0 || isPassedOn(*Next, Index, HostCompilerOptions);
       if (Suffix.empty() || !IsProgram || !Word.isPlain() || Next->What == Statement::Test ||
-          Next->What == Statement::Prerequisites || isForOtherSystem(*Next) ||
-          !holdsCuda(Plan.program(), Plan.program().Root))
+          Next->What == Statement::Prerequisites || isForOtherSystem(*Next))
         continue;
       Text.report(
           *Next, Word.Text,
           formatv("GCC {0} is too old for CUDA {1}", Suffix.drop_front(), Text.versions().Target),
           replacement(*Next, Suffix, ""));
     }
+  }
 }
 
 const RuleRegistration OldHostCompilerRule({

@@ -1,6 +1,7 @@
 #include "matchers/ast/Errors.h"
 #include "matchers/ast/Overloads.h"
 #include "matchers/rules/cxx/Headers.h"
+#include "matchers/rules/cxx/MacroClash.h"
 #include "matchers/rules/cxx/Rejection.h"
 #include "matchers/rules/cxx/TiedCalls.h"
 #include "matchers/rules/cxx/ToolkitNameClash.h"
@@ -98,11 +99,11 @@ public:
   void finish() {
     for (const ParseError &Error : errorsOf(U, diag::err_ambiguous_reference))
       if (const Namesakes *Own = clashing(Error.Name))
-        mend(Error, *Own);
+        qualifyFrom(Error, *Own);
     llvm::append_range(Calls, errorsOf(U, diag::err_ovl_ambiguous_call));
     for (const ParseError &Error : Calls)
       if (const Namesakes *Own = clashing(Error.Name); Own && isCallOfOwn(Error, *Own))
-        mend(Error, *Own);
+        qualifyFrom(Error, *Own);
     for (const Rejection &Fault : llvm::make_second_range(ByFile))
       reject(U, Fault);
   }
@@ -169,7 +170,7 @@ private:
     });
   }
 
-  void mend(const ParseError &Error, const Namesakes &Own) {
+  void qualifyFrom(const ParseError &Error, const Namesakes &Own) {
     const SourceFile &File = U.file(Error.Where.File);
     Span Refused = spellingAt(U, Error, Own.Name);
     // The member or the local that the name means may be among what the parser dropped.
@@ -310,6 +311,7 @@ void checkCallOfStd(Unit &U, const NameUse &Use) {
 void collectLibraryNameClash(Unit &U) {
   collectRedeclared(U);
   collectToolkitClashes(U);
+  collectMacroClashes(U);
   for (StringRef Name : llvm::concat<const StringRef>(NewInCxx17, TemplatesSinceCxx11))
     for (const NameUse &Use : U.usesOf(Name))
       checkCallOfStd(U, Use);
@@ -337,7 +339,11 @@ const RuleRegistration LibraryNameClashRule({
     .ReadsHostUnits = true,
     .Match = matchLibraryNameClash,
     .Collect = collectLibraryNameClash,
-    .Plan = reportRejections,
+    .Plan =
+        [](Planner &Plan) {
+          reportRejections(Plan);
+          planMacroClashes(Plan);
+        },
     .Symptoms =
         {{.Pattern = "(overloaded function '|call of overloaded "
                      "')(clamp|gcd|lcm)['(].*(matches|ambiguous)",

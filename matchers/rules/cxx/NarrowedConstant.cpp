@@ -1,5 +1,7 @@
 #include "matchers/rules/cxx/Rejection.h"
 
+#include "clang/AST/ParentMapContext.h"
+
 using namespace clang;
 
 namespace cuda_migrate {
@@ -38,6 +40,13 @@ const Expr *narrowedConstant(const ASTContext &Context, const Expr *Node) {
   return Fits ? nullptr : Source;
 }
 
+bool hasNarrowedConstant(const ASTContext &Context, const Expr *Node) {
+  const auto *List = dyn_cast_if_present<InitListExpr>(Node);
+  return List ? llvm::any_of(List->inits(),
+                             [&](const Expr *Part) { return hasNarrowedConstant(Context, Part); })
+              : narrowedConstant(Context, Node) != nullptr;
+}
+
 void addCast(const Unit &U, const Expr *Element, Rejection &Fault) {
   const Expr *Constant = narrowedConstant(U.context(), Element);
   if (!Constant || !isUnderstood(U, Constant) || !isUnderstood(U, Element->getType()))
@@ -58,30 +67,41 @@ void addCast(const Unit &U, const Expr *Element, Rejection &Fault) {
 }
 
 /// One finding a list, since a table may have hundreds of them.
-void addList(const Match &M, const InitListExpr *List, Rejections &Faults) {
+void addList(const Match &M, const InitListExpr *List, bool NvccRejects, Rejections &Faults) {
   Rejection Fault;
   for (const Expr *Element : List->inits())
     if (const auto *Inner = dyn_cast_if_present<InitListExpr>(Element))
-      addList(M, Inner, Faults);
+      addList(M, Inner, NvccRejects, Faults);
     else
       addCast(M.U, Element, Fault);
   if (Fault.Found.Where.valid() && isUnderstood(M.U, M.U.expansion(List->getSourceRange())))
-    Faults.addForHost(M, Fault);
+    NvccRejects ? Faults.add(M, Fault) : Faults.addForHost(M, Fault);
+}
+
+/// In device code nvcc lets the initialiser of a variable narrow, and no operand.
+bool isOperand(const Unit &U, const InitListExpr *List) {
+  for (const Expr *Node = List; Node;) {
+    DynTypedNodeList Parents = U.context().getParents(*Node);
+    Node = Parents.empty() ? nullptr : Parents[0].get<Expr>();
+    if (isa_and_present<CXXFunctionalCastExpr, CallExpr, BinaryOperator>(Node))
+      return true;
+  }
+  return false;
 }
 
 void onList(const Match &M, Rejections &Faults) {
   const auto *List = M.get<InitListExpr>();
   const InitListExpr *Typed = List->isSemanticForm() ? List : List->getSemanticForm();
   // With a base or a field unknown, the elements go to the wrong ones.
-  if (isUnderstood(M.U, Typed->getType()))
-    addList(M, Typed, Faults);
+  if (isUnderstood(M.U, Typed->getType()) && hasNarrowedConstant(M.U.context(), Typed))
+    addList(M, Typed, isOperand(M.U, List), Faults);
 }
 
 void onCase(const Match &M, Rejections &Faults) {
   Rejection Fault;
   addCast(M.U, M.get<CaseStmt>("case")->getLHS(), Fault);
   if (Fault.Found.Where.valid())
-    Faults.addForHost(M, Fault);
+    Faults.add(M, Fault);
 }
 
 void matchNarrowedConstant(Finder &Find) {
@@ -100,7 +120,7 @@ const RuleRegistration NarrowedConstantRule({
     .ReadsHostUnits = true,
     .Match = matchNarrowedConstant,
     .Plan = reportRejections,
-    .Symptoms = {{.Pattern = "error: narrowing conversion",
+    .Symptoms = {{.Pattern = "error: (invalid )?narrowing conversion",
                   .Cause = "Since C++11 a constant in braces must fit its type."}},
 });
 

@@ -4,6 +4,8 @@
 #include "matchers/project/Readers.h"
 #include "matchers/rules/cxx/Rejection.h"
 
+#include "llvm/Support/Path.h"
+
 using namespace clang;
 
 namespace cuda_migrate {
@@ -58,8 +60,17 @@ void matchThrustInHostFile(Finder &Find) {
   auto IsOnDevice = satisfies<Expr>([](const Expr &Iterator) {
     return StringRef(Iterator.getType().getCanonicalType().getAsString()).contains("device_ptr<");
   });
+  // Reading or writing one element has no version for the host compiler either.
+  auto Element = hasType(hasUnqualifiedDesugaredType(
+      recordType(hasDeclaration(namedDecl(hasName("device_reference"), InThrust)))));
+  auto UsesElement = anyOf(
+      cxxMemberCallExpr(callee(cxxConversionDecl()), on(Element)),
+      cxxOperatorCallExpr(anyOf(isAssignmentOperator(), hasAnyOverloadedOperatorName("++", "--")),
+                          hasArgument(0, ignoringImpCasts(Element))),
+      cxxOperatorCallExpr(hasOverloadedOperatorName("<<"),
+                          hasArgument(1, ignoringImplicit(Element))));
   auto Work =
-      expr(anyOf(cxxConstructExpr(DeviceVector, hasArgument(0, hasType(isInteger()))),
+      expr(anyOf(UsesElement, cxxConstructExpr(DeviceVector, hasArgument(0, hasType(isInteger()))),
                  cxxMemberCallExpr(callee(cxxMethodDecl(hasName("resize"))), on(DeviceVector)),
                  callExpr(callee(functionDecl(hasAnyName(Algorithms), InThrust)),
                           hasArgument(0, IsOnDevice))));
@@ -87,9 +98,14 @@ llvm::Expected<Fix> compileAsCuda(const Program &P, const std::string &Source) {
     if (Command.What != BuildCommand::Listed &&
         llvm::is_contained(compiledBy(P, Command), Source)) {
       const Span &Compiler = Command.Words[0].Where;
-      IsCertain &= runsNvcc(Command) && !Command.FromPattern && Compiler.valid() &&
-                   Command.Unset.empty() && takesOnlyCxx(Command);
-      Remedy.Edits.insert({Compiler.finish(), " -x cu"});
+      IsCertain &= runsNvcc(Command) && Compiler.valid() && takesOnlyCxx(Command) &&
+                   (Command.Unset.empty() || !links(Command));
+      // The other sources of a pattern rule stay C++.
+      Remedy.Edits.insert({Compiler.finish(), Command.FromPattern
+                                                  ? " $(if $(filter " +
+                                                        llvm::sys::path::filename(Source).str() +
+                                                        ",$(notdir $<)),-x cu)"
+                                                  : " -x cu"});
     }
   if (!IsCertain || Remedy.Edits.empty())
     return failure("compile {0} with 'nvcc -x cu', or give it the extension .cu",
@@ -220,7 +236,7 @@ void planThrustInHostFile(Planner &Plan) {
     if (Index->Facts.all<DeviceWork>().empty() && !isBuiltAsCuda(P, Command.File))
       planPlainCxx(Plan, Done);
     if (!Plan.options().HasToolkit && Index->MissingHeaders.contains("thrust/device_vector.h"))
-      Plan.note(Command.File, "it takes a CUDA Toolkit to tell whether " +
+      Plan.note(Command.File, "a CUDA Toolkit is needed to tell whether " +
                                   P.displayPath(Command.File) + " needs nvcc for Thrust");
   }
 }

@@ -1,6 +1,7 @@
 #include "matchers/rules/cxx/ToolkitNameClash.h"
 
 #include "matchers/ast/Errors.h"
+#include "matchers/ast/LeakedMacros.h"
 #include "matchers/rules/cxx/Headers.h"
 #include "matchers/rules/cxx/Rejection.h"
 
@@ -262,7 +263,9 @@ void collectToolkitClashes(Unit &U) {
     qualifyUses(U, Name);
   if (U.mentionsAny(StringRef("cuda")))
     qualifyStd(U);
-  keepNvtxOut(U);
+  // Such a macro breaks NVTX too.
+  if (U.leakedMacros().harmful().empty())
+    keepNvtxOut(U);
 }
 
 } // namespace cuda_migrate

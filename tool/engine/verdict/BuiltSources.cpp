@@ -43,11 +43,21 @@ Switches switchesOf(const PlannedUnit &Unit, bool HasCommand, const UnitSettings
   return Found;
 }
 
-/// Python's builds are not read, but they name their sources.
-bool isNamedByPython(const Program &P, StringRef Source) {
+/// The builds of Python and qmake are not evaluated, but they name their sources.
+bool isNamedByOtherBuild(const Program &P, StringRef Source) {
   return any_of(P.OtherFiles, [&](const auto &File) {
-    return buildFileKind(File.first) == BuildFileKind::Python &&
+    return (buildFileKind(File.first) == BuildFileKind::Python || isQmakeFile(File.first)) &&
            File.second->text().contains(sys::path::filename(Source));
+  });
+}
+
+/// Whether a qmake project beside the source or above it has its sources one by one.
+bool isListedForQmake(const Program &P, StringRef Source) {
+  return any_of(P.OtherFiles, [&](const auto &File) {
+    StringRef Text = File.second->text();
+    return isQmakeFile(File.first) && isWithin(Source, sys::path::parent_path(File.first)) &&
+           Text.contains("SOURCES") && !Text.contains("*.c") && !Text.contains("include(") &&
+           !Text.contains("SUBDIRS");
   });
 }
 
@@ -109,7 +119,8 @@ BuiltSources findBuiltSources(const Program &Project, const UnitSettings &Settin
     Unit.HasUnparsedWays = Planned.HasUnparsedWays;
     if (Unit.Command.ForNvrtc)
       Unit.Unused = "NVRTC compiles it at run time";
-    else if (Found.HasBuild && !Used.contains(File) && !isNamedByPython(P, File))
+    else if ((Found.HasBuild || isListedForQmake(P, File)) && !Used.contains(File) &&
+             !isNamedByOtherBuild(P, File))
       Unit.Unused = "the build files that could be read do not compile it";
     for (const std::string &Define : Unit.Command.Flags.Defines)
       if (P.Builds.UncertainMacros.contains(Define))

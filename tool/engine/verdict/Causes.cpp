@@ -226,6 +226,12 @@ std::string Causes::lackingMacro(const Examined &Done) const {
   }
   for (const Diagnostic &Error : Done.Errors) {
     StringRef Name = undeclaredName(Error);
+    // `#include NAME`
+    if (std::optional<Line> At = Error.Places.empty() ? std::nullopt : lineAt(Error.Places[0]);
+        At && Error.Message.starts_with("#include expects"))
+      for (const RawToken &Token :
+           At->File->tokensIn(At->File->lineStart(At->Number), At->File->lineStart(At->Number + 1)))
+        Name = Token.isIdentifier() ? Token.Text : Name;
     if (Name.empty() || Defined.contains(Name))
       continue;
     for (const auto &File : make_second_range(P.OtherFiles))
