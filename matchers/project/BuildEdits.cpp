@@ -55,6 +55,12 @@ Commands compilersOf(const Program &P, const std::string &Unit) {
   return Found;
 }
 
+bool isBuiltAsCuda(const Program &P, const std::string &Source) {
+  return any_of(compilersOf(P, Source), [](const BuildCommand *Command) {
+    return readCompilerFlags(wordsOf(*Command), Command->Dir).ForcedLanguage == Language::Cuda;
+  });
+}
+
 const BuildCommand *archiveBehind(const Program &P, StringRef Name) {
   std::string File =
       Name.consume_front("-l") ? "lib" + Name.str() + ".a" : sys::path::filename(Name).str();

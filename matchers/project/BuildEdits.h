@@ -19,6 +19,8 @@ bool archives(const BuildCommand &Command);
 bool isInput(const BuildCommand &Command, const Word &Given);
 bool startsItsLine(const Program &P, const BuildCommand &Command);
 Commands compilersOf(const Program &P, const std::string &Unit);
+/// Whether a command gives the source `-x cu`.
+bool isBuiltAsCuda(const Program &P, const std::string &Source);
 /// The command that makes the archive which a word names, as a file or with `-l`.
 const BuildCommand *archiveBehind(const Program &P, llvm::StringRef Name);
 /// The sources whose objects a link takes, from the project's archives too.

@@ -158,7 +158,11 @@ const RuleRegistration LinkOrderRule({
     .Symptoms =
         {{.Pattern = "undefined reference to '(cudaMalloc|cudaMemcpy|__cudaRegisterFatBinary)'",
           .Cause =
-              "The CUDA runtime is not linked, or comes before the object files that need it."}},
+              "The CUDA runtime is not linked, or comes before the object files that need it."},
+         {.Pattern = "can not be used when making a PIE object",
+          .Cause = "GCC now links position-independent programs, and this library was built before "
+                   "that. Build it again, or link with -no-pie.",
+          .Command = Symptom::Manual}},
 });
 
 } // namespace

@@ -29,7 +29,30 @@ bool includesCccl(const Program &P, const UnitIndex &Index) {
   return Includes;
 }
 
-void mendList(BuildChecker &Text, const BuildCommand &Target) {
+/// Only a CMake that is newer than CUDA 13 has the folder in these. The added one does it no harm.
+bool extendIncludeVariable(BuildChecker &Text, const BuildCommand &Target) {
+  for (const Statement *Next : Text.inFilesWith({"INCLUDE_DIR"}))
+    for (const WrittenWord &Word : Next->Words)
+      if (is_contained({"${CMAKE_CUDA_TOOLKIT_INCLUDE_DIRECTORIES}", "${CUDAToolkit_INCLUDE_DIRS}"},
+                       Word.Text) &&
+          Next->Keyword.ends_with("include_directories") &&
+          isWithin(Target.Dir, folderServedBy(Text.program(), *Next)) &&
+          (Next->Keyword == "include_directories" ||
+           Text.program().text(Target.Words[1].Where) == Next->Words[0].Text) &&
+          !Next->File->text().contains_insensitive("cccl")) {
+        Fix Change;
+        std::string Added = Word.Outer.str();
+        Added.insert(Word.Text.end() - Word.Outer.begin(), "/cccl");
+        insertAfter(*Next, Word.Outer, " " + Added, Change);
+        Text.report(*Next, Word.Text, ThrustPathMessage, Change);
+        return true;
+      }
+  return false;
+}
+
+void fixList(BuildChecker &Text, const BuildCommand &Target) {
+  if (extendIncludeVariable(Text, Target))
+    return;
   // The targets of FindCUDAToolkit know the folder, and FindCUDA's variables do not.
   for (const Statement *Next : Text.inFilesWith({"CUDA"}))
     if (Next->Name == "find_package" && !Next->Words.empty() && Next->Words[0].Text == "CUDA" &&
@@ -52,7 +75,7 @@ bool addsToolkitHeaders(const WrittenWord &Word) {
                                   : namesToolkitRoot(variableIn({Folder})));
 }
 
-void mendRecipe(BuildChecker &Text, const BuildCommand &Compile) {
+void fixRecipe(BuildChecker &Text, const BuildCommand &Compile) {
   const Statement *Command = Text.writtenAs(Compile);
   Statements Parts = Command ? Text.withSources(*Command) : Statements();
   if (mentions(Parts, "cccl"))
@@ -83,9 +106,9 @@ void planThrustIncludePath(Planner &Plan) {
                [](const Word &Given) { return StringRef(Given.Text).contains("cccl"); }))
       continue;
     if (Compile.What == BuildCommand::CMakeTarget)
-      mendList(Text, Compile);
+      fixList(Text, Compile);
     else if (Compile.What == BuildCommand::Recipe && !runsNvcc(Compile))
-      mendRecipe(Text, Compile);
+      fixRecipe(Text, Compile);
   }
 }
 

@@ -113,14 +113,6 @@ llvm::Expected<Fix> compileAsCuda(const Program &P, const std::string &Source) {
   return Remedy;
 }
 
-/// A parse outlives the fix that changes its command.
-bool isBuiltAsCuda(const Program &P, const std::string &Source) {
-  return llvm::any_of(compilersOf(P, Source), [](const BuildCommand *Command) {
-    return readCompilerFlags(wordsOf(*Command), Command->Dir).ForcedLanguage ==
-           cuda_migrate::Language::Cuda;
-  });
-}
-
 /// The lines of a file that bring Thrust, CUB or libcu++ into a parse.
 std::vector<const Inclusion *> linesOfCccl(const SourceFile &File, const UnitIndex &Index) {
   std::vector<const Inclusion *> Lines;
@@ -229,6 +221,7 @@ void planThrustInHostFile(Planner &Plan) {
     const auto &[Command, Index, Failure] = Done;
     if (!isAsBuilt(Command) || Command.Lang != cuda_migrate::Language::Cxx)
       continue;
+    // A parse outlives the fix that changes its command.
     for (const DeviceWork &Work : Index->Facts.all<DeviceWork>())
       if (!isBuiltAsCuda(P, Command.File))
         Plan.report(Work.Where, "Thrust runs this on the device, which needs nvcc",

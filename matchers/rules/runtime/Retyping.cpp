@@ -79,8 +79,8 @@ struct FormatReader : analyze_format_string::FormatStringHandler {
   }
 };
 
-bool mendFormat(const Unit &U, const CallExpr *Call, unsigned Index, StringRef Modifier,
-                Proposal &Found) {
+bool fixFormat(const Unit &U, const CallExpr *Call, unsigned Index, StringRef Modifier,
+               Proposal &Found) {
   unsigned Fixed = Call->getDirectCallee()->getNumParams();
   const auto *Format = Fixed && calleeName(Call).contains("printf")
                            ? dyn_cast<clang::StringLiteral>(bare(Call->getArg(Fixed - 1)))
@@ -261,7 +261,7 @@ void widen(const Unit &U, const VarDecl *Variable, StringRef Type,
       // These want both arguments of one type.
       bool IsCompared = llvm::is_contained({"min", "max"}, calleeName(Call));
       if (IsCompared ||
-          (IsVariadic && !mendFormat(U, Call, Index, Type == "size_t" ? "z" : "ll", Found))) {
+          (IsVariadic && !fixFormat(U, Call, Index, Type == "size_t" ? "z" : "ll", Found))) {
         Span Written = writtenSpan(U, Value);
         std::string Cast =
             IsSigned && Value->getType()->isSignedIntegerType() ? "(int)" : "(unsigned)";

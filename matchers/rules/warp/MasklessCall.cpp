@@ -131,7 +131,7 @@ bool mayBeOwn(const Unit &U, const NameUse &Use) {
          });
 }
 
-void mendCall(Planner &Plan, const Span &Name, const Mask &Lanes) {
+void fixCall(Planner &Plan, const Span &Name, const Mask &Lanes) {
   const SourceFile &File = Plan.program().file(Name.File);
   std::string New = textAt(File, Name).str() + "_sync(" + Lanes.Text + ", ";
   const MacroDefinition *Macro = File.macroAround(Name.Begin);
@@ -150,7 +150,7 @@ void mendCall(Planner &Plan, const Span &Name, const Mask &Lanes) {
                                   : New});
 }
 
-void mendInstruction(const Instruction &Old, const Mask &Lanes) {
+void fixInstruction(const Instruction &Old, const Mask &Lanes) {
   std::string Operand = Lanes.Text;
   if (Lanes.Text != AllLanes) {
     Operand = "%" + llvm::utostr(Old.Operands);
@@ -248,7 +248,7 @@ private:
                : IsCalled         ? ""
                                   : "this call is built by a macro"))
       return;
-    mendCall(Plan, Name, Masks[Name]);
+    fixCall(Plan, Name, Masks[Name]);
     Plan.report(Name, Message, Masks[Name].Change);
   }
 
@@ -264,7 +264,7 @@ private:
                IsOdd ? "add .sync, and as the last operand a mask of the threads that execute it"
                      : ""))
       return;
-    mendInstruction(Old->second, Masks[Name]);
+    fixInstruction(Old->second, Masks[Name]);
     Plan.report(Name, Message, Masks[Name].Change);
   }
 

@@ -1,5 +1,6 @@
 #include "tool/engine/verdict/BuiltSources.h"
 
+#include "matchers/project/BuildEdits.h"
 #include "matchers/project/CompilerFlags.h"
 #include "matchers/project/PlainBuild.h"
 #include "matchers/project/Readers.h"
@@ -20,8 +21,8 @@ unsigned yearOfStandard(StringRef Word) {
   return Digits + (Digits > 80 ? 1900 : 2000);
 }
 
-Switches switchesOf(const PlannedUnit &Unit, bool HasCommand, const UnitSettings &Settings) {
-  Language Lang = Unit.Command.Lang;
+Switches switchesOf(Language Lang, const PlannedUnit &Unit, bool HasCommand,
+                    const UnitSettings &Settings) {
   std::vector<std::string> Words =
       Unit.From ? wordsOf(*Unit.From, Lang) : std::vector<std::string>();
   // CMake takes the latest of the standards that a target asks for.
@@ -115,7 +116,9 @@ BuiltSources findBuiltSources(const Program &Project, const UnitSettings &Settin
       Unit.Reaches.insert(Header);
     Unit.HasCommand = Planned.From && Planned.From->What != BuildCommand::Loose;
     Unit.HasRecipe = Unit.HasCommand && Planned.From->What == BuildCommand::Recipe;
-    Unit.Options = switchesOf(Planned, Unit.HasCommand, Settings);
+    if (!Unit.HasCommand && isBuiltAsCuda(Project, File))
+      Unit.Command.Lang = Language::Cuda;
+    Unit.Options = switchesOf(Unit.Command.Lang, Planned, Unit.HasCommand, Settings);
     Unit.HasUnparsedWays = Planned.HasUnparsedWays;
     if (Unit.Command.ForNvrtc)
       Unit.Unused = "NVRTC compiles it at run time";
