@@ -107,7 +107,8 @@ std::vector<PlannedUnit> UnitCatalog::plan(const std::string &File) {
     return valuesIn(P, Unit, Settings.EachSetOfMacros);
   };
   std::vector<PlannedUnit> Ways;
-  std::set<std::pair<std::vector<std::string>, std::vector<std::string>>> Tried;
+  auto IsCuda = [](const UnitCommand &Command) { return Command.Lang == Language::Cuda; };
+  std::set<std::tuple<std::vector<std::string>, std::vector<std::string>, bool>> Tried;
   // A pattern rule further up may match the file too, and never be used for it.
   std::multimap<ptrdiff_t, const BuildCommand *> NearestFirst;
   for (const BuildCommand *From : Known->second)
@@ -115,10 +116,11 @@ std::vector<PlannedUnit> UnitCatalog::plan(const std::string &File) {
   for (const BuildCommand *From : make_second_range(NearestFirst)) {
     UnitCommand Command = commandFor(File, From);
     if (Ways.size() <= MaxWaysForOneFile &&
-        Tried.emplace(Command.Flags.IncludeDirs, Command.Flags.Defines).second)
+        Tried.emplace(Command.Flags.IncludeDirs, Command.Flags.Defines, IsCuda(Command)).second)
       for (PlannedUnit &Unit : follow(Command, From))
         if (none_of(Ways, [&](const PlannedUnit &Other) {
-              return Other.IncludedAt == Unit.IncludedAt && Values(Other) == Values(Unit);
+              return Other.IncludedAt == Unit.IncludedAt && Values(Other) == Values(Unit) &&
+                     IsCuda(Other.Command) == IsCuda(Unit.Command);
             }))
           Ways.push_back(std::move(Unit));
   }
@@ -132,7 +134,12 @@ std::vector<PlannedUnit> UnitCatalog::plan(const std::string &File) {
   });
   bool ValuesDiffer = any_of(
       drop_begin(Ways), [&](const PlannedUnit &Unit) { return Values(Unit) != Values(Ways[0]); });
+  // One source may give both a kernel and its version for the CPU.
+  bool LanguagesDiffer =
+      !all_equal(map_range(Ways, [&](const PlannedUnit &Unit) { return IsCuda(Unit.Command); }));
   for (PlannedUnit &Unit : Ways) {
+    if (LanguagesDiffer)
+      Unit.Command.Choices["-x " + File] = IsCuda(Unit.Command) ? "cu" : "c++";
     if (PathsDiffer)
       Unit.Command.Choices["-I"] = join(Unit.Command.Flags.IncludeDirs, ":");
     if (ValuesDiffer)

@@ -183,8 +183,10 @@ Statements Retargeting::sourcesOfTerms(ArrayRef<StringRef> Terms, const Statemen
 }
 
 bool Retargeting::reachesCubin(const Statement &In) {
-  return Text.reaches(In, [](const Statement &Next) {
-    return Next.Name == "cuda_compile_cubin" || hasWord(Next, {"-cubin", "--cubin"});
+  auto AsksForCubin = [](const Statement *Next) { return hasWord(*Next, {"-cubin", "--cubin"}); };
+  return Text.reaches(In, [&](const Statement &Next) {
+    return Next.Name == "cuda_compile_cubin" || AsksForCubin(&Next) ||
+           (Next.What == Statement::Command && any_of(Text.withSources(Next), AsksForCubin));
   });
 }
 

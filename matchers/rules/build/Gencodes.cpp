@@ -82,11 +82,18 @@ public:
     Architecture Gone = Job.isGone(First->Virtual) ? First->Virtual : First->Codes[0];
     // Only -arch has PTX and yet suits -cubin. -ptx takes several codes, but of one architecture.
     bool NeedsSeveral = Job.Targets.size() > 1 || !isDigit(Job.New.back());
-    if (Whole.Members.size() == 1 && Old.size() == 1 && First->Codes.size() == 1 &&
+    bool IsOneOption = all_of(Whole.Members, [&](const Gencode &Next) {
+      return Next.In == First->In && Next.Option.Value == First->Option.Value;
+    });
+    if (IsOneOption && Old.size() == Whole.Members.size() && First->Codes.size() == 1 &&
         (NeedsSeveral ? Job.reachesSingleOutput(*First->In) : Job.reachesCubin(*First->In))) {
       replace(*First->In, First->Option.Name, "-arch", Change);
       replace(*First->In, First->Option.Value, "sm_" + Job.New, Change);
-      return Job.report(*First->In, Gone, Change);
+      std::set<size_t> Repeats;
+      for (const Gencode &Next : drop_begin(Whole.Members))
+        Repeats.insert({Next.Option.First, Next.Option.Last});
+      Error Stuck = removeWords(*First->In, Repeats, Change);
+      return Job.report(*First->In, Gone, Stuck ? Expected<Fix>(std::move(Stuck)) : Change);
     }
     Error Stuck = Old.empty() ? addPtxToKept(Gone) : rewrite(Old);
     Job.report(*First->In, Gone, Stuck ? Expected<Fix>(std::move(Stuck)) : Change);

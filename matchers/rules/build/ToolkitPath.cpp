@@ -3,6 +3,7 @@
 #include "matchers/rules/build/BuildChecker.h"
 #include "matchers/rules/build/WordEdits.h"
 
+#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
 
@@ -86,6 +87,25 @@ bool isToolkitRoot(BuildChecker &Text, const Statement &In, StringRef Path) {
           }));
 }
 
+/// Whether the build makes a longer name of the value, as in `$(CUDA_LIB)64`.
+bool isExtendedLater(BuildChecker &Text, const Statement &In) {
+  SetVector<const Statement *> Holders;
+  Holders.insert(&In);
+  for (size_t Done = 0; Done < Holders.size(); ++Done)
+    for (const Statement *User : Text.usesOf(*Holders[Done]))
+      for (const WrittenWord &Word : User->Words)
+        for (StringRef Name : referencesIn(Word.Text)) {
+          if (Name != Holders[Done]->Name)
+            continue;
+          StringRef After = between(Name.end(), Word.Text.end()).ltrim(")}\"'");
+          if (After.empty() && User->What == Statement::Assignment)
+            Holders.insert(User);
+          else if (!After.empty() && (isNameChar(After[0]) || After[0] == '$'))
+            return true;
+        }
+  return false;
+}
+
 void checkLibraryFolder(BuildChecker &Text, const Statement &In, const WrittenWord &Word) {
   size_t At = (Word.Text.str() + "/").rfind("/lib/");
   if (At == StringRef::npos || !Word.isPlain())
@@ -93,7 +113,7 @@ void checkLibraryFolder(BuildChecker &Text, const Statement &In, const WrittenWo
   StringRef Root = Word.Text.take_front(At);
   Root = Root.substr(Root.find_last_of("=,") + 1);
   Root.consume_front("-L");
-  if (!isToolkitRoot(Text, In, Root))
+  if (!isToolkitRoot(Text, In, Root) || (Word.Text.ends_with("/lib") && isExtendedLater(Text, In)))
     return;
   // A build that names both folders has its reason.
   for (const Statement &Other : Text.beside(In))

@@ -50,6 +50,15 @@ FlowGraph::FlowGraph(Planner &Plan) : P(Plan.program()) {
     // Tokens say less than an AST, and a macro that is used says more than one that is not.
     std::set<std::string> ParsedUnits;
     bool Used = false;
+    // A branch that was forced on in a file's version for the CPU is meant for its other version.
+    std::erase_if(Group, [&, All = Group](Seen<SymbolCall> Call) {
+      const UnitCommand &Own = P.command(Call.Parse);
+      return Own.Lang != Language::Cuda && !Own.Assumed.empty() &&
+             any_of(All, [&](Seen<SymbolCall> Other) {
+               const UnitCommand &Theirs = P.command(Other.Parse);
+               return Theirs.File == Own.File && Theirs.Lang == Language::Cuda;
+             });
+    });
     for (Seen<SymbolCall> Call : Group) {
       Used |= !Call->InUnusedMacro;
       if (!Call->FromTokens)
