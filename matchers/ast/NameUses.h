@@ -55,6 +55,10 @@ struct UnitCode {
   /// What Recovery.h has worked out so far.
   mutable llvm::DenseMap<const clang::Decl *, bool> Understood;
   mutable std::optional<UnknownNames> Unknown;
+  /// Each instance of a template asks the same about the same text.
+  mutable std::map<Span, bool> UnderstoodText;
+  mutable std::map<Span, llvm::StringSet<>> LostWords;
+  mutable llvm::StringMap<bool> LostDeviceCalls;
 };
 
 /// The declarations that a name may mean. None if it is not declared.

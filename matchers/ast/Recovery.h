@@ -30,6 +30,9 @@ bool hasLostInitializer(const Unit &U, const clang::VarDecl *Variable);
 bool hasLostArgument(const Unit &U, const NameUse &Use);
 /// Whether the function spells this name in code that the parser dropped.
 bool hasLostUse(const Unit &U, const clang::FunctionDecl *Function, llvm::StringRef Name);
+/// Whether a use of the name was dropped, or stands in a function whose `__device__` may be
+/// unknown.
+bool mayHaveLostDeviceCall(const Unit &U, llvm::StringRef Name);
 /// Whether the function spells these keywords more often than its AST has such statements.
 bool hasLostStatement(const Unit &U, const clang::FunctionDecl *Function,
                       llvm::ArrayRef<llvm::StringRef> Keywords,

@@ -123,12 +123,8 @@ Span bodyOf(const Unit &U, const FunctionDecl *Function) {
   return Function && !U.index().Errors.empty() ? U.expansion(Function->getSourceRange()) : Span();
 }
 
-} // namespace
-
-bool isUnderstood(const Unit &U, const Span &Text, ArrayRef<StringRef> Excused) {
+bool hasOnlyKnownNames(const Unit &U, const Span &Text, ArrayRef<StringRef> Excused) {
   const UnitIndex &Index = U.index();
-  if (!Text.valid() || (Index.Errors.empty() && Index.GuessedBranches.empty()))
-    return true;
   for (const ParseError &Error : Index.Errors)
     if (llvm::is_contained(UnknownName, Error.Id) && Text.contains(Error.Where) &&
         !llvm::is_contained(Excused, Error.Name))
@@ -146,6 +142,19 @@ bool isUnderstood(const Unit &U, const Span &Text, ArrayRef<StringRef> Excused) 
       Understood = false;
   });
   return Understood;
+}
+
+} // namespace
+
+bool isUnderstood(const Unit &U, const Span &Text, ArrayRef<StringRef> Excused) {
+  if (!Text.valid() || (U.index().Errors.empty() && U.index().GuessedBranches.empty()))
+    return true;
+  if (!Excused.empty())
+    return hasOnlyKnownNames(U, Text, Excused);
+  std::map<Span, bool> &Known = U.code().UnderstoodText;
+  if (auto Found = Known.find(Text); Found != Known.end())
+    return Found->second;
+  return Known[Text] = hasOnlyKnownNames(U, Text, {});
 }
 
 bool isStatementUnderstood(const Unit &U, const Span &Where, ArrayRef<StringRef> Excused) {
@@ -171,11 +180,28 @@ bool hasLostUse(const Unit &U, const FunctionDecl *Function, StringRef Name) {
   Span Body = bodyOf(U, Function);
   if (!Body.valid() || !U.index().LostNames.contains(Name.str()))
     return false;
-  bool Lost = false;
-  forEachWord(U, Body, [&](StringRef Word, const Span &Where) {
-    Lost |= Word == Name && isLost(U, Word, Where);
-  });
-  return Lost;
+  auto [Entry, IsNew] = U.code().LostWords.try_emplace(Body);
+  if (IsNew)
+    forEachWord(U, Body, [&](StringRef Word, const Span &Where) {
+      if (isLost(U, Word, Where))
+        Entry->second.insert(Word);
+    });
+  return Entry->second.contains(Name);
+}
+
+bool mayHaveLostDeviceCall(const Unit &U, StringRef Name) {
+  auto [Entry, IsNew] = U.code().LostDeviceCalls.try_emplace(Name);
+  if (!IsNew)
+    return Entry->second;
+  auto MayBeOnDevice = [&](const NameUse &Use) {
+    return !runsOnDevice(Use.In) && mayRunOnDevice(U, Use.In);
+  };
+  auto HasLost = [&](const FunctionDecl *Caller) {
+    return hasLostUse(U, Caller, Name) && !isUnderstood(U, U.expansion(Caller->getSourceRange()));
+  };
+  return Entry->second = llvm::any_of(U.usesOf(Name), MayBeOnDevice) ||
+                         (U.index().LostNames.contains(Name.str()) &&
+                          llvm::any_of(U.code().Definitions, HasLost));
 }
 
 bool hasLostStatement(const Unit &U, const FunctionDecl *Function, ArrayRef<StringRef> Keywords,

@@ -214,6 +214,9 @@ void Unit::indexAST(ASTContext &Parsed) {
       if (Span Spelled = spelling(Where); Spelled.valid())
         Index.LostNames[Name.str()].insert(Spelled.start());
   }
+  // What was asked so far was answered without the lost names.
+  Code.UnderstoodText.clear();
+  Code.LostWords.clear();
 }
 
 void Unit::propose(Proposal Reading) {

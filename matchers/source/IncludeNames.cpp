@@ -40,13 +40,13 @@ bool IncludeNames::isSystemHeader(StringRef Name) {
   return Entry->second;
 }
 
-std::optional<IncludeNames::Mended> IncludeNames::guess(const SourceFile &File,
-                                                        const Inclusion &Line) {
+std::optional<IncludeNames::Corrected> IncludeNames::guess(const SourceFile &File,
+                                                           const Inclusion &Line) {
   // A backslash that ends the line continues it.
   if (Line.Name.empty() || Line.Name.find_first_of("\r\n") != std::string::npos)
     return std::nullopt;
   std::string Name = sys::path::convert_to_slash(Line.Name, sys::path::Style::windows);
-  auto Unchanged = Name == Line.Name ? std::nullopt : std::optional(Mended{Name});
+  auto Unchanged = Name == Line.Name ? std::nullopt : std::optional(Corrected{Name});
   std::string Beside = pathFrom(sys::path::parent_path(File.path()), Name);
   if (!Line.Angled && P.Files.contains(Beside))
     return Unchanged;
@@ -63,33 +63,33 @@ std::optional<IncludeNames::Mended> IncludeNames::guess(const SourceFile &File,
             .insert(withCaseOf(Path, Name));
     }
   if (const auto &Best = Near.empty() ? Far : Near; Best.size() == 1 && !isSystemHeader(Name))
-    return Mended{*Best.begin(), !Line.Angled};
+    return Corrected{*Best.begin(), !Line.Angled};
 
   std::string Lower = StringRef(Name).lower();
   if (Lower.starts_with("gl/"))
     Lower.replace(0, 2, "GL");
   if (Line.Angled && Lower != Name && !isSystemHeader(Name) && isSystemHeader(Lower))
-    return Mended{Lower, false};
+    return Corrected{Lower, false};
   return Unchanged;
 }
 
-std::optional<IncludeNames::Mended> IncludeNames::mended(const SourceFile &File,
-                                                         const Inclusion &Line,
-                                                         ArrayRef<std::string> IncludeDirs,
-                                                         function_ref<bool(const Twine &)> Exists) {
-  std::optional<Mended> Guessed = guess(File, Line);
+std::optional<IncludeNames::Corrected>
+IncludeNames::corrected(const SourceFile &File, const Inclusion &Line,
+                        ArrayRef<std::string> IncludeDirs,
+                        function_ref<bool(const Twine &)> Exists) {
+  std::optional<Corrected> Guessed = guess(File, Line);
   if (!Guessed)
     return std::nullopt;
   // The program lacks what a build generates, and what lies outside the project.
   std::string Name = sys::path::convert_to_slash(Line.Name, sys::path::Style::windows);
   auto Holds = [&](StringRef Dir) { return Exists(Dir + "/" + Name); };
   if (Holds(sys::path::parent_path(File.path())) || any_of(IncludeDirs, Holds))
-    return Name == Line.Name ? std::nullopt : std::optional(Mended{Name});
+    return Name == Line.Name ? std::nullopt : std::optional(Corrected{Name});
   return Guessed;
 }
 
 std::string IncludeNames::nameIn(const SourceFile &File, const Inclusion &Line) {
-  return guess(File, Line).value_or(Mended{Line.Name}).Name;
+  return guess(File, Line).value_or(Corrected{Line.Name}).Name;
 }
 
 } // namespace cuda_migrate

@@ -18,19 +18,20 @@ constexpr llvm::StringLiteral ByteOrderMark = "\xEF\xBB\xBF";
 /// Blanks the bytes that Windows compilers passed over: a last Ctrl-Z, and a false backslash that
 /// would join the next line to a `//` comment. Nothing if the text has none.
 std::optional<std::string> withoutWindowsBytes(StringRef Text) {
-  std::optional<std::string> Mended;
+  std::optional<std::string> Corrected;
   for (size_t At : falseBackslashesIn(Text))
     if (Text.substr(At + 1).ltrim(" \t\r").starts_with('\n') &&
         Text.slice(Text.rfind('\n', At) + 1, At).contains("//"))
-      (Mended ? *Mended : Mended.emplace(Text))[At] = ' ';
+      (Corrected ? *Corrected : Corrected.emplace(Text))[At] = ' ';
   if (std::optional<size_t> At = endOfFileMarkIn(Text))
-    (Mended ? *Mended : Mended.emplace(Text)).replace(*At, Text.size(), Text.size() - *At, ' ');
-  return Mended;
+    (Corrected ? *Corrected : Corrected.emplace(Text))
+        .replace(*At, Text.size(), Text.size() - *At, ' ');
+  return Corrected;
 }
 
 std::vector<RawToken> lexFile(const std::string &Text) {
-  std::optional<std::string> Mended = withoutWindowsBytes(Text);
-  std::vector<RawToken> All = lex(Mended ? *Mended : Text);
+  std::optional<std::string> Corrected = withoutWindowsBytes(Text);
+  std::vector<RawToken> All = lex(Corrected ? *Corrected : Text);
   for (RawToken &Token : All)
     Token.Text = StringRef(Text).substr(Token.Begin, Token.Text.size());
   return All;

@@ -1,6 +1,9 @@
 #include "tool/engine/Schedule.h"
 
+#include "matchers/project/BuildText.h"
+#include "matchers/project/PlainBuild.h"
 #include "matchers/source/Disk.h"
+#include "tool/project/Root.h"
 
 using namespace llvm;
 
@@ -12,6 +15,23 @@ constexpr size_t MaxParsesOfOneUnit = 32;
 bool reachesAny(const PlannedUnit &Unit, const std::set<std::string> &Files) {
   return Files.contains(Unit.Command.File) ||
          any_of(Unit.IncludedAt, [&](const auto &Header) { return Files.contains(Header.first); });
+}
+
+/// A library without CUDA that the project has as a submodule brings its own tests and examples,
+/// which the project's build leaves out and which often cost more than the project.
+std::set<std::string> unbuiltLibrarySources(const Program &P) {
+  std::vector<std::string> Libraries = submodulesOf(P.Root);
+  erase_if(Libraries, [&](StringRef Dir) { return holdsCuda(P, Dir); });
+  std::set<std::string> Built, Unbuilt;
+  if (!Libraries.empty())
+    Built = readPlainBuild(P).Sources;
+  if (none_of(Built, [](StringRef File) { return languageOf(File) == Language::Cuda; }))
+    return Unbuilt;
+  for (const auto &[Path, File] : P.Files)
+    if (languageOf(Path) && !Built.contains(Path) && !File->text().contains_insensitive("cuda") &&
+        any_of(Libraries, [&](StringRef Dir) { return isWithin(Path, Dir); }))
+      Unbuilt.insert(Path);
+  return Unbuilt;
 }
 
 } // namespace
@@ -42,8 +62,12 @@ void Schedule::addCovered(const Scope &Wanted, bool WithHostUnits) {
   for (const std::string &File : make_first_range(P.Files))
     if (Wanted.covers(File))
       Covered.insert(File);
+  std::set<std::string> Unbuilt = unbuiltLibrarySources(P);
+  for (const std::string &Named : Wanted.Paths)
+    Unbuilt.erase(Named);
   for (const PlannedUnit &Unit : Catalog.units())
-    if ((WithHostUnits || Unit.Command.Lang == Language::Cuda) && reachesAny(Unit, Covered))
+    if ((WithHostUnits || Unit.Command.Lang == Language::Cuda) &&
+        !Unbuilt.contains(Unit.Command.File) && reachesAny(Unit, Covered))
       add(Unit.Command);
 }
 

@@ -91,9 +91,9 @@ private:
       return MemoryBuffer::getFile(Name);
     std::string Text = Found.Own->parserView(Command.Assumed).value_or(Found.Own->text().str());
     for (const Inclusion &Line : Found.Own->includes())
-      if (auto Mended = View.Names.mended(*Found.Own, Line, Command.Flags.IncludeDirs,
-                                          [&](const Twine &Path) { return exists(Path); }))
-        Text.replace(nameIn(*Found.Own, Line).Begin, Line.Name.size(), Mended->Name);
+      if (auto Corrected = View.Names.corrected(*Found.Own, Line, Command.Flags.IncludeDirs,
+                                                [&](const Twine &Path) { return exists(Path); }))
+        Text.replace(nameIn(*Found.Own, Line).Begin, Line.Name.size(), Corrected->Name);
     if (!configuredPath(Found.Real).empty())
       maskPlaceholders(*Found.Own, Text);
     return MemoryBuffer::getMemBufferCopy(Text, Name);
@@ -158,11 +158,11 @@ std::optional<FileView::Sight> FileView::lookInResults(StringRef Path) {
 }
 
 FileView::Sight FileView::sightOf(const SourceFile &File) {
-  std::string Mended;
+  std::string Corrected;
   for (const Inclusion &Line : File.includes())
-    Mended += Names.nameIn(File, Line);
+    Corrected += Names.nameIn(File, Line);
   return {File.path(), false, &File, File.text().size(),
-          hashOf(File.path(), File.digest(), Mended)};
+          hashOf(File.path(), File.digest(), Corrected)};
 }
 
 const FileView::Sight &FileView::look(StringRef Path) {

@@ -91,8 +91,8 @@ std::vector<std::string> IncludeFinder::tryFollow(PlannedUnit &Unit, bool MayAsk
   for (size_t Next = 0; Next < Pending.size(); ++Next) {
     const SourceFile &File = P.file(Pending[Next]);
     for (Inclusion Header : File.includes()) {
-      if (auto Mended = Names.mended(File, Header, Command.Flags.IncludeDirs, existsOnDisk))
-        Header.Name = Mended->Name;
+      if (auto Corrected = Names.corrected(File, Header, Command.Flags.IncludeDirs, existsOnDisk))
+        Header.Name = Corrected->Name;
       std::string Path = findOnPath(Command, File.path(), Header);
       if (Path.empty() && !Names.isSystemHeader(Header.Name) &&
           !isSdkOfAnother(Command, Header.Name)) {

@@ -90,7 +90,7 @@ public:
       Plan.report(Own.Text.Name,
                   llvm::formatv("'{0}' is defined in several files, which GCC 10 no longer merges",
                                 P.text(Own.Text.Name)),
-                  mend(Own, Rivals));
+                  defineOnce(Own, Rivals));
     }
   }
 
@@ -163,7 +163,8 @@ private:
     return Home;
   }
 
-  llvm::Expected<Fix> mend(const Defined &Own, const std::vector<const Defined *> &Rivals) const {
+  llvm::Expected<Fix> defineOnce(const Defined &Own,
+                                 const std::vector<const Defined *> &Rivals) const {
     constexpr const char *ByHand =
         "{0}; keep one definition and make the others extern, or compile with -fcommon";
     const Span &Statement = Own.Text.Statement;

@@ -150,7 +150,7 @@ Edit deletion(const SourceFile &File, const Span &Whole) {
   return removal(File, Whole);
 }
 
-void mend(Planner &Plan, const Collision &Own, ArrayRef<Collision> Prototypes) {
+void planCollision(Planner &Plan, const Collision &Own, ArrayRef<Collision> Prototypes) {
   const Program &P = Plan.program();
   const SourceFile &File = P.file(Own.Name.File);
   std::string Name = P.text(Own.Name).str();
@@ -229,7 +229,7 @@ void planBuiltinCollision(Planner &Plan) {
                        [&](ParseId Id) { return P.index(Id).covers(Other.Name); }))
         Prototypes.push_back(Other);
     if (!Own.IsPrototype)
-      mend(Plan, Own, Prototypes);
+      planCollision(Plan, Own, Prototypes);
   }
   reportProposals(Plan);
 }

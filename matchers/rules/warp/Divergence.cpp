@@ -128,16 +128,8 @@ bool hasLostCall(const Unit &U, const FunctionDecl *Function) {
   if (U.index().AbsentHeaders.empty() || !Function->getIdentifier() ||
       Function->hasAttr<CUDAGlobalAttr>())
     return false;
-  if (!absentOwnHeaderAfter(U, Function->getFirstDecl()->getLocation()).empty())
-    return true;
-  for (const NameUse &Use : U.usesOf(Function->getName()))
-    if (!runsOnDevice(Use.In) && mayRunOnDevice(U, Use.In))
-      return true;
-  return U.index().LostNames.contains(Function->getNameAsString()) &&
-         llvm::any_of(U.code().Definitions, [&](const FunctionDecl *Caller) {
-           return hasLostUse(U, Caller, Function->getName()) &&
-                  !isUnderstood(U, U.expansion(Caller->getSourceRange()));
-         });
+  return !absentOwnHeaderAfter(U, Function->getFirstDecl()->getLocation()).empty() ||
+         mayHaveLostDeviceCall(U, Function->getName());
 }
 
 std::vector<Tokens> skippedIn(const Unit &U, const FunctionDecl *Function) {

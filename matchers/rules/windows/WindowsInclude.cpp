@@ -53,17 +53,17 @@ void planWindowsInclude(Planner &Plan) {
       std::vector<std::string> Dirs;
       for (ParseId Id : Plan.readersOf(Path))
         append_range(Dirs, P.command(Id).Flags.IncludeDirs);
-      auto Mended = Names.mended(*File, Line, Dirs, existsOnDisk);
-      if (!Mended)
+      auto Corrected = Names.corrected(*File, Line, Dirs, existsOnDisk);
+      if (!Corrected)
         continue;
       bool CaseDiffers =
-          Mended->Name != sys::path::convert_to_slash(Line.Name, sys::path::Style::windows);
-      std::string Name = Mended->Name;
+          Corrected->Name != sys::path::convert_to_slash(Line.Name, sys::path::Style::windows);
+      std::string Name = Corrected->Name;
       Name.erase(
           llvm::unique(Name, [](char Left, char Right) { return Left == '/' && Right == '/'; }),
           Name.end());
       Fix Remedy{{{Where, Name}}};
-      if (CaseDiffers && (!Mended->Certain || mayBeGenerated(P, Line.Name)))
+      if (CaseDiffers && (!Corrected->Certain || mayBeGenerated(P, Line.Name)))
         Remedy.Assumption = formatv("no other header is called {0}", Line.Name);
       Plan.report(Where,
                   formatv("only Windows finds {0}, because of its {1}", Line.Name,

@@ -44,6 +44,15 @@ Switches switchesOf(Language Lang, const PlannedUnit &Unit, bool HasCommand,
   return Found;
 }
 
+std::string hostCompilerOf(const BuildCommand &Command) {
+  for (auto [Index, Given] : enumerate(Command.Words))
+    if (auto [Name, Value] = StringRef(Given.Text).split('=');
+        Name == "-ccbin" || Name == "--compiler-bindir")
+      return Value.empty() && Index + 1 < Command.Words.size() ? Command.Words[Index + 1].Text
+                                                               : Value.str();
+  return "";
+}
+
 /// The builds of Python and qmake are not evaluated, but they name their sources.
 bool isNamedByOtherBuild(const Program &P, StringRef Source) {
   return any_of(P.OtherFiles, [&](const auto &File) {
@@ -119,6 +128,8 @@ BuiltSources findBuiltSources(const Program &Project, const UnitSettings &Settin
     if (!Unit.HasCommand && isBuiltAsCuda(Project, File))
       Unit.Command.Lang = Language::Cuda;
     Unit.Options = switchesOf(Unit.Command.Lang, Planned, Unit.HasCommand, Settings);
+    if (Unit.HasRecipe)
+      Unit.HostCompiler = hostCompilerOf(*Planned.From);
     Unit.HasUnparsedWays = Planned.HasUnparsedWays;
     if (Unit.Command.ForNvrtc)
       Unit.Unused = "NVRTC compiles it at run time";

@@ -20,6 +20,8 @@ struct BuiltUnit {
   /// Those of its macros that CMake defines only if a test succeeds.
   std::set<std::string> UncertainMacros;
   bool HasUnparsedWays = false;
+  /// What its command gives to `-ccbin`. The verdict uses nvcc's default instead.
+  std::string HostCompiler;
   /// Why no compiler is to judge it, if none is.
   std::string Unused;
 };

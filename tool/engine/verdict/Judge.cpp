@@ -1,10 +1,13 @@
 #include "tool/engine/verdict/Judge.h"
 
 #include "matchers/project/Readers.h"
+#include "matchers/source/Disk.h"
 #include "tool/engine/Culprits.h"
 #include "tool/engine/verdict/Causes.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/Process.h"
 
 using namespace llvm;
 
@@ -73,6 +76,16 @@ std::optional<BuiltUnit> withOtherFlags(const Examined &Done) {
   Unit.Command.Relocatable |= HasExtern;
   Unit.Options.ForNvcc.emplace_back("-extended-lambda");
   return Unit;
+}
+
+/// A value with a variable, a substitution or a relative folder may be anything.
+bool isMissingProgram(StringRef Name) {
+  if (Name.empty() || Name.starts_with("-") || Name.find_first_of("$`@ ") != StringRef::npos)
+    return false;
+  if (Name.contains('/'))
+    return Name.starts_with("/") && !existsOnDisk(Name);
+  std::string Path = sys::Process::GetEnv("PATH").value_or("");
+  return none_of(split(Path, ':'), [&](StringRef Dir) { return existsOnDisk(Dir + "/" + Name); });
 }
 
 void record(const std::string &File, const FileVerdict &Way, Verdict &Result) {
@@ -257,6 +270,10 @@ Error Judge::conclude(Settled &Done, std::vector<Examined> Units, Verdict &Resul
             FirstToReport.try_emplace(P.displayPlace(Found.Where), Lang).first->second == Lang)
           Errors.Findings.push_back(std::move(Found));
     }
+    if (Next.Unit.Unused.empty() && isMissingProgram(Next.Unit.HostCompiler))
+      Done.Left.Notes.insert(formatv("the build gives nvcc '-ccbin {0}', which is not installed "
+                                     "here; the files were compiled with nvcc's default",
+                                     Next.Unit.HostCompiler));
     if (Next.Broke && Wanted.covers(Next.Unit.Command.File))
       Result.Breakdowns[Next.Unit.Command.File] = Next.NotChecked;
     if (Next.Unit.HasUnparsedWays && Wanted.covers(Next.Unit.Command.File))
