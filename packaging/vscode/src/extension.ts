@@ -9,6 +9,7 @@ import {
   ResponseError,
 } from "vscode-languageclient/node";
 import { absoluteFolders, findProgram, type Launch, tryLaunch } from "./program";
+import { saveCommand, saveFiles, savingOtherFiles } from "./saving";
 
 const name = "cuda-migrate";
 
@@ -82,7 +83,8 @@ async function restartServer(outputChannel: vscode.OutputChannel): Promise<void>
   try {
     const launch = configuredLaunch();
     await tryLaunch(launch);
-    client = new Client(name, name, launch, { documentSelector, outputChannel });
+    const options = { documentSelector, outputChannel, middleware: savingOtherFiles };
+    client = new Client(name, name, launch, options);
     await client.start();
   } catch (error) {
     void showStartFailure(error);
@@ -97,6 +99,7 @@ export function activate(context: vscode.ExtensionContext): void {
   context.subscriptions.push(
     outputChannel,
     vscode.commands.registerCommand(`${name}.restart`, restart),
+    vscode.commands.registerCommand(saveCommand, saveFiles),
     vscode.workspace.onDidChangeConfiguration((change) => {
       if (change.affectsConfiguration(name)) {
         restart();

@@ -1,5 +1,5 @@
 // Installs the .vsix in code-server, and uses it in Chromium. Both must be on PATH, and so must
-// cuda-migrate, with a CUDA Toolkit.
+// cuda-migrate, with a CUDA Toolkit. Each test leaves a picture of the editor in out/screenshots.
 
 import assert from "node:assert/strict";
 import { execFileSync, spawn } from "node:child_process";
@@ -7,7 +7,7 @@ import * as fs from "node:fs";
 import { tmpdir } from "node:os";
 import * as path from "node:path";
 import { createInterface } from "node:readline";
-import { after, before, test } from "node:test";
+import { after, afterEach, before, test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Browser, chromium, type Page } from "playwright-core";
 import { absoluteFolders, findProgram } from "../src/program";
@@ -52,6 +52,14 @@ function writeProject(): void {
     `  cudaGetDeviceProperties(&p, device);\n  return p.${field};\n}\n`;
   write("clock.cu", reads("clockOf", "clockRate"));
   write("saved.cu", reads("memoryClockOf", "memoryClockRate"));
+  for (const symbol of ["gain", "bias"]) {
+    write(`${symbol}.cu`, `__constant__ float ${symbol};\n`);
+    write(
+      `set_${symbol}.cpp`,
+      `#include <cuda_runtime.h>\nvoid set_${symbol}(float value) {\n` +
+        `  cudaMemcpyToSymbol("${symbol}", &value, sizeof value);\n}\n`,
+    );
+  }
   write("Makefile", "clock.o: clock.cu\n\tnvcc -arch=sm_20 -c clock.cu\n");
   write("lib/CMakeLists.txt", "set(CMAKE_CUDA_ARCHITECTURES 35)\n");
   write("own", `#!/bin/sh\ntouch "${marker}"\nexec cuda-migrate "$@"\n`, 0o755);
@@ -65,8 +73,12 @@ let page: Page;
 /** Returns its address. */
 async function startCodeServer(): Promise<string> {
   const quiet = ["--disable-telemetry", "--disable-update-check", "--disable-proxy"];
-  // With no gallery, it asks no other host for anything.
-  const env = { ...process.env, EXTENSIONS_GALLERY: "{}", XDG_DATA_HOME: scratch };
+  const env = {
+    ...process.env,
+    EXTENSIONS_GALLERY: "{}", // With no gallery, it asks no other host for anything.
+    VSCODE_CLI: "1", // It keeps this PATH, and does not take a login shell's.
+    XDG_DATA_HOME: scratch,
+  };
   execFileSync("code-server", [...serverOptions, "--install-extension=cuda-migrate.vsix"], { env });
   const server = spawn(
     "code-server",
@@ -118,6 +130,8 @@ before(async () => {
   await page.locator(".explorer-item", { hasText: "clock.cu" }).waitFor();
 });
 
+afterEach(({ name }) => page.screenshot({ path: `out/screenshots/${name}.png` }));
+
 after(async () => {
   await browser?.close();
   stopCodeServer?.();
@@ -148,11 +162,31 @@ test("a quick fix creates a file", async () => {
 
 test("saving applies the fixes, and writes the file that they create", async () => {
   await runCommand("View: Close All Editors");
-  fs.rmSync(path.join(project, "device_attributes.h"));
+  fs.rmSync(path.join(project, "device_attributes.h"), { force: true });
   await openAtFinding("saved.cu", 5, 14);
   await page.keyboard.press("Control+s");
   await until(() => read("saved.cu").includes("cudaDevAttrMemoryClockRate"));
   await until(() => read("device_attributes.h").includes("queryDevice"));
+});
+
+test("saving also writes the other file of a fix", async () => {
+  await openAtFinding("set_gain.cpp", 3, 24);
+  await page.keyboard.press("Control+s");
+  await until(() => read("set_gain.cpp").includes("gain_symbol()"));
+  await until(() => read("gain.cu").includes("return &gain;"));
+});
+
+test("saving does not write another file that the user is editing", async () => {
+  await choose("bias.cu:2:1", "bias.cu");
+  await page.locator('.monaco-editor.focused[data-uri$="bias.cu"]').waitFor();
+  await page.keyboard.type("// draft");
+  await openAtFinding("set_bias.cpp", 3, 24);
+  await page.keyboard.press("Control+s");
+  await until(() => read("set_bias.cpp").includes("bias_symbol()"));
+  await sleep(1000);
+  assert.equal(read("bias.cu"), "__constant__ float bias;\n");
+  await runCommand("File: Save All Files");
+  await until(() => read("bias.cu").includes("return &bias;") && read("bias.cu").includes("draft"));
 });
 
 test("build files have findings", async () => {
@@ -162,12 +196,13 @@ test("build files have findings", async () => {
 
 test("a missing program is explained", async () => {
   writeUserSettings({ "cuda-migrate.path": "not-installed" });
+  await page.reload(); // code-server does not watch that file.
   const message = "The program not-installed was not found on PATH";
   await page.locator(".notification-toast", { hasText: message }).waitFor();
 });
 
 test("a trusted workspace can choose the program", async () => {
-  await runCommand("Workspaces: Manage Workspace Trust");
+  await page.locator(".statusbar-item", { hasText: "Restricted Mode" }).click();
   await page.getByRole("button", { name: /^Trust\b/ }).first().click();
   await until(() => fs.existsSync(marker));
 });
