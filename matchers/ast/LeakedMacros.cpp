@@ -10,7 +10,6 @@ bool LeakedMacros::leaks(const Token &Name, const clang::MacroDefinition &Defini
   const MacroInfo *Macro = Definition.getMacroInfo();
   const SourceManager &SM = U.sources();
   return Macro && U.inProject(Macro->getDefinitionLoc()) && !U.inProject(Name.getLocation()) &&
-         SM.isInSystemHeader(SM.getExpansionLoc(Name.getLocation())) &&
          !U.inProject(SM.getSpellingLoc(Name.getLocation()));
 }
 
@@ -24,8 +23,10 @@ void LeakedMacros::MacroExpands(const Token &Name, const clang::MacroDefinition 
   if (!leaks(Name, Definition))
     return;
   const IdentifierInfo *Spelled = Name.getIdentifierInfo();
-  // To redefine a keyword or a reserved name is to aim at other code.
-  if (U.preprocessor().isParsingIfOrElifDirective() || Spelled->getName().starts_with("_") ||
+  // To redefine a keyword or a reserved name is to aim at other code. A header that `-I` finds may
+  // be written for the project's macro.
+  if (!U.sources().isInSystemHeader(U.sources().getExpansionLoc(Name.getLocation())) ||
+      U.preprocessor().isParsingIfOrElifDirective() || Spelled->getName().starts_with("_") ||
       Spelled->isKeyword(U.preprocessor().getLangOpts()))
     Tested.insert(Spelled->getName());
   else

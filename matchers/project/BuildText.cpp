@@ -158,11 +158,31 @@ const BuildText::Paths &BuildText::relativesOf(const Statement &Next) {
   return Entry->second;
 }
 
+bool BuildText::sees(const Statement &User, const Statement &Assignment) const {
+  StringRef Callee = Assignment.Callee;
+  if (Callee.empty() || Callee.contains('$') || User.Words.empty())
+    return true;
+  const char *Use = User.Words[0].Text.begin();
+  bool IsInside = false;
+  for (const Statement &Next : beside(User)) {
+    if (User.Language != BuildFileKind::CMake)
+      IsInside |= Next.Name == Callee && Next.Value.begin() <= Use && Use < Next.Value.end();
+    else if (Next.Line.empty() || Next.Line.begin() > Use)
+      continue;
+    else if (Next.Keyword == "macro" || Next.Keyword == "function")
+      IsInside = !Next.Arguments.empty() && Next.Arguments[0].equals_insensitive(Callee);
+    else if (Next.Keyword == "endmacro" || Next.Keyword == "endfunction")
+      IsInside = false;
+  }
+  return IsInside;
+}
+
 Statements BuildText::assignmentsTo(StringRef Name, const Statement &User) {
   Statements Found;
   for (const std::string &Path : relativesOf(User))
     if (User.Language != BuildFileKind::Configure || Path == User.File->path())
       append_range(Found, statementsOf(P.OtherFiles.at(Path)).Assignments.lookup(Name));
+  erase_if(Found, [&](const Statement *Next) { return !sees(User, *Next); });
   for (const Statement *Next : passedAs(Name))
     if (mayPass(*Next, User) && !is_contained(Found, Next))
       Found.push_back(Next);
@@ -174,6 +194,7 @@ Statements BuildText::usesOf(const Statement &Assignment) {
   if (Assignment.What == Statement::Assignment)
     for (const std::string &Path : relativesOf(Assignment))
       append_range(Found, statementsOf(P.OtherFiles.at(Path)).Uses.lookup(Assignment.Name));
+  erase_if(Found, [&](const Statement *User) { return !sees(*User, Assignment); });
   if (SeesSettings && is_contained(passedAs(Assignment.Name), &Assignment))
     for (const auto &[Path, File] : P.OtherFiles)
       if (!relativesOf(Assignment).contains(Path))

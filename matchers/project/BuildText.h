@@ -47,6 +47,8 @@ public:
   const Paths &relativesOf(const Statement &Next);
 
 private:
+  /// A parameter has its value only in the body of what was called.
+  bool sees(const Statement &User, const Statement &Assignment) const;
   bool runsNvcc(const Statement &Next);
   bool isPrefix(const WrittenWord &Word, const Statement &Command);
   void readIncludes();

@@ -124,7 +124,7 @@ private:
     if (Call.Keyword == "macro" || Call.Keyword == "function")
       Parameters[Given[0].lower()] = Given.drop_front();
     for (auto [Name, Value] : zip(Parameters.lookup(Call.Keyword), Given))
-      assign({}, Name, Value);
+      assign({.Callee = Call.Line.take_front(Call.Keyword.size())}, Name, Value);
     // A target's property does what the variable of that name does for all targets.
     size_t MaxValues = Call.Keyword == "set_property" ? Given.size() : 1;
     for (auto [Index, Next] : enumerate(Given))

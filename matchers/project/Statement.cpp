@@ -209,7 +209,10 @@ void StatementList::addFunction(ArrayRef<WrittenWord> Arguments) {
     push({.What = Statement::Assignment, .Name = Arguments[0].Text.str(), .Words = ByPosition[1]});
   else if (Function == "call")
     for (const auto &[Position, Words] : ByPosition)
-      push({.What = Statement::Assignment, .Name = utostr(Position), .Words = Words});
+      push({.What = Statement::Assignment,
+            .Name = utostr(Position),
+            .Words = Words,
+            .Callee = Arguments[0].Text});
 }
 
 void StatementList::nextArm(StringRef Test, StringRef Subject) {

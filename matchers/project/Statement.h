@@ -69,6 +69,8 @@ struct Statement {
 
   /// An assignment for another program to read: `make SM=20`, `export SM=20`, `cmake -DSM=20`.
   bool IsPassed = false;
+  /// For the assignment that a call implies: the macro or the template whose parameter it sets.
+  llvm::StringRef Callee;
 
   Span span(llvm::StringRef Part) const {
     auto Begin = unsigned(Part.begin() - File->text().begin());

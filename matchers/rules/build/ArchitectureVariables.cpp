@@ -39,7 +39,7 @@ public:
       findHolders(*Next);
     for (const Statement *Next : All)
       if (Next->What == Statement::Assignment &&
-          (Known.contains(Next) || namesArchitecture(Next->Name)))
+          (Known.contains(Next) || (namesArchitecture(Next->Name) && Next->Callee.empty())))
         if (std::optional<Retargeted> Done = editValues(Job, *Next, Known.Numbers.contains(Next)))
           Edited[Next] = std::move(*Done);
     if (Edited.empty())

@@ -3,6 +3,7 @@
 #include "matchers/rules/build/WordEdits.h"
 
 #include "llvm/Support/FormatVariadic.h"
+#include "llvm/Support/Path.h"
 
 using namespace llvm;
 
@@ -26,6 +27,10 @@ StringRef oldSuffixOf(StringRef Word) {
 
 /// The `4.4` of `/opt/gcc-4.4/bin`, `/opt/gcc/4.4.7/bin/g++` and `/opt/local/bin/g++-4.4`.
 StringRef oldVersionInPath(StringRef Path) {
+  // A cross compiler or MPI's wrapper does more than g++.
+  StringRef Last = sys::path::filename(Path.rtrim('/')).rtrim("-.0123456789");
+  if (!is_contained({"", "bin", "gcc", "g++", "c++"}, Last))
+    return "";
   for (StringRef Name : {"/gcc-", "/gcc/", "/g++-"}) {
     StringRef Number = Path.split(Name).second.split('/').first;
     if (Version Named;

@@ -91,18 +91,30 @@ bool isToolkitRoot(BuildChecker &Text, const Statement &In, StringRef Path) {
 bool isExtendedLater(BuildChecker &Text, const Statement &In) {
   SetVector<const Statement *> Holders;
   Holders.insert(&In);
-  for (size_t Done = 0; Done < Holders.size(); ++Done)
+  auto ExtendsString = [](const Statement *Next) {
+    return Next->Appends && (Next->Keyword == "string" || Next->Language == BuildFileKind::Shell) &&
+           !Next->Words.empty() && StringRef("6$").contains(Next->Words[0].Text.front());
+  };
+  for (size_t Done = 0; Done < Holders.size(); ++Done) {
+    if (any_of(Text.assignmentsTo(Holders[Done]->Name, *Holders[Done]), ExtendsString))
+      return true;
     for (const Statement *User : Text.usesOf(*Holders[Done]))
       for (const WrittenWord &Word : User->Words)
         for (StringRef Name : referencesIn(Word.Text)) {
           if (Name != Holders[Done]->Name)
             continue;
           StringRef After = between(Name.end(), Word.Text.end()).ltrim(")}\"'");
+          // In `$(NAME:lib=lib64)` and `${NAME/lib/lib64}` the reference goes on.
+          bool IsSubstituted = Name.end() != Word.Text.end() && Name.begin()[-1] != '$' &&
+                               StringRef(":/%").contains(*Name.end());
+          if (IsSubstituted || User->Keyword == "string" ||
+              is_contained({"addsuffix", "subst", "patsubst", "join"}, Word.Function) ||
+              (!After.empty() && (isNameChar(After[0]) || After[0] == '$')))
+            return true;
           if (After.empty() && User->What == Statement::Assignment)
             Holders.insert(User);
-          else if (!After.empty() && (isNameChar(After[0]) || After[0] == '$'))
-            return true;
         }
+  }
   return false;
 }
 

@@ -21,20 +21,6 @@ struct ShieldedLines {
   std::set<std::string> Macros;
 };
 
-/// Whether only `#include` lines of libraries lie between the two.
-bool areNeighbours(const Program &P, const SourceFile &File, const Inclusion *First,
-                   const Inclusion *Last) {
-  for (; First != Last; ++First) {
-    const Inclusion &Next = First[1];
-    bool MayBeOwn = llvm::any_of(llvm::make_first_range(P.Files), [&](StringRef Path) {
-      return Path.ends_with("/" + StringRef(Next.Name).ltrim("./").str());
-    });
-    if (MayBeOwn || File.lineOf(Next.Offset) != File.lineOf(First->Offset) + 1)
-      return false;
-  }
-  return true;
-}
-
 /// Before: #include <thrust/sort.h>
 /// After:  #pragma push_macro("E"), #undef E, #include <thrust/sort.h>, #pragma pop_macro("E")
 void reportShielded(Planner &Plan, const ShieldedLines &Run) {
@@ -85,7 +71,7 @@ void planMacroClashes(Planner &Plan) {
     const SourceFile &File = P.file(Where.File);
     const Inclusion *Line = &*std::ranges::find(File.includes(), Where.Begin, &Inclusion::Offset);
     if (Runs.empty() || Runs.back().File != &File ||
-        !areNeighbours(P, File, Runs.back().Last, Line))
+        File.lineOf(Runs.back().Last->Offset) + 1 != File.lineOf(Line->Offset))
       Runs.push_back({&File, Line});
     Runs.back().Last = Line;
     Runs.back().Macros.merge(Macros);

@@ -91,6 +91,16 @@ bool takesOnlyCxx(const BuildCommand &Command) {
   });
 }
 
+/// Whether the line compiles nothing else, or has its source in `$<`.
+bool canSingleOut(const Program &P, const BuildCommand &Command) {
+  if (Command.FromPattern)
+    return Command.Where.valid() && P.text(Command.Where).contains("$<");
+  return llvm::none_of(P.Builds.Commands, [&](const BuildCommand &Other) {
+    return !Other.Words.empty() && Other.Words[0].Where == Command.Words[0].Where &&
+           compiledBy(P, Other) != compiledBy(P, Command);
+  });
+}
+
 llvm::Expected<Fix> compileAsCuda(const Program &P, const std::string &Source) {
   Fix Remedy;
   bool IsCertain = true;
@@ -99,7 +109,7 @@ llvm::Expected<Fix> compileAsCuda(const Program &P, const std::string &Source) {
         llvm::is_contained(compiledBy(P, Command), Source)) {
       const Span &Compiler = Command.Words[0].Where;
       IsCertain &= runsNvcc(Command) && Compiler.valid() && takesOnlyCxx(Command) &&
-                   (Command.Unset.empty() || !links(Command));
+                   (Command.Unset.empty() || !links(Command)) && canSingleOut(P, Command);
       // The other sources of a pattern rule stay C++.
       Remedy.Edits.insert({Compiler.finish(), Command.FromPattern
                                                   ? " $(if $(filter " +
