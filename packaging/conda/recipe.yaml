@@ -59,6 +59,7 @@ tests:
       - cuda-migrate check --no-cache --exit-zero example | grep string-symbol
       - cuda-migrate fix --no-cache example
       - cuda-migrate check --no-cache example
+      - cuda-migrate undo example
 
 about:
   summary: Updates old CUDA code and its build files for CUDA 13

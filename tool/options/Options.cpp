@@ -57,8 +57,7 @@ constexpr std::pair<StringRef, StringRef> ForeignOptions[] = {
 bool mayBeMeant(StringRef Known, StringRef Typed) {
   Known = Known.ltrim('-');
   Typed = Typed.ltrim('-');
-  return (Typed.size() > 2 && Known.contains(Typed)) ||
-         std::ranges::is_permutation(Known, Typed) ||
+  return (Typed.size() > 2 && Known.contains(Typed)) || std::ranges::is_permutation(Known, Typed) ||
          Known.edit_distance(Typed) <= (Typed.size() + 1) / 3;
 }
 

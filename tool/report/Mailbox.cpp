@@ -9,6 +9,7 @@
 #include "tool/report/Summary.h"
 
 #include "llvm/ADT/StringExtras.h"
+#include "llvm/Support/Base64.h"
 
 using namespace llvm;
 
@@ -85,10 +86,11 @@ std::string commitMessageOf(const Settled &Done, const std::string &Rule) {
 std::string senderIn(const std::string &Root) {
   std::string Author = gitAuthor(Root).value_or("cuda-migrate <>");
   auto [Name, Address] = StringRef(Author).rsplit(" <");
-  std::string Quoted;
-  for (char Next : Name)
-    Quoted += Next == '"' || Next == '\\' ? std::string{'\\', Next} : std::string{Next};
-  return asMessage("\"" + Quoted + "\" <" + Address.str());
+  // git am keeps the backslashes of a quoted name, and decodes RFC 2047.
+  bool IsPlain =
+      all_of(Name, [](char Next) { return isAlnum(Next) || Next == ' ' || Next == '-'; });
+  std::string Shown = IsPlain ? Name.str() : "=?UTF-8?B?" + encodeBase64(Name) + "?=";
+  return asMessage(Shown + " <" + Address.str());
 }
 
 } // namespace

@@ -76,19 +76,19 @@ std::string around(StringRef Line, size_t At) {
 
 } // namespace
 
-std::optional<Difference> firstDifference(StringRef Wanted, StringRef Printed,
-                                          std::optional<double> Tolerance) {
+std::optional<OutputDifference> firstDifference(StringRef Wanted, StringRef Printed,
+                                                std::optional<double> Tolerance) {
   Wanted.consume_front("\xEF\xBB\xBF");
   Printed.consume_front("\xEF\xBB\xBF");
   for (unsigned Line = 1; !Wanted.empty() || !Printed.empty(); ++Line) {
     StringRef Left = Wanted.split('\n').first.rtrim('\r'),
               Right = Printed.split('\n').first.rtrim('\r');
     if (Wanted.empty())
-      return Difference{Line, "(the end)", around(Right, 0)};
+      return OutputDifference{Line, "(the end)", around(Right, 0)};
     if (Printed.empty())
-      return Difference{Line, around(Left, 0), "(the end)"};
+      return OutputDifference{Line, around(Left, 0), "(the end)"};
     if (auto Places = mismatch(Left, Right, Tolerance))
-      return Difference{Line, around(Left, Places->first), around(Right, Places->second)};
+      return OutputDifference{Line, around(Left, Places->first), around(Right, Places->second)};
     Wanted = Wanted.split('\n').second;
     Printed = Printed.split('\n').second;
   }

@@ -27,7 +27,9 @@ std::optional<RecordedFile> decodeFile(const json::Object *Entry) {
     return std::nullopt;
   std::optional<std::string> Path = bytesOf(*Entry, "path"), Before = bytesOf(*Entry, "before");
   std::optional<StringRef> Digest = Entry->getString("after_sha256");
-  if (!Path || !Digest || (!Before && !Entry->getNull("before")))
+  // GCC and Clang return the result of getNull in different ways, and either may have built LLVM.
+  const json::Value *Old = Entry->get("before");
+  if (!Path || !Digest || (!Before && !(Old && Old->kind() == json::Value::Null)))
     return std::nullopt;
   return RecordedFile{*Path, Before, Digest->str()};
 }
