@@ -240,6 +240,20 @@ private:
     return Declarations.contains(Ids[At].Where) || Members.contains(Ids[At].Where);
   }
 
+  /// Only the parser declares it, ahead of any declaration of the project's.
+  static bool isRemovedFunction(const FunctionDecl *Function) {
+    const auto *Mark = Function ? Function->getFirstDecl()->getAttr<AnnotateAttr>() : nullptr;
+    return Mark && Mark->getAnnotation() == "removed";
+  }
+
+  /// Also one that the parser refused, since it has another type than the removed function.
+  bool hasOwnDefinition(StringRef Name) const {
+    return llvm::any_of(U.code().Definitions, [&](const FunctionDecl *Own) {
+      return Own->getIdentifier() && Own->getName() == Name && Own->getNumParams() == 0 &&
+             Own->getDeclContext()->getRedeclContext()->isTranslationUnit();
+    });
+  }
+
   void read(size_t At, const NameUse *Use) {
     const Identifier &Id = Ids[At];
     Meaning Meant = resolve(At, Use);
@@ -253,6 +267,11 @@ private:
     const auto *Function = dyn_cast_if_present<FunctionDecl>(Declared);
     Found.IsOwn = Declared && U.inProject(Declared->getCanonicalDecl()->getLocation());
     Found.IsOnlyPrototyped = Function && !Function->isDefined() && !Function->isCXXClassMember();
+    if (isRemovedFunction(Function)) {
+      bool IsDefined = hasOwnDefinition(Id.Name);
+      Found.IsOwn = IsDefined || U.inProject(Function->getMostRecentDecl()->getLocation());
+      Found.IsOnlyPrototyped &= !IsDefined;
+    }
     Found.IsDeclaration = isInDeclarator(At);
     Found.IsMember = Declared && Declared->isCXXClassMember();
     Found.IsCxx = U.context().getLangOpts().CPlusPlus;

@@ -1,5 +1,5 @@
 // Functions that CUDA 13 removed, so that old code parses.
 #pragma clang system_header
 
-extern "C" cudaError_t cudaThreadSynchronize(void);
-extern "C" cudaError_t cudaThreadExit(void);
+extern "C" __attribute__((annotate("removed"))) cudaError_t cudaThreadSynchronize(void);
+extern "C" __attribute__((annotate("removed"))) cudaError_t cudaThreadExit(void);
