@@ -2,6 +2,7 @@
 
 #include "tool/engine/Culprits.h"
 
+#include "clang/Basic/DiagnosticLex.h"
 #include "clang/Basic/DiagnosticParse.h"
 #include "clang/Basic/DiagnosticSema.h"
 #include "llvm/Support/FormatVariadic.h"
@@ -99,6 +100,9 @@ private:
   /// Whether an error is a new sign of something that was broken before.
   bool wasLatent(ParseId Id, const ParseError &Error) const {
     const UnitIndex &Old = Before.index(Id);
+    // The project says itself that no build takes the branches which were forced on together.
+    if (Error.Id == clang::diag::err_pp_hash_error && !Before.command(Id).Assumed.empty())
+      return true;
     // A library's header that was broken fails in new ways. A new header, or one that only a new
     // header includes, cannot parse where the toolkit's own did not.
     if (!Before.has(Error.Where.File))
@@ -114,7 +118,7 @@ private:
         New.MissingHeaders.size() < Old.MissingHeaders.size() &&
         New.Explained.contains(Error.Where))
       return true;
-    // Mending a declaration lets the parser reach names that were always missing.
+    // Fixing a declaration lets the parser reach names that were always missing.
     using namespace clang::diag;
     bool IsMissing =
         is_contained({err_undeclared_var_use, err_no_member, err_no_member_template}, Error.Id);
