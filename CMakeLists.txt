@@ -57,7 +57,7 @@ if(CUDA_MIGRATE_STATIC)
   target_link_options(settings INTERFACE -fuse-ld=lld -static-libstdc++ -static-libgcc
                       LINKER:--gc-sections,--as-needed)
 else()
-  target_link_libraries(settings INTERFACE clang-cpp LLVM)
+  target_link_libraries(settings INTERFACE clang-cpp LLVM pthread rt dl)
 endif()
 
 function(add_precompiled target)
