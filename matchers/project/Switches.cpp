@@ -138,6 +138,19 @@ Switches readSwitches(ArrayRef<std::string> Words, Language Lang, bool ForNvcc) 
   return SwitchReader(Lang, ForNvcc).read(Words);
 }
 
+std::vector<StringRef> valuesOfOption(ArrayRef<std::string> Words, ArrayRef<StringRef> Names) {
+  std::vector<StringRef> Values;
+  while (!Words.empty()) {
+    auto [Name, Value] = StringRef(Words.consume_front()).split('=');
+    if (!is_contained(Names, Name))
+      continue;
+    if (Value.empty() && !Words.empty())
+      Value = Words.consume_front();
+    Values.push_back(Value);
+  }
+  return Values;
+}
+
 unsigned architectureNumber(StringRef Architecture) {
   unsigned Number = 0;
   (void)Architecture.consumeInteger(10, Number);

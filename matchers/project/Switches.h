@@ -20,4 +20,8 @@ Switches readSwitches(llvm::ArrayRef<std::string> Words, Language Lang, bool For
 /// 90 for `90a`.
 unsigned architectureNumber(llvm::StringRef Architecture);
 
+/// Those of `-name value` and `-name=value`, in order.
+std::vector<llvm::StringRef> valuesOfOption(llvm::ArrayRef<std::string> Words,
+                                            llvm::ArrayRef<llvm::StringRef> Names);
+
 } // namespace cuda_migrate

@@ -4,6 +4,7 @@
 #include "matchers/project/PlainBuild.h"
 #include "matchers/project/Readers.h"
 #include "matchers/project/Statement.h"
+#include "matchers/project/Switches.h"
 #include "tool/project/Database.h"
 #include "tool/project/Tree.h"
 
@@ -16,21 +17,6 @@ using namespace llvm;
 
 namespace cuda_migrate {
 namespace {
-
-/// Those of `-name value` and `-name=value`, in order.
-std::vector<StringRef> valuesOf(ArrayRef<std::string> Words, ArrayRef<StringRef> Names) {
-  std::vector<StringRef> Values;
-  while (!Words.empty()) {
-    StringRef Word = Words.consume_front();
-    if (!is_contained(Names, Word.split('=').first))
-      continue;
-    if (Word.contains('=') || Words.empty())
-      Values.push_back(Word.split('=').second);
-    else
-      Values.emplace_back(Words.consume_front());
-  }
-  return Values;
-}
 
 /// `sm_80,compute_80`, with or without brackets or quotes.
 void addCodes(StringRef List, DeviceCode &Code) {
@@ -120,20 +106,20 @@ BuildNeeds needsOf(const Program &P, const Scope &Wanted, ArrayRef<BuildCommand>
 
 DeviceCode deviceCodeOf(ArrayRef<std::string> Words) {
   DeviceCode Code;
-  for (StringRef Value : valuesOf(Words, {"-gencode", "--generate-code"}))
+  for (StringRef Value : valuesOfOption(Words, {"-gencode", "--generate-code"}))
     addCodes(Value.split("code=").second.split(",arch=").first, Code);
-  std::vector<StringRef> Codes = valuesOf(Words, {"-code", "--gpu-code"});
+  std::vector<StringRef> Codes = valuesOfOption(Words, {"-code", "--gpu-code"});
   for (StringRef Value : Codes)
     addCodes(Value, Code);
   bool IsCubin = is_contained(Words, "-cubin") || is_contained(Words, "--cubin");
-  if (std::vector<StringRef> Shorthands = valuesOf(Words, {"-arch", "--gpu-architecture"});
+  if (std::vector<StringRef> Shorthands = valuesOfOption(Words, {"-arch", "--gpu-architecture"});
       Codes.empty() && !Shorthands.empty())
     addShorthand(Shorthands.back(), IsCubin, Code);
   return Code;
 }
 
 std::string hostCompilerOf(ArrayRef<std::string> Words) {
-  std::vector<StringRef> Values = valuesOf(Words, {"-ccbin", "--compiler-bindir"});
+  std::vector<StringRef> Values = valuesOfOption(Words, {"-ccbin", "--compiler-bindir"});
   return Values.empty() || Values.back().starts_with("-") ? "" : Values.back().str();
 }
 

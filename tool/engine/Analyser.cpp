@@ -98,6 +98,10 @@ Expected<Analysis> Analyser::analyse(Program &P, const std::function<bool()> &Is
     for (const auto &[File, Note] : Plan.notes())
       if (Wanted.covers(File))
         Result.Notes.insert(Note);
+    if (const std::set<std::string> &Unbuilt = Parses.unbuilt(); !Unbuilt.empty())
+      Result.Notes.insert(formatv("sources of submodules that the build does not compile, such as "
+                                  "{0}, were not checked; name one to check it",
+                                  P.displayPath(*Unbuilt.begin())));
     for (const PlannedUnit &Unit : Parses.units())
       if (Unit.HasUnparsedWays && Wanted.covers(Unit.Command.File))
         Result.PartlyParsed.insert(Unit.Command.File);

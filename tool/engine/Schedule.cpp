@@ -62,9 +62,10 @@ void Schedule::addCovered(const Scope &Wanted, bool WithHostUnits) {
   for (const std::string &File : make_first_range(P.Files))
     if (Wanted.covers(File))
       Covered.insert(File);
-  std::set<std::string> Unbuilt = unbuiltLibrarySources(P);
-  for (const std::string &Named : Wanted.Paths)
-    Unbuilt.erase(Named);
+  Unbuilt = unbuiltLibrarySources(P);
+  std::erase_if(Unbuilt, [&](const std::string &File) {
+    return !Wanted.covers(File) || is_contained(Wanted.Paths, File);
+  });
   for (const PlannedUnit &Unit : Catalog.units())
     if ((WithHostUnits || Unit.Command.Lang == Language::Cuda) &&
         !Unbuilt.contains(Unit.Command.File) && reachesAny(Unit, Covered))

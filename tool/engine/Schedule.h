@@ -17,6 +17,8 @@ public:
   bool grant(const Requests &Asked);
 
   llvm::ArrayRef<PlannedUnit> units() const { return Catalog.units(); }
+  /// The covered sources that `addCovered` left out.
+  const std::set<std::string> &unbuilt() const { return Unbuilt; }
 
 private:
   using UnitKey = std::pair<std::string, std::map<std::string, std::string>>;
@@ -34,6 +36,7 @@ private:
   UnitCatalog Catalog;
   std::map<UnitKey, std::vector<ParseId>> ByUnit;
   std::map<std::string, PlannedUnit> Orphans;
+  std::set<std::string> Unbuilt;
 };
 
 } // namespace cuda_migrate

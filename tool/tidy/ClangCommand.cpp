@@ -2,6 +2,7 @@
 
 #include "matchers/project/CompilerFlags.h"
 #include "matchers/project/Readers.h"
+#include "matchers/project/Switches.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/Path.h"
@@ -11,25 +12,19 @@ using namespace llvm;
 namespace cuda_migrate {
 namespace {
 
-/// The values of an option, each after `=` or in the next word.
-std::vector<StringRef> valuesOfOption(ArrayRef<std::string> Words, ArrayRef<StringRef> Names) {
-  std::vector<StringRef> Values;
-  while (!Words.empty()) {
-    auto [Name, Value] = StringRef(Words.consume_front()).split('=');
-    if (!is_contained(Names, Name))
-      continue;
-    if (Value.empty() && !Words.empty())
-      Value = Words.consume_front();
-    append_range(Values, split(Value, ','));
-  }
-  return Values;
+/// nvcc takes several values of an option as a list with commas.
+std::vector<StringRef> itemsOfOption(ArrayRef<std::string> Words, ArrayRef<StringRef> Names) {
+  std::vector<StringRef> Items;
+  for (StringRef Value : valuesOfOption(Words, Names))
+    append_range(Items, split(Value, ','));
+  return Items;
 }
 
 void addLanguage(Language Lang, ArrayRef<std::string> Words, std::vector<std::string> &Command) {
   if (Lang == Language::C)
     return Command.push_back("-xc");
   Command.emplace_back(Lang == Language::Cuda ? "-xcuda" : "-xc++");
-  std::vector<StringRef> Standards = valuesOfOption(Words, {"-std", "--std"});
+  std::vector<StringRef> Standards = itemsOfOption(Words, {"-std", "--std"});
   Command.push_back("-std=" + (Standards.empty() ? "gnu++17" : Standards.back().str()));
   if (Lang != Language::Cuda)
     return;
@@ -77,7 +72,7 @@ std::vector<std::string> clangCommandFor(const BuildCommand &Nvcc, const std::st
                                               : "-D" + Define.str());
   // clang-tidy reports nothing in system headers.
   std::set<std::string> SystemDirs;
-  for (StringRef Dir : valuesOfOption(Words, {"-isystem", "--system-include"}))
+  for (StringRef Dir : itemsOfOption(Words, {"-isystem", "--system-include"}))
     SystemDirs.insert(pathFrom(Nvcc.Dir, Dir));
   for (const std::string &Dir : Flags.IncludeDirs)
     append_values(Command, SystemDirs.contains(Dir) ? "-isystem" : "-I", Dir);

@@ -63,7 +63,8 @@ void checkPathForNvcc(BuildChecker &Text, const Statement &In, StringRef Value) 
       Names.size() == 1 && Value.starts_with("$"))
     if (Statements Sources = Text.assignmentsTo(Names[0], In);
         Sources.size() == 1 && Sources[0]->Words.size() == 1 && Sources[0]->Keyword != "?=")
-      Report(*Sources[0], Sources[0]->Words[0].Text);
+      Report(*Sources[0],
+             (Sources[0]->Words[0].Text + between(Names[0].end(), Value.end()).ltrim(")}")).str());
 }
 
 void planOldHostCompiler(Planner &Plan) {

@@ -1,7 +1,7 @@
 #include "matchers/model/Failure.h"
 #include "matchers/project/CommandParts.h"
 #include "matchers/project/Commands.h"
-#include "matchers/rules/build/Architectures.h"
+#include "matchers/rules/build/ArchitectureVariables.h"
 
 using namespace llvm;
 
@@ -147,12 +147,57 @@ void reportCommand(Retargeting &Job, const BuildCommand &Command) {
   }
 }
 
+/// The `macro` or `function` call that opens the body around a statement.
+const Statement *definitionAround(const BuildText &Text, const Statement &In) {
+  const Statement *Open = nullptr;
+  for (const Statement &Next : Text.beside(In)) {
+    if (&Next == &In)
+      break;
+    if (is_contained({"macro", "function", "endmacro", "endfunction"}, Next.Keyword))
+      Open = Next.Keyword.starts_with("end") || Next.Arguments.empty() ? nullptr : &Next;
+  }
+  return Open;
+}
+
+void reportArgument(Retargeting &Job, const Statement &Call, StringRef Argument) {
+  std::vector<std::pair<const Statement *, StringRef>> Values = {{&Call, Argument.trim('"')}};
+  for (const Statement *Holder : holdersOf(Job, Argument, Call))
+    for (const WrittenWord &Word : Holder->Words)
+      Values.emplace_back(Holder, Word.Text);
+  for (auto [In, Text] : Values)
+    if (std::optional<Architecture> Named = asArchitecture(Text);
+        Named && Job.isGone(*Named) && Job.Handled.insert(Text.data()).second)
+      return Job.report(
+          *In, *Named,
+          failure("'{0}' gives it to nvcc, and is defined in another file; write {1}, "
+                  "and drop the other old architectures",
+                  Call.Keyword, Job.successorOf(*Named)));
+}
+
+/// A CMake parameter is followed only from the calls in its own file.
+void reportCallsElsewhere(Retargeting &Job, const Statement &In) {
+  const Statement *Definition =
+      In.Language == BuildFileKind::CMake && (mentions(In, "sm_${") || mentions(In, "compute_${"))
+          ? definitionAround(Job.Text, In)
+          : nullptr;
+  if (!Definition)
+    return;
+  std::string Callee = Definition->Arguments[0].lower();
+  for (auto [Index, Name] : enumerate(drop_begin(Definition->Arguments)))
+    if (mentions(In, ("sm_${" + Name + "}").str()) ||
+        mentions(In, ("compute_${" + Name + "}").str()))
+      for (const Statement *Call : Job.Text.inFilesWith({""}))
+        if (Call->Keyword == Callee && Call->File != In.File && Index < Call->Arguments.size())
+          reportArgument(Job, *Call, Call->Arguments[Index]);
+}
+
 } // namespace
 
 void reportRemaining(Retargeting &Job, ArrayRef<const Statement *> All) {
   for (const Statement *Next : All) {
     reportWords(Job, *Next);
     reportNumbers(Job, *Next);
+    reportCallsElsewhere(Job, *Next);
   }
   for (const BuildCommand &Command : Job.Text.program().Builds.Commands)
     reportCommand(Job, Command);

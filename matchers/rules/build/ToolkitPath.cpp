@@ -107,7 +107,7 @@ bool isExtendedLater(BuildChecker &Text, const Statement &In) {
           // In `$(NAME:lib=lib64)` and `${NAME/lib/lib64}` the reference goes on.
           bool IsSubstituted = Name.end() != Word.Text.end() && Name.begin()[-1] != '$' &&
                                StringRef(":/%").contains(*Name.end());
-          if (IsSubstituted || User->Keyword == "string" ||
+          if (IsSubstituted || (User->Keyword == "string" && !User->Appends) ||
               is_contained({"addsuffix", "subst", "patsubst", "join"}, Word.Function) ||
               (!After.empty() && (isNameChar(After[0]) || After[0] == '$')))
             return true;

@@ -45,12 +45,9 @@ Switches switchesOf(Language Lang, const PlannedUnit &Unit, bool HasCommand,
 }
 
 std::string hostCompilerOf(const BuildCommand &Command) {
-  for (auto [Index, Given] : enumerate(Command.Words))
-    if (auto [Name, Value] = StringRef(Given.Text).split('=');
-        Name == "-ccbin" || Name == "--compiler-bindir")
-      return Value.empty() && Index + 1 < Command.Words.size() ? Command.Words[Index + 1].Text
-                                                               : Value.str();
-  return "";
+  std::vector<std::string> Words = wordsOf(Command);
+  std::vector<StringRef> Given = valuesOfOption(Words, {"-ccbin", "--compiler-bindir"});
+  return Given.empty() ? "" : Given.back().str();
 }
 
 /// The builds of Python and qmake are not evaluated, but they name their sources.
