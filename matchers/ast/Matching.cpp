@@ -14,6 +14,21 @@ namespace {
 /// Clang gives a matcher or a selector only the AST.
 const Unit *Searched = nullptr;
 
+/// Clang tries a matcher only on nodes of its class, so the narrowest is the cheapest.
+UseMatcher oneOf(llvm::DenseSet<const Stmt *> Nodes) {
+  bool IsEmpty = Nodes.empty();
+  ASTNodeKind Class = IsEmpty ? ASTNodeKind::getFromNodeKind<RecoveryExpr>()
+                              : ASTNodeKind::getFromNode(**Nodes.begin());
+  for (const Stmt *Node : Nodes)
+    Class = ASTNodeKind::getMostDerivedCommonAncestor(Class, ASTNodeKind::getFromNode(*Node));
+  Matcher<Stmt> IsOne = satisfies<Stmt>(
+      [Nodes = std::move(Nodes)](const Stmt &Node) { return Nodes.contains(&Node); });
+  return {BindableMatcher<Stmt>(
+              ast_matchers::internal::DynTypedMatcher::constructRestrictedWrapper(IsOne, Class)
+                  .unconditionalConvertTo<Stmt>()),
+          IsEmpty};
+}
+
 UseMatcher usesOfAny(ArrayRef<StringRef> Names, const Expr *NameUse::*Part,
                      llvm::function_ref<bool(const NameUse &)> IsWanted = nullptr) {
   llvm::DenseSet<const Stmt *> Nodes;
@@ -21,8 +36,7 @@ UseMatcher usesOfAny(ArrayRef<StringRef> Names, const Expr *NameUse::*Part,
     for (const NameUse &Use : Searched->usesOf(Name))
       if (Use.*Part && (!IsWanted || IsWanted(Use)))
         Nodes.insert(Use.*Part);
-  return {expr(satisfies<Expr>([Nodes](const Expr &Node) { return Nodes.contains(&Node); })),
-          Nodes.empty()};
+  return oneOf(std::move(Nodes));
 }
 
 AST_MATCHER_P2(Stmt, argumentMatches, unsigned, Position, Matcher<Expr>, Inner) {
@@ -70,14 +84,14 @@ UseMatcher toolkitCall(ArrayRef<StringRef> Names) {
   });
 }
 
-BindableMatcher<Stmt> undeclaredCall() {
-  return expr(satisfies<Expr>([](const Expr &Node) {
-    const NameUse *Use = Searched->useAt(&Node);
-    const auto *Implicit =
-        Use ? dyn_cast_if_present<FunctionDecl>(Use->Node->getReferencedDeclOfCallee()) : nullptr;
-    return Use && Use->Call == &Node && isa<DeclRefExpr, UnresolvedLookupExpr>(Use->Node) &&
-           candidatesOf(*Use).empty() && !(Implicit && Implicit->getBuiltinID());
-  }));
+UseMatcher undeclaredCall() {
+  return usesOfAny(llvm::to_vector(Searched->code().ByName.keys()), &NameUse::Call,
+                   [](const NameUse &Use) {
+                     const auto *Implicit =
+                         dyn_cast_if_present<FunctionDecl>(Use.Node->getReferencedDeclOfCallee());
+                     return isa<DeclRefExpr, UnresolvedLookupExpr>(Use.Node) &&
+                            candidatesOf(Use).empty() && !(Implicit && Implicit->getBuiltinID());
+                   });
 }
 
 Matcher<Stmt> hasWrittenArgument(unsigned Position, const Matcher<Expr> &Inner) {

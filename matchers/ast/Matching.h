@@ -32,7 +32,7 @@ UseMatcher callOf(llvm::ArrayRef<llvm::StringRef> Names);
 /// The same, unless it resolves to a declaration of the project's.
 UseMatcher toolkitCall(llvm::ArrayRef<llvm::StringRef> Names);
 /// A call of a function that nothing declares.
-BindableMatcher<clang::Stmt> undeclaredCall();
+UseMatcher undeclaredCall();
 /// For those calls. Default arguments do not count.
 Matcher<clang::Stmt> hasWrittenArgument(unsigned Position, const Matcher<clang::Expr> &Inner);
 Matcher<clang::Stmt> writtenArgumentCountIs(unsigned Count);

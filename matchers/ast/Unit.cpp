@@ -155,6 +155,8 @@ bool Unit::mentionsAny(ArrayRef<StringRef> Names) const {
 std::pair<StringRef, SourceLocation> Unit::beforeToolkitMacros(StringRef Name,
                                                                SourceLocation Where) const {
   std::pair Written(Name, Where);
+  if (!Name.contains('_'))
+    return Written;
   for (; Where.isMacroID(); Where = sources().getImmediateMacroCallerLoc(Where)) {
     SourceLocation Caller = sources().getImmediateMacroCallerLoc(Where);
     StringRef Macro = ToolkitMacros.lookup(Caller), Version = Name;

@@ -85,6 +85,9 @@ public:
   /// which a file included inside a function or a namespace cannot.
   std::string fileScopeOwner(clang::SourceLocation Where) const;
 
+  /// A branch such as `#if 0` is forced on, so no build runs this code.
+  bool HasDeadCode = false;
+
 private:
   class Observer;
 

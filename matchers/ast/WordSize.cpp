@@ -34,8 +34,6 @@ public:
       checkEquality(Operation->getRHS(), Operation->getLHS());
     }
     Widening Kind = wideningOf(U, Operation);
-    if (Kind < Widening::Size)
-      return;
     BinaryOperatorKind Operator = Operation->getOpcode();
     if (Operation->isCompoundAssignmentOp())
       Operator = BinaryOperator::getOpForCompoundAssignment(Operator);
@@ -181,7 +179,10 @@ void matchWordSizeUses(Finder &Find) {
   auto &Uses = Find.state<ArithmeticChecker>();
   auto IsResolved =
       satisfies<Expr>([](const Expr &Node) { return !Node.isInstantiationDependent(); });
-  Find.on(binaryOperator(IsResolved),
+  auto IsWide = satisfies<Expr>([&U = Find.unit()](const Expr &Node) {
+    return !Node.isInstantiationDependent() && wideningOf(U, &Node) >= Widening::Size;
+  });
+  Find.on(binaryOperator(IsWide),
           [&Uses](const Match &M) { Uses.checkArithmetic(M.get<BinaryOperator>()); });
   Find.on(unaryOperator(hasOperatorName("~"), IsResolved),
           [&Uses](const Match &M) { Uses.checkComplement(M.get<UnaryOperator>()); });

@@ -55,9 +55,9 @@ public:
 
 class IndexAction : public ASTFrontendAction {
 public:
-  IndexAction(const Toolchain &Chain, const Program &Project, const Indexing &Chosen,
-              ErrorListener &Listener)
-      : Tools(Chain), P(Project), How(Chosen), Errors(Listener) {}
+  IndexAction(const Toolchain &Chain, const Program &Project, const UnitCommand &Given,
+              const Indexing &Chosen, ErrorListener &Listener)
+      : Tools(Chain), P(Project), Command(Given), How(Chosen), Errors(Listener) {}
 
   std::unique_ptr<Unit> Parsed;
   bool Finished = false;
@@ -67,6 +67,7 @@ private:
     if (Preprocessor &PP = Compiler.getPreprocessor(); !Errors.EndlessIncludeIsFatal)
       PP.addPPCallbacks(cutIncludeCycles(PP));
     Parsed = std::make_unique<Unit>(Compiler.getPreprocessor(), P, Tools.standIns());
+    Parsed->HasDeadCode = forcesConstant(Command.Assumed);
     Errors.Listening = Parsed.get();
     Compiler.getPreprocessor().addPPCallbacks(std::make_unique<ExpansionCounter>());
     auto Check = std::make_unique<HoistingCheck>(*Parsed, How.Start.Steps,
@@ -93,6 +94,7 @@ private:
 
   const Toolchain &Tools;
   const Program &P;
+  const UnitCommand &Command;
   const Indexing &How;
   ErrorListener &Errors;
   HoistingCheck *Hoisting = nullptr;
@@ -236,7 +238,7 @@ UnitIndex indexUnit(const Toolchain &Tools, const Program &P, FileView &View,
   ErrorListener Errors;
   // A branch that is forced on may be what ended the recursion.
   Errors.EndlessIncludeIsFatal = Command.Assumed.empty();
-  IndexAction Action(Tools, P, How, Errors);
+  IndexAction Action(Tools, P, Command, How, Errors);
   execute(Invocation, Action, Errors, View.fileSystem(Command, How.Start.Files, Tried));
   if (!Action.Finished)
     giveUp(std::string(Errors.First));

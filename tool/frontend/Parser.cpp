@@ -21,6 +21,31 @@ struct Outcome {
   Lookups Tried;
 };
 
+/// Units that start alike often refuse the same file, for what a header of the project does. After
+/// some in a row, only a sample of the rest is asked.
+class Refusals {
+public:
+  /// `File` is 0 if the unit took its start.
+  void note(const Prelude *Start, uint64_t File) {
+    Streak &Last = ByStart[Start];
+    Last = {File, Last.File == File ? Last.Length + 1 : 1};
+  }
+
+  /// The file that the next unit is taken to refuse, or 0.
+  uint64_t predict(const Prelude *Start) {
+    constexpr unsigned ShortestStreak = 4, SampleInterval = 8;
+    Streak &Last = ByStart[Start];
+    return Last.Length >= ShortestStreak && ++Last.Skipped % SampleInterval ? Last.File : 0;
+  }
+
+private:
+  struct Streak {
+    uint64_t File = 0;
+    unsigned Length = 0, Skipped = 0;
+  };
+  std::map<const Prelude *, Streak> ByStart;
+};
+
 /// Only the preprocessor finds what `#include MACRO` names.
 Error addUnlistedFiles(Program &P, const UnitIndex &Index) {
   for (const std::string &Path : make_first_range(Index.Files))
@@ -85,6 +110,17 @@ Expected<std::vector<Parse *>> Parser::run(Program &P, FileView &View, Results &
     return bytesOf(Outcome{0, std::move(Tried)}) + Bytes;
   };
   std::vector<Parse *> Refusing;
+  auto Refuse = [&](size_t Task, uint64_t File) {
+    Chooser->refuse(Pending[Task]->Command, *Starts[Task], File);
+    Refusing.push_back(Pending[Task]);
+  };
+  Refusals Seen;
+  Named.IsNeedless = [&](size_t Task) {
+    uint64_t File = Seen.predict(Starts[Task].get());
+    if (File)
+      Refuse(Task, File);
+    return File != 0;
+  };
   size_t Written = 0;
   auto Take = [&](size_t Task, Expected<std::string> Result) {
     Parse &Ended = *Pending[Task];
@@ -93,10 +129,9 @@ Expected<std::vector<Parse *>> Parser::run(Program &P, FileView &View, Results &
     // So the paths count as consulted by this process too.
     if (!View.confirms(How.Tried))
       noteUnrepeatable();
-    if (How.Refused) {
-      Chooser->refuse(Ended.Command, *Starts[Task], How.Refused);
-      return Refusing.push_back(&Ended);
-    }
+    Seen.note(Starts[Task].get(), How.Refused);
+    if (How.Refused)
+      return Refuse(Task, How.Refused);
     Ended.Failure = Result ? "" : toString(Result.takeError());
     Written += Bytes.size();
     Ended.Index =

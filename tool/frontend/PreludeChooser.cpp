@@ -187,8 +187,8 @@ Expected<std::vector<PreludeChooser::Handle>> PreludeChooser::provide(FileView &
 
 void PreludeChooser::refuse(const UnitCommand &Command, const Prelude &Start, uint64_t File) {
   auto &[Files, Count] = Refused[Command.File];
-  ++Count;
-  Files.insert(File);
+  // The parses of one unit with other branches mostly refuse the same file.
+  Count += Files.insert(File).second;
   for (size_t Known = 0; std::exchange(Known, Files.size()) != Files.size();)
     for (const Prelude *Step = &Start; Step; Step = Step->Parent.get())
       for (auto [Outer, Inner] : Step->Contents.Includes)

@@ -141,6 +141,10 @@ void runInWorkers(const Tasks &Wanted, const WorkerLimits &Limits,
       continue;
     }
     if (Next < Count && Running.size() < Limits.Jobs) {
+      if (Wanted.IsNeedless && Wanted.IsNeedless(Next)) {
+        ++Next;
+        continue;
+      }
       if (Expected<Worker> Started = start(Next, Limits, Work))
         Running.push_back(std::move(*Started));
       else

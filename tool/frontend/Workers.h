@@ -16,10 +16,12 @@ struct WorkerLimits {
   size_t MemoryBytes = size_t(6) << 30;
 };
 
-/// For the progress line: what is done, and the file of each task.
 struct Tasks {
+  /// For the progress line: what is done, and the file of each task.
   llvm::StringRef Stage;
   std::vector<std::string> Files;
+  /// Asked as each task's turn comes. One that it picks is not run, and gets no call of `Done`.
+  std::function<bool(size_t)> IsNeedless = nullptr;
 };
 
 /// Adds this process's timed steps to the file that `CUDA_MIGRATE_PROFILE` names.

@@ -76,7 +76,9 @@ UnitCatalog::UnitCatalog(const Program &Project, const UnitSettings &Given)
     if (languageOf(File))
       for (PlannedUnit &Unit : plan(File)) {
         for (const std::string &Header : make_first_range(Unit.IncludedAt))
-          if (Header != File && languageOf(Header))
+          // A leftover that no build names does not hide a source that one does.
+          if (Header != File && languageOf(Header) &&
+              (Compilers.contains(File) || !Compilers.contains(Header)))
             Included.insert(Header);
         Units.push_back(std::move(Unit));
       }

@@ -61,6 +61,22 @@ bool callsIndirectly(const Unit &U, const Stmt *Node) {
          (Callee->isTemplateInstantiation() && !U.inProject(Callee->getLocation()));
 }
 
+bool followsReset(const Unit &U, const NameUse &Use) {
+  const auto *Block = dyn_cast_if_present<CompoundStmt>(Use.Call ? userOf(U, Use.Call) : nullptr);
+  if (!Block || !Use.Name.isFileID())
+    return false;
+  for (auto [Before, Next] : llvm::zip(Block->body(), llvm::drop_begin(Block->body())))
+    if (const auto *Call = dyn_cast<CallExpr>(Before); Call && Next == Use.Call) {
+      Span Both = U.spelling({Call->getBeginLoc(), Use.Name});
+      return calleeName(Call) == "cudaDeviceReset" && Call->getDirectCallee() &&
+             Call->getBeginLoc().isFileID() && Both.valid() &&
+             !U.inProject(Call->getDirectCallee()->getLocation()) &&
+             llvm::none_of(U.file(Both.File).tokensIn(Both.Begin, Both.End),
+                           [](const RawToken &Token) { return Token.is(tok::hash); });
+    }
+  return false;
+}
+
 using UsesByFunction = llvm::DenseMap<const FunctionDecl *, std::vector<const NameUse *>>;
 
 /// The uses of these names, and the calls of the unit's functions that lead to one.
@@ -219,6 +235,8 @@ bool startsThreads(const Program &P) { return spellsAny(P, ThreadStarters) || ha
 
 void collectThreadUses(Unit &U) {
   const Program &P = U.program();
+  for (const NameUse &Use : U.usesOf(ThreadExit))
+    U.record(ExitAfterReset{U.nameSpan(Use.Name), followsReset(U, Use)});
   // A macro may paste the name from either of its ends.
   if (!startsThreads(P) || (!U.mentionsAny(ThreadExit) && P.spellingsOf(ThreadExit).empty() &&
                             P.spellingsOf("ThreadExit").empty() && P.spellingsOf("Exit").empty()))

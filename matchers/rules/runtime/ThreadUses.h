@@ -26,6 +26,12 @@ struct ThreadUse {
   bool IsIndirect = false;
 };
 
+/// A use of cudaThreadExit, and whether it is the statement right after a cudaDeviceReset.
+struct ExitAfterReset {
+  Span Where;
+  bool Holds = false;
+};
+
 /// A call that starts a thread. It has no routine unless it names one.
 struct ThreadStart {
   Span Where;
@@ -43,7 +49,8 @@ struct PlainFunction {
 bool hasThreadLibrary(const Program &P);
 bool startsThreads(const Program &P);
 
-/// Records these facts, if the project has both threads and cudaThreadExit.
+/// Records `ExitAfterReset`, and the other facts if the project has both threads and
+/// cudaThreadExit.
 void collectThreadUses(Unit &U);
 
 } // namespace cuda_migrate

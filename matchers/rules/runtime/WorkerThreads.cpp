@@ -45,10 +45,22 @@ bool areAllThreadsTraced(Planner &Plan, ArrayRef<ThreadUse> All) {
   return IsTraced;
 }
 
+/// The project then ends the context of all threads there in any case.
+bool alwaysFollowsReset(const Program &P, const Span &Where) {
+  std::set<bool> Answers;
+  for (const Parse &Done : P.Parses)
+    for (const ExitAfterReset &Use : Done.Index->Facts.all<ExitAfterReset>())
+      if (Use.Where == Where)
+        Answers.insert(Use.Holds);
+  return Answers == std::set{true};
+}
+
 } // namespace
 
 std::string whyThreadsMayRun(Planner &Plan, const Span &Where) {
   const Program &P = Plan.program();
+  if (alwaysFollowsReset(P, Where))
+    return "";
   if (!hasEntryPoint(P))
     return "the project has no main, so its callers may have threads that use the GPU";
   if (!startsThreads(P))

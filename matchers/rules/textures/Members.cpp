@@ -89,15 +89,16 @@ void matchMembers(Finder &Find) {
     if (isMemberReference(M.U, M.get<VarDecl>()))
       addMemberDeclaration(M.U, M.get<VarDecl>());
   });
-  Find.on(stmt(anyOf(declRefExpr(), memberExpr(), dependentScopeDeclRefExpr())),
-          [](const Match &M) {
-            if (const auto *Name = M.get<DeclRefExpr>())
-              addMemberUse(M.U, Name->getDecl(), Name->getLocation());
-            else if (const auto *Member = M.get<MemberExpr>())
-              addMemberUse(M.U, Member->getMemberDecl(), Member->getMemberLoc());
-            else
-              addDependentUse(M.U, M.get<DependentScopeDeclRefExpr>());
-          });
+  auto IsMember = satisfies<ValueDecl>(
+      [&U = Find.unit()](const ValueDecl &Named) { return isMemberReference(U, &Named); });
+  Find.on(declRefExpr(to(valueDecl(IsMember))), [](const Match &M) {
+    addMemberUse(M.U, M.get<DeclRefExpr>()->getDecl(), M.get<DeclRefExpr>()->getLocation());
+  });
+  Find.on(memberExpr(member(IsMember)), [](const Match &M) {
+    addMemberUse(M.U, M.get<MemberExpr>()->getMemberDecl(), M.get<MemberExpr>()->getMemberLoc());
+  });
+  Find.on(dependentScopeDeclRefExpr(),
+          [](const Match &M) { addDependentUse(M.U, M.get<DependentScopeDeclRefExpr>()); });
 }
 
 llvm::Error convertMembers(Planner &Plan, ArrayRef<std::pair<ParseId, MemberUse>> Uses,

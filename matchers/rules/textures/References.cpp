@@ -272,8 +272,10 @@ void matchNeighbours(Finder &Find) {
   auto Polls = expr(anyOf(Poll, hasDescendant(Poll)));
   auto Leaves = ifStmt(hasCondition(Polls), hasDescendant(stmt(anyOf(breakStmt(), returnStmt()))));
   auto Waits = anyOf(hasCondition(Polls), hasBody(stmt(anyOf(Leaves, has(Leaves)))));
-  if (Find.unit().context().getLangOpts().CUDA)
-    Find.on(stmt(anyOf(whileStmt(Waits), doStmt(Waits), forStmt(Waits))), [](const Match &M) {
+  if (!Find.unit().context().getLangOpts().CUDA)
+    return;
+  for (const Matcher<Stmt> &Loop : {whileStmt(Waits), doStmt(Waits), forStmt(Waits)})
+    Find.on(Loop, [](const Match &M) {
       if (runsOnDevice(M.function()) && !onlyRetries(M.U, M.get<Stmt>()) &&
           !waitsForClaimant(M.U, M.get<Stmt>()))
         M.U.record(WaitingLoop{M.U.expansion(M.get<Stmt>()->getBeginLoc())});

@@ -10,6 +10,13 @@ namespace {
 constexpr int64_t WarpSize = 32, WarpBits = 5;
 enum Jump : unsigned { Break = 1, Continue = 2, Return = 4, Goto = 8 };
 
+/// Null outside all functions.
+const Decl *outermostFunction(const Decl *Declared) {
+  while (const DeclContext *Outer = Declared->getParentFunctionOrMethod())
+    Declared = cast<Decl>(Outer);
+  return isa<FunctionDecl>(Declared) ? Declared->getCanonicalDecl() : nullptr;
+}
+
 /// The `x` of `threadIdx.x`; empty for anything else.
 StringRef threadAxis(const Expr *Value) {
   auto [Variable, Axis] = builtinAxis(Value);
@@ -181,11 +188,25 @@ Divergence::Divergence(const Unit &Parsed) : U(Parsed) {
     findChangedMemory(Function);
   }
   BlocksAreLinear = readsOnlyFirstAxis(U);
-  do {
-    Changed = false;
+  learnAll();
+}
+
+void Divergence::learnAll() {
+  Unsettled.insert(nullptr);
+  while (!Unsettled.empty()) {
+    llvm::DenseSet<const Decl *> Due = std::exchange(Unsettled, {});
     for (const FunctionDecl *Function : Functions)
-      walk(Function, [&](const Stmt *Node, ArrayRef<Fork>) { learn(Node); });
-  } while (Changed);
+      if (const Decl *Owner = outermostFunction(Function);
+          Due.contains(nullptr) || Due.contains(Owner) || Unsettled.contains(Owner))
+        walk(Function, [&](const Stmt *Node, ArrayRef<Fork>) { learn(Node); });
+  }
+}
+
+void Divergence::mark(const Decl *Declared) {
+  if (!Varying.insert(Declared).second)
+    return;
+  Unsettled.insert(outermostFunction(Declared));
+  Unsettled.insert_range(Trusting.lookup(Declared));
 }
 
 /// What the parser dropped may have given each lane a value of its own.
@@ -305,10 +326,12 @@ bool Divergence::picksWholeWarps(const BinaryOperator *Operation) const {
 
 bool Divergence::callVaries(const Stmt *Call) const {
   const FunctionDecl *Callee = calledBy(Call);
-  if (Callee && U.inProject(Callee->getLocation()) && !Callee->isImplicit())
+  if (Callee && U.inProject(Callee->getLocation()) && !Callee->isImplicit()) {
+    Trusting[Callee].insert(outermostFunction(Current));
     return isa<CXXConstructExpr>(Call) || !Callee->hasBody() || !runsOnDevice(Callee) ||
            (isa<CXXMethodDecl>(Callee) && cast<CXXMethodDecl>(Callee)->isVirtual()) ||
            Varying.contains(Callee);
+  }
   StringRef Name = calleeName(Call);
   if (llvm::is_contained({"__any", "__all", "__ballot", "__activemask"}, Name))
     return false;
@@ -531,7 +554,8 @@ Divergence::Jumps Divergence::visit(const Stmt *Node) {
                (isa<ReturnStmt>(Node) && !Current->hasAttr<CUDAGlobalAttr>()) * Return;
   }
   if (All.Any) {
-    Changed |= JumpsOf.lookup(Node).ByOnlySome != All.ByOnlySome || !JumpsOf.contains(Node);
+    if (JumpsOf.lookup(Node).ByOnlySome != All.ByOnlySome || !JumpsOf.contains(Node))
+      Unsettled.insert(outermostFunction(Current));
     JumpsOf[Node] = All;
   }
   return All;

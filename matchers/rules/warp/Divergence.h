@@ -42,7 +42,8 @@ private:
   bool callVaries(const clang::Stmt *Call) const;
   bool isThreadNumber(const clang::Expr *Value) const;
   bool picksWholeWarps(const clang::BinaryOperator *Operation) const;
-  void mark(const clang::Decl *Declared) { Changed |= Varying.insert(Declared).second; }
+  void mark(const clang::Decl *Declared);
+  void learnAll();
   void distrustDroppedCode(const clang::FunctionDecl *Function);
   void distrustSkippedCode(const clang::FunctionDecl *Function);
   void findChangedMemory(const clang::FunctionDecl *Function);
@@ -67,7 +68,12 @@ private:
   llvm::DenseMap<const clang::Decl *, size_t> DepthOf;
   llvm::DenseMap<const clang::Stmt *, Jumps> JumpsOf;
   llvm::DenseSet<const clang::Stmt *> Assigned;
-  bool BlocksAreLinear = true, Changed = false;
+  bool BlocksAreLinear = true;
+  /// The functions that may have more to learn. A lambda counts as the function around it, and
+  /// null stands for all.
+  llvm::DenseSet<const clang::Decl *> Unsettled;
+  /// By the callee: the functions that took its result for uniform.
+  mutable llvm::DenseMap<const clang::Decl *, llvm::SmallPtrSet<const clang::Decl *, 2>> Trusting;
 
   const clang::FunctionDecl *Current = nullptr;
   std::vector<Fork> Around;

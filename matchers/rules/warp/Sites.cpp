@@ -314,7 +314,8 @@ void collectWarpCode(Unit &U) {
   Divergence Lanes(U);
   recordCalls(U, Lanes, Code);
   collectMasklessCalls(U, Lanes);
-  lockstep::collectLockstepCode(U, Lanes, Code);
+  if (!U.HasDeadCode)
+    lockstep::collectLockstepCode(U, Lanes, Code);
 }
 
 } // namespace cuda_migrate

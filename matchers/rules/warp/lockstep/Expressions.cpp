@@ -59,10 +59,10 @@ LaneValue Interpreter::valueOf(const Expr *Node) {
   QualType Type = Node->getType();
   if (const auto *Cast = dyn_cast<CastExpr>(Node); Cast && !Cast->isGLValue())
     return conversion(Cast);
-  if (std::optional<LaneValue> Constant = literalOf(Code, Node))
-    return *Constant;
-  if (auto [Variable, Axis] = builtinAxis(Node); !Axis.empty())
-    return builtin(Variable, Axis[0] - 'x');
+  if (const LaneValue *Address = knownLocal(Node)) {
+    ++Steps;
+    return load(LaneValue(*Address), Type, Node);
+  }
   if (const auto *Operation = dyn_cast<BinaryOperator>(Node)) {
     if (Operation->isAssignmentOp())
       return assign(Operation).second;
@@ -78,6 +78,11 @@ LaneValue Interpreter::valueOf(const Expr *Node) {
   }
   if (const auto *Operation = dyn_cast<UnaryOperator>(Node))
     return unary(Operation);
+  if (std::optional<LaneValue> Constant = literalOf(Code, Node))
+    return *Constant;
+  if (isa<PseudoObjectExpr, MemberExpr, MSPropertyRefExpr>(Node))
+    if (auto [Variable, Axis] = builtinAxis(Node); !Axis.empty())
+      return builtin(Variable, Axis[0] - 'x');
   if (const auto *Choice = dyn_cast<AbstractConditionalOperator>(Node)) {
     const Expr *Then = Choice->getTrueExpr(), *Else = Choice->getFalseExpr();
     return choose(
@@ -128,6 +133,8 @@ LaneValue Interpreter::addressOf(const Expr *Node) {
   if (!Node || !State.Active)
     return fresh();
   ++Steps;
+  if (const LaneValue *Address = knownLocal(Node))
+    return *Address;
   if (const auto *Use = dyn_cast<DeclRefExpr>(Node); Use && !literalOf(Code, Node))
     return addressOf(Use->getDecl());
   if (const auto *Element = dyn_cast<ArraySubscriptExpr>(Node))
@@ -208,9 +215,9 @@ LaneValue Interpreter::elementOf(const ArraySubscriptExpr *Element) {
   if (!Array || !Index.Unsure || Address.isBounded())
     return Address;
   // An index from data stays within the declared length.
-  for (unsigned Lane = 0; Lane < Index.Base.size(); ++Lane)
-    if (hasLane(Index.Unsure, Lane))
-      Index.Base[Lane] = llvm::mod(Index.Base[Lane], Index.Step);
+  Index.Base = Index.Base.mapped([&](int64_t Number, unsigned Lane) {
+    return hasLane(Index.Unsure, Lane) ? llvm::mod(Number, Index.Step) : Number;
+  });
   Index.Spread = int64_t(Array->getZExtSize()) - 1;
   return advance(Pointer, Index, Type);
 }

@@ -81,8 +81,8 @@ private:
   };
 
   // Memory.cpp
-  NumberType numberType(clang::QualType Type) const;
-  int64_t sizeOf(clang::QualType Type) const;
+  NumberType numberType(clang::QualType Type) const { return Code.layoutOf(Type).Number; }
+  int64_t sizeOf(clang::QualType Type) const { return Code.layoutOf(Type).Size; }
   int64_t offsetOf(const clang::FieldDecl *Field) const;
   int64_t offsetOf(const clang::CXXRecordDecl *Derived, clang::QualType Base) const;
   LaneValue region(uint64_t Key, Space Kind);
@@ -96,6 +96,12 @@ private:
   void note(Access::Kind What, const LaneValue &Address, clang::QualType Type,
             const clang::Expr *Node, std::optional<int64_t> Stored = std::nullopt);
   LaneValue addressOf(const clang::ValueDecl *Declared);
+  /// The address, if the node names a local variable or a reference that has one already.
+  const LaneValue *knownLocal(const clang::Expr *Node) const {
+    const auto *Use = llvm::dyn_cast<clang::DeclRefExpr>(Node);
+    auto Known = Use ? Bound.find(Use->getDecl()) : Bound.end();
+    return Known == Bound.end() ? nullptr : &Known->second;
+  }
 
   // Expressions.cpp. The value of a struct or an array is the address of a variable that holds it.
   LaneValue valueOf(const clang::Expr *Node);
@@ -158,7 +164,7 @@ private:
   LaneValue This;
   std::vector<Space> Spaces = {Space::Unknown};
   llvm::DenseMap<uint64_t, unsigned> Regions;
-  /// The addresses that references and lambdas' `this` are bound to.
+  /// The addresses of local variables, and those that references and lambdas' `this` are bound to.
   llvm::DenseMap<const clang::Decl *, LaneValue> Bound;
   std::vector<const clang::Expr *> Tested;
   const clang::Expr *PastRow = nullptr;

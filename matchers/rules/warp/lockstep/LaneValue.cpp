@@ -1,7 +1,6 @@
 #include "matchers/rules/warp/lockstep/LaneValue.h"
 
 #include "clang/AST/Expr.h"
-#include "llvm/ADT/Hashing.h"
 #include "llvm/Support/MathExtras.h"
 
 #include <bit>
@@ -49,7 +48,8 @@ int64_t realResult(BinaryOperatorKind Operation, double Left, double Right) {
                                                       : Left / Right);
 }
 
-uint64_t integerResult(BinaryOperatorKind Operation, int64_t Left, int64_t Right, bool IsSigned) {
+[[gnu::always_inline]] inline uint64_t integerResult(BinaryOperatorKind Operation, int64_t Left,
+                                                     int64_t Right, bool IsSigned) {
   uint64_t First = Left, Second = Right;
   bool Divides = Right != 0 && Right != -1;
   switch (Operation) {
@@ -78,30 +78,60 @@ uint64_t integerResult(BinaryOperatorKind Operation, int64_t Left, int64_t Right
   }
 }
 
+/// True only if `wrapped` would change none.
+bool fits(const LaneNumbers &Numbers, NumberType Type) {
+  if (Type.Bits == 64)
+    return true;
+  uint64_t Bits = 0;
+  for (int64_t Number : Numbers.all())
+    Bits |= Number;
+  return Bits >> (Type.Bits - 1) == 0;
+}
+
 int64_t stepOf(const LaneValue &Value) { return Value.Unsure ? Value.Step : 0; }
 int64_t spreadOf(const LaneValue &Value) { return Value.Unsure ? Value.Spread : 0; }
 
-LaneValue lanewise(const LaneValue &Left, const LaneValue &Right,
-                   llvm::function_ref<int64_t(int64_t, int64_t)> Function) {
+/// Cheaper than `hash_combine`, and each operation on data needs one.
+uint64_t mixed(uint64_t One, uint64_t Other) {
+  constexpr uint64_t Golden = 0x9e3779b97f4a7c15;
+  auto Stir = [](uint64_t Bits) { return (Bits ^ (Bits >> 32)) * Golden; };
+  return Stir(Stir(Stir(One + Golden)) + Other);
+}
+
+template <class Function>
+LaneValue lanewise(const LaneValue &Left, const LaneValue &Right, Function Compute) {
   LaneValue Result{.Unsure = Left.Unsure | Right.Unsure, .Sources = Left.Sources | Right.Sources};
-  Result.Base.resize(std::max(Left.Base.size(), Right.Base.size()));
-  for (unsigned Lane = 0; Lane < Result.Base.size(); ++Lane)
-    Result.Base[Lane] = Function(Left[Lane], Right[Lane]);
+  if (Right.Base.isSingle())
+    Result.Base = Left.Base.mapped(
+        [&, Other = Right[0]](int64_t One, unsigned) { return Compute(One, Other); });
+  else
+    Result.Base =
+        Right.Base.mapped([&](int64_t Other, unsigned Lane) { return Compute(Left[Lane], Other); });
   return Result;
+}
+
+/// The operations of addresses get loops of their own, without a choice in each turn.
+LaneValue integerLanes(BinaryOperatorKind Operation, const LaneValue &Left, const LaneValue &Right,
+                       bool IsSigned, NumberType Kept) {
+  auto With = [&](auto Chosen) {
+    return lanewise(Left, Right, [=](int64_t One, int64_t Other) {
+      return wrapped(integerResult(Chosen, One, Other, IsSigned), Kept);
+    });
+  };
+  if (Operation == BO_Add)
+    return With(std::integral_constant<BinaryOperatorKind, BO_Add>());
+  if (Operation == BO_Mul)
+    return With(std::integral_constant<BinaryOperatorKind, BO_Mul>());
+  return With(Operation);
 }
 
 /// Gives the unsure lanes the multiples of `Step` from 0 to `Spread`.
 void forget(LaneValue &Value, int64_t Step = 1, int64_t Spread = Unbounded) {
   Value.Step = Step;
   Value.Spread = Spread;
-  if (Value.Unsure == WholeWarp) {
-    Value.Base = {0};
-    return;
-  }
-  Value.Base.resize(LaneCount, int64_t(Value.Base[0]));
-  for (unsigned Lane = 0; Lane < LaneCount; ++Lane)
-    if (hasLane(Value.Unsure, Lane))
-      Value.Base[Lane] = 0;
+  Value.Base = Value.Unsure == WholeWarp ? LaneNumbers(0) : LaneNumbers::byLane([&](unsigned Lane) {
+    return hasLane(Value.Unsure, Lane) ? 0 : Value[Lane];
+  });
 }
 
 std::optional<int64_t> smallFactor(const LaneValue &Value) {
@@ -131,11 +161,10 @@ void bound(LaneValue &Result, BinaryOperatorKind Operation, const LaneValue &Lef
   if (BinaryOperator::isAdditiveOp(Operation)) {
     Result.Step = std::gcd(stepOf(Left), stepOf(Right));
     Result.Spread = std::min(spreadOf(Left) + spreadOf(Right), Unbounded);
-    if (Operation == BO_Sub && Right.Unsure && Result.isBounded()) {
-      Result.Base.resize(LaneCount, int64_t(Result.Base[0]));
-      for (unsigned Lane = 0; Lane < LaneCount; ++Lane)
-        Result.Base[Lane] -= hasLane(Right.Unsure, Lane) ? Right.Spread : 0;
-    }
+    if (Operation == BO_Sub && Right.Unsure && Result.isBounded())
+      Result.Base = LaneNumbers::byLane([&](unsigned Lane) {
+        return Result[Lane] - (hasLane(Right.Unsure, Lane) ? Right.Spread : 0);
+      });
   } else if ((Operation == BO_Mul || Operation == BO_Shl) && Factor && Left.Step <= INT32_MAX) {
     Result.Step = Left.Step * *Factor;
     Result.Spread =
@@ -151,42 +180,28 @@ void bound(LaneValue &Result, BinaryOperatorKind Operation, const LaneValue &Lef
 
 } // namespace
 
-LaneValue LaneValue::uniform(int64_t Number, unsigned Sources) {
-  return {.Base = {Number}, .Unsure = 0, .Sources = Sources};
-}
-
 LaneValue LaneValue::byLane(llvm::function_ref<int64_t(unsigned)> NumberOf, unsigned Sources) {
-  LaneValue Value = uniform(0, Sources);
-  Value.Base.resize(LaneCount);
-  for (unsigned Lane = 0; Lane < LaneCount; ++Lane)
-    Value.Base[Lane] = NumberOf(Lane);
-  return Value;
-}
-
-LaneValue LaneValue::unknown(uint64_t Id, unsigned Sources) {
-  return {.Id = Id, .Sources = Sources};
+  return {.Base = LaneNumbers::byLane(NumberOf), .Unsure = 0, .Sources = Sources};
 }
 
 std::optional<int64_t> LaneValue::commonTo(LaneMask Lanes) const {
   if (!Lanes || (Unsure & Lanes))
     return std::nullopt;
-  int64_t First = (*this)[std::countr_zero(Lanes)];
-  for (unsigned Lane = 0; Lane < Base.size(); ++Lane)
-    if (hasLane(Lanes, Lane) && Base[Lane] != First)
+  int64_t First = Base[std::countr_zero(Lanes)];
+  for (; !Base.isSingle() && Lanes; Lanes &= Lanes - 1)
+    if (Base[std::countr_zero(Lanes)] != First)
       return std::nullopt;
   return First;
 }
 
-uint64_t LaneValue::hash() const {
-  return llvm::hash_combine(Unsure ? Id : 0, llvm::hash_combine_range(Base));
-}
+uint64_t LaneValue::hash() const { return mixed(Unsure ? Id : 0, Base.hash()); }
 
 LaneValue combine(const LaneValue &Left, const LaneValue &Right,
                   llvm::function_ref<int64_t(int64_t, int64_t)> Function) {
   LaneValue Result = lanewise(Left, Right, Function);
   if (Result.Unsure) {
     forget(Result);
-    Result.Id = llvm::hash_combine(Left.hash(), Right.hash());
+    Result.Id = mixed(Left.hash(), Right.hash());
   }
   return Result;
 }
@@ -199,12 +214,10 @@ LaneValue calculate(BinaryOperatorKind Operation, const LaneValue &Left, const L
     });
   // The base of an unsure value may be negative where the value is not.
   NumberType Kept = Left.Unsure | Right.Unsure ? NumberType() : Operands;
-  LaneValue Result = lanewise(Left, Right, [&](int64_t One, int64_t Other) {
-    return wrapped(integerResult(Operation, One, Other, Operands.IsSigned), Kept);
-  });
+  LaneValue Result = integerLanes(Operation, Left, Right, Operands.IsSigned, Kept);
   if (Result.Unsure) {
     bound(Result, Operation, Left, Right);
-    Result.Id = llvm::hash_combine(Operation, Left.hash(), Right.hash());
+    Result.Id = mixed(mixed(Operation, Left.hash()), Right.hash());
   }
   return Result;
 }
@@ -212,18 +225,17 @@ LaneValue calculate(BinaryOperatorKind Operation, const LaneValue &Left, const L
 LaneValue convert(LaneValue Value, NumberType From, NumberType To) {
   if (From.IsReal && To.IsReal)
     return Value;
-  for (unsigned Lane = 0; Lane < Value.Base.size(); ++Lane) {
-    int64_t &Number = Value.Base[Lane];
-    double Real = std::bit_cast<double>(Number);
-    if (From.IsReal && To.Bits == 1)
-      Number = Real != 0;
-    else if (From.IsReal)
-      Number = std::abs(Real) < double(Unbounded) ? wrapped(int64_t(Real), To) : 0;
-    else if (To.IsReal)
-      Number = std::bit_cast<int64_t>(double(Number));
-    else if (!hasLane(Value.Unsure, Lane))
-      Number = wrapped(Number, To);
-  }
+  auto Converted = [&](int64_t Number, unsigned Lane) -> int64_t {
+    if (double Real = std::bit_cast<double>(Number); From.IsReal)
+      return To.Bits == 1                         ? Real != 0
+             : std::abs(Real) < double(Unbounded) ? wrapped(int64_t(Real), To)
+                                                  : 0;
+    if (To.IsReal)
+      return std::bit_cast<int64_t>(double(Number));
+    return hasLane(Value.Unsure, Lane) ? Number : wrapped(Number, To);
+  };
+  if (From.IsReal || To.IsReal || !fits(Value.Base, To))
+    Value.Base = Value.Base.mapped(Converted);
   if (Value.Unsure && (From.IsReal || To.IsReal || To.Bits == 1))
     forget(Value, 1, To.Bits == 1 ? 1 : Unbounded);
   return Value;
@@ -243,7 +255,7 @@ LaneValue merge(const LaneValue &One, LaneMask InOne, const LaneValue &Other, La
   LaneValue Result{.Unsure = (One.Unsure & InOne) | (Other.Unsure & InOther),
                    .Step = 0,
                    .Spread = 0,
-                   .Id = llvm::hash_combine(One.hash(), Other.hash()),
+                   .Id = mixed(One.hash(), Other.hash()),
                    .Sources = One.Sources | Other.Sources};
   for (auto [Side, Lanes] : {std::pair(&One, InOne), std::pair(&Other, InOther)})
     if (Side->Unsure & Lanes) {
@@ -251,29 +263,29 @@ LaneValue merge(const LaneValue &One, LaneMask InOne, const LaneValue &Other, La
       Result.Spread = std::max(Result.Spread, Side->Spread);
     }
   int64_t Widest = 0;
-  Result.Base.resize(LaneCount);
-  for (unsigned Lane = 0; Lane < LaneCount; ++Lane) {
-    Result.Base[Lane] = hasLane(InOther, Lane) ? Other[Lane] : One[Lane];
+  auto Merged = [&](unsigned Lane) {
     if (!hasLane(InOne & InOther, Lane) || One[Lane] == Other[Lane])
-      continue;
-    Result.Base[Lane] = std::min(One[Lane], Other[Lane]);
-    int64_t Distance = std::min<uint64_t>(
-        uint64_t(std::max(One[Lane], Other[Lane])) - uint64_t(Result.Base[Lane]), Unbounded);
+      return hasLane(InOther, Lane) ? Other[Lane] : One[Lane];
+    int64_t Least = std::min(One[Lane], Other[Lane]);
+    int64_t Distance =
+        std::min<uint64_t>(uint64_t(std::max(One[Lane], Other[Lane])) - uint64_t(Least), Unbounded);
     Result.Unsure |= LaneMask(1) << Lane;
     Result.Step = std::gcd(Result.Step, Distance < Unbounded ? Distance : 1);
     Widest = std::max(Widest, Distance);
-  }
+    return Least;
+  };
+  Result.Base = One.Base == Other.Base ? One.Base : LaneNumbers::byLane(Merged);
   Result.Spread = std::min(Result.Spread + Widest, Unbounded);
   Result.Step = std::max<int64_t>(Result.Step, 1);
-  if (llvm::all_equal(Result.Base))
-    Result.Base.resize(1);
+  if (llvm::all_equal(Result.Base.all()))
+    Result.Base = LaneNumbers(Result[0]);
   else if (InOne != InOther)
     Result.Sources |= LaneValue::Thread;
   return Result;
 }
 
 void keepToSlices(LaneValue &Address, LaneMask Lanes) {
-  if (!(Address.Unsure & Lanes) || Address.isBounded() || Address.Base.size() == 1)
+  if (!(Address.Unsure & Lanes) || Address.isBounded() || Address.Base.isSingle())
     return;
   llvm::SmallVector<int64_t, LaneCount> Starts;
   for (unsigned Lane = 0; Lane < LaneCount; ++Lane)

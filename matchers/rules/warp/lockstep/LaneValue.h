@@ -1,5 +1,7 @@
 #pragma once
 
+#include "matchers/rules/warp/lockstep/LaneNumbers.h"
+
 #include "clang/AST/OperationKinds.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
 #include "llvm/ADT/SmallVector.h"
@@ -9,7 +11,6 @@
 namespace cuda_migrate::lockstep {
 
 using LaneMask = uint32_t;
-inline constexpr unsigned LaneCount = 32;
 inline constexpr LaneMask WholeWarp = UINT32_MAX;
 
 inline bool hasLane(LaneMask Lanes, unsigned Lane) { return (Lanes >> Lane) & 1; }
@@ -34,8 +35,7 @@ struct LaneValue {
   };
   static constexpr int64_t Unbounded = int64_t(1) << 50;
 
-  /// One for all lanes, or one for each.
-  llvm::SmallVector<int64_t, 1> Base = {0};
+  LaneNumbers Base = LaneNumbers(0);
   /// These lanes have `Base` plus a multiple of `Step`: from 0 to `Spread`, or any if unbounded.
   LaneMask Unsure = WholeWarp;
   int64_t Step = 1, Spread = Unbounded;
@@ -43,11 +43,15 @@ struct LaneValue {
   uint64_t Id = 0;
   unsigned Sources = 0;
 
-  static LaneValue uniform(int64_t Number, unsigned Sources = 0);
+  static LaneValue uniform(int64_t Number, unsigned Sources = 0) {
+    return {.Base = LaneNumbers(Number), .Unsure = 0, .Sources = Sources};
+  }
   static LaneValue byLane(llvm::function_ref<int64_t(unsigned)> NumberOf, unsigned Sources);
-  static LaneValue unknown(uint64_t Id, unsigned Sources = 0);
+  static LaneValue unknown(uint64_t Id, unsigned Sources = 0) {
+    return {.Id = Id, .Sources = Sources};
+  }
 
-  int64_t operator[](unsigned Lane) const { return Base[Base.size() == 1 ? 0 : Lane]; }
+  int64_t operator[](unsigned Lane) const { return Base[Lane]; }
   bool isBounded() const { return Spread < Unbounded; }
   /// The value, if all these lanes are known to have the same.
   std::optional<int64_t> commonTo(LaneMask Lanes) const;

@@ -100,7 +100,7 @@ private:
     for (ParseId Id : P.parseIds())
       for (const LockstepCode &Code : P.index(Id).Facts.all<LockstepCode>()) {
         if (!Code.Where.valid() || !counts(Code) || !Plan.isOurs(Code.Where, Pass::Device) ||
-            forcesConstant(P.command(Id).Assumed) || hasDeviceTwin(Plan, Id))
+            hasDeviceTwin(Plan, Id))
           continue;
         LockstepCode &Known =
             Found.try_emplace({Code.Function, Code.Function.empty() ? Code.Where : Span()}, Code)

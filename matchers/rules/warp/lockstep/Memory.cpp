@@ -17,31 +17,35 @@ bool hasLayout(const RecordDecl *Record) {
 
 bool isAggregate(QualType Type) { return Type->isRecordType() || Type->isArrayType(); }
 
-} // namespace
-
-NumberType Interpreter::numberType(QualType Type) const {
+NumberType numberTypeOf(const ASTContext &Context, QualType Type) {
   if (Type.isNull() || Type->isDependentType())
     return {};
   if (Type->isRealFloatingType())
     return {.IsReal = true};
   if (!Type->isIntegralOrEnumerationType() || Type->isIncompleteType())
     return {};
-  return {std::min(U.context().getIntWidth(Type), 64U), Type->isSignedIntegerOrEnumerationType()};
+  return {std::min(Context.getIntWidth(Type), 64U), Type->isSignedIntegerOrEnumerationType()};
 }
 
-int64_t Interpreter::sizeOf(QualType Type) const {
+int64_t bytesIn(const ASTContext &Context, QualType Type) {
   if (Type.isNull())
     return AssumedSize;
   if (const ArrayType *Array = Type->getAsArrayTypeUnsafe()) {
     const auto *Fixed = dyn_cast<ConstantArrayType>(Array);
     return (Fixed ? int64_t(Fixed->getZExtSize()) : AssumedLength) *
-           sizeOf(Array->getElementType());
+           bytesIn(Context, Array->getElementType());
   }
   if (Type->isDependentType() || Type->containsErrors() || Type->isIncompleteType() ||
       Type->isPlaceholderType() || Type->isUndeducedType() || Type->isFunctionType() ||
       (Type->isRecordType() && !hasLayout(Type->getAsRecordDecl())))
     return AssumedSize;
-  return std::max<int64_t>(U.context().getTypeSizeInChars(Type).getQuantity(), 1);
+  return std::max<int64_t>(Context.getTypeSizeInChars(Type).getQuantity(), 1);
+}
+
+} // namespace
+
+Layout Traits::findLayout(QualType Type) const {
+  return {numberTypeOf(U.context(), Type), bytesIn(U.context(), Type)};
 }
 
 int64_t Interpreter::offsetOf(const FieldDecl *Field) const {
@@ -118,10 +122,11 @@ void Interpreter::note(Access::Kind What, const LaneValue &Address, QualType Typ
 LaneValue Interpreter::load(const LaneValue &Address, QualType Type, const Expr *Node) {
   if (Type->isArrayType() || Type->isFunctionType())
     return Address;
-  note(Access::Read, Address, Type, Node);
   std::optional<int64_t> Common = Address.commonTo(State.Active);
   bool IsUniform = Common.has_value();
-  if (spaceOf(Address) == Space::Local) {
+  if (spaceOf(Address) != Space::Local) {
+    note(Access::Read, Address, Type, Node);
+  } else {
     if (Type->isRecordType())
       return Address;
     const Variable *Held = Common ? State.variable(regionOf(*Common)) : nullptr;
@@ -149,9 +154,10 @@ void Interpreter::store(const LaneValue &Address, const LaneValue &Value, QualTy
   if (spaceOf(Address) != Space::Local)
     return note(Access::Write, Address, Type, Node,
                 isAggregate(Type) ? std::nullopt : Value.commonTo(State.Active));
-  Access Range{.Address = Address, .Size = sizeOf(Type), .Lanes = State.Active};
+  int64_t Size = sizeOf(Type);
   std::optional<int64_t> Target = Address.commonTo(State.Active);
   if (!Target) {
+    Access Range{.Address = Address, .Size = Size, .Lanes = State.Active};
     Range.findRange();
     if (regionOf(Range.Low) < Spaces.size())
       State.overwrite(Range.Low, Range.High).IsUniform = false;
@@ -162,16 +168,16 @@ void Interpreter::store(const LaneValue &Address, const LaneValue &Value, QualTy
     if (Value.Unsure == WholeWarp && Type->isRealFloatingType() &&
         !State.variable(regionOf(*Target)))
       return;
-    State.overwrite(*Target, *Target + Range.Size).Cells.emplace_back(*Target, Value);
+    State.overwrite(*Target, *Target + Size).Cells.emplace_back(*Target, Value);
     return;
   }
   std::optional<int64_t> Source = Value.commonTo(State.Active);
   const Variable *Held = Source ? State.variable(regionOf(*Source)) : nullptr;
   Variable Copied = Held ? *Held : Variable();
-  Variable &Written = State.overwrite(*Target, *Target + Range.Size);
+  Variable &Written = State.overwrite(*Target, *Target + Size);
   Written.IsUniform = Copied.IsUniform;
   for (auto &[Where, Part] : Copied.Cells)
-    if (Where >= *Source && Where < *Source + Range.Size)
+    if (Where >= *Source && Where < *Source + Size)
       Written.Cells.emplace_back(Where - *Source + *Target, std::move(Part));
 }
 
@@ -188,7 +194,9 @@ LaneValue Interpreter::addressOf(const ValueDecl *Declared) {
     return Named->hasExternalStorage() ? region(this, Space::Shared) : region(Named, Space::Shared);
   if (Named->getIdentifier() && isBuiltinVariable(Named->getName()) && !Named->hasLocalStorage())
     return triple(Named, Named->getName());
-  return region(Named->getCanonicalDecl(), Named->hasLocalStorage() ? Space::Local : Space::Global);
+  if (!Named->hasLocalStorage())
+    return region(Named->getCanonicalDecl(), Space::Global);
+  return Bound[Named] = region(Named->getCanonicalDecl(), Space::Local);
 }
 
 } // namespace cuda_migrate::lockstep

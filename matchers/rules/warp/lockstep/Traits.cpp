@@ -1,7 +1,5 @@
 #include "matchers/rules/warp/lockstep/Traits.h"
 
-#include "matchers/rules/warp/lockstep/LaneValue.h"
-
 using namespace clang;
 
 namespace cuda_migrate::lockstep {

@@ -1,8 +1,14 @@
 #pragma once
 
 #include "matchers/rules/warp/Divergence.h"
+#include "matchers/rules/warp/lockstep/LaneValue.h"
 
 namespace cuda_migrate::lockstep {
+
+struct Layout {
+  NumberType Number;
+  int64_t Size = 0;
+};
 
 /// What a statement holds, with all that it calls.
 class Traits {
@@ -36,8 +42,14 @@ public:
   bool canFollow(const clang::FunctionDecl *Function);
   /// The value of a constant that is named, or of `sizeof`.
   std::optional<int64_t> constantAt(const clang::Expr *Node);
+  Layout layoutOf(clang::QualType Type) {
+    auto [Entry, IsNew] = Layouts.try_emplace(Type.getTypePtrOrNull());
+    return IsNew ? Entry->second = findLayout(Type) : Entry->second;
+  }
 
 private:
+  /// In Memory.cpp.
+  Layout findLayout(clang::QualType Type) const;
   unsigned of(const clang::Stmt *Node);
   unsigned of(const clang::FunctionDecl *Function);
   unsigned ofOne(const clang::Stmt *Node);
@@ -47,6 +59,7 @@ private:
   llvm::DenseMap<const clang::FunctionDecl *, bool> Followed;
   llvm::DenseMap<const clang::Stmt *, bool> Waiting;
   llvm::DenseMap<const void *, std::optional<int64_t>> Constants;
+  llvm::DenseMap<const clang::Type *, Layout> Layouts;
 };
 
 /// What a call runs. In a template that is the only candidate, if there is just one.

@@ -59,7 +59,7 @@ bool revisitsOwnElement(const Access &Earlier, const Access &Later, unsigned Lan
 /// The commonest case, told without comparing each lane with each: both use the same rising
 /// addresses.
 bool keepToOwnElements(const Access &Earlier, const Access &Later) {
-  llvm::ArrayRef<int64_t> Addresses = Later.Address.Base;
+  llvm::ArrayRef<int64_t> Addresses = Later.Address.Base.all();
   int64_t Size = std::max(Earlier.Size, Later.Size);
   return Earlier.isExact() && Later.isExact() && Addresses.size() == LaneCount &&
          Earlier.Address.Base == Later.Address.Base &&
@@ -94,9 +94,8 @@ bool meet(const Access &Earlier, llvm::ArrayRef<LaneMask> Unordered, LaneMask By
 void Access::findRange() {
   keepToSlices(Address, Lanes);
   Low = INT64_MAX;
-  for (unsigned Lane = 0; Lane < LaneCount; ++Lane) {
-    if (!hasLane(Lanes, Lane))
-      continue;
+  for (LaneMask Rest = Lanes; Rest; Rest &= Rest - 1) {
+    unsigned Lane = std::countr_zero(Rest);
     int64_t First = Address[Lane], Spread = hasLane(Address.Unsure, Lane) ? Address.Spread : 0;
     if (Spread == LaneValue::Unbounded) {
       First = int64_t(regionOf(First) << OffsetBits);
@@ -133,7 +132,7 @@ Variable &WarpState::overwrite(int64_t Low, int64_t High) {
 
 WarpState WarpState::divide(const LaneValue &Truth) {
   LaneMask True = Truth.Unsure, False = Truth.Unsure;
-  if (Truth.Base.size() == 1)
+  if (Truth.Base.isSingle())
     (Truth[0] ? True : False) = WholeWarp;
   else
     for (unsigned Lane = 0; Lane < LaneCount; ++Lane)
