@@ -131,11 +131,17 @@ void checkLinkerFlags(BuildChecker &Text, const Statement &In) {
       In.File->text().contains("as-needed") || mentions(In, "-static") ||
       !holdsCuda(Text.program(), Text.program().Root))
     return;
+  const char *Message =
+      "CMake puts these libraries before the object files, so the linker drops them";
+  if (any_of(In.Words, [&](const WrittenWord &Word) {
+        return IsDropped(Word) && (Word.Text.ends_with("_static") || Word.Text.ends_with(".a") ||
+                                   is_contained({"-lcudadevrt", "-lculibos"}, Word.Text));
+      }))
+    return Text.report(In, First->Text, Message,
+                       failure("one of them is static; name them in target_link_libraries"));
   Fix Change;
   insertAfter(In, First->Text.take_front(0), "-Wl,--no-as-needed ", Change);
-  Text.report(In, First->Text,
-              "CMake puts these libraries before the object files, so the linker drops them",
-              Change);
+  Text.report(In, First->Text, Message, Change);
 }
 
 void planLinkOrder(Planner &Plan) {

@@ -54,6 +54,12 @@ StringRef libraryIn(const Statement &In, StringRef Word) {
   return listsLibraries(In) ? Word : "";
 }
 
+/// `-l cutil`, given to a compiler or kept for one, unlike `ls -l cutil`.
+bool followsOption(const Statement &In, size_t Index) {
+  return Index && In.Words[Index - 1].Text == "-l" &&
+         (In.What == Statement::Assignment ? In.Words[0].Text.starts_with("-") : hasWord(In, {"-o"}));
+}
+
 /// Whether it is the stem with the SDK's endings: `cutil_x86_64D`, `cutil32`, `cutil_$(ARCH)`.
 bool isVariantOf(StringRef Library, StringRef Stem) {
   if (!Library.consume_front_insensitive(Stem))
@@ -180,7 +186,7 @@ private:
     Fix Change;
     for (auto [Index, Word] : enumerate(In.Words)) {
       bool IsFolder = In.Name.ends_with("include_directories") && Unfound.contains(Word.Text);
-      StringRef Library = IsFolder ? Word.Text : libraryIn(In, Word.Text);
+      StringRef Library = IsFolder || followsOption(In, Index) ? Word.Text : libraryIn(In, Word.Text);
       if (!Word.isPlain() || Library.empty() || (Index == 0 && In.Name == "target_link_libraries"))
         continue;
       const ToolkitLibrary *Removed = removedFromToolkit(Library);
@@ -209,7 +215,7 @@ private:
         Faults.emplace_back(Word.Text, Removal);
         Gone.insert(Index);
         if (Index &&
-            is_contained({"debug", "optimized", "general", "-Xlinker"}, In.Words[Index - 1].Text))
+            is_contained({"debug", "optimized", "general", "-Xlinker", "-l"}, In.Words[Index - 1].Text))
           Gone.insert(Index - 1);
       }
     }

@@ -87,6 +87,17 @@ bool isToolkitRoot(BuildChecker &Text, const Statement &In, StringRef Path) {
           }));
 }
 
+/// Whether the function that works on a word may change its end, as `$(patsubst %,-L%,...)` cannot.
+bool mayChangeEnd(const Statement &In, const WrittenWord &Word) {
+  if (Word.Function != "patsubst")
+    return is_contained({"addsuffix", "subst", "join"}, Word.Function);
+  return Word.Argument < 2 || In.Whole.contains("64") ||
+         any_of(In.Words, [](const WrittenWord &Other) {
+           return Other.Function == "patsubst" && Other.Argument < 2 &&
+                  (Other.Argument ? !Other.Text.ends_with("%") : Other.Text != "%");
+         });
+}
+
 /// Whether the build makes a longer name of the value, as in `$(CUDA_LIB)64`.
 bool isExtendedLater(BuildChecker &Text, const Statement &In) {
   SetVector<const Statement *> Holders;
@@ -108,7 +119,7 @@ bool isExtendedLater(BuildChecker &Text, const Statement &In) {
           bool IsSubstituted = Name.end() != Word.Text.end() && Name.begin()[-1] != '$' &&
                                StringRef(":/%").contains(*Name.end());
           if (IsSubstituted || (User->Keyword == "string" && !User->Appends) ||
-              is_contained({"addsuffix", "subst", "patsubst", "join"}, Word.Function) ||
+              mayChangeEnd(*User, Word) ||
               (!After.empty() && (isNameChar(After[0]) || After[0] == '$')))
             return true;
           if (After.empty() && User->What == Statement::Assignment)
