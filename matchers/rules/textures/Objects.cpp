@@ -38,6 +38,9 @@ public:
     if (std::string Why = Header.obstacleTo(parts()); !Why.empty())
       for (const Span &Type : Types)
         block(Type, Why);
+    if (!Seen.askForLacking())
+      for (const Span &Type : Types)
+        Blocked[Same.leader(Type)] = "too many #if branches have a part in its uses";
 
     Objects Result;
     for (const std::string &Name : Order)

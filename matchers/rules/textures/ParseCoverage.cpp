@@ -37,8 +37,26 @@ void ParseCoverage::needWithout(ParseId Id, const Place &Declared, const Place &
         if (compatible(Way, Reached) && !forcesConstant(Way) &&
             !Way.contains("defined(__CUDACC__)")) {
           Way.insert(Reached.begin(), Reached.end());
-          Plan.needVariation(Id, Way);
+          Variations.emplace(Id, Way);
         }
+}
+
+bool ParseCoverage::askForLacking() {
+  // Generated kernels can have hundreds, and each parse of them is repeated in each round of fixes.
+  constexpr size_t MostBranches = 64;
+  std::set<std::pair<std::string, std::vector<std::string>>> Off;
+  for (const Span &Point : Needed)
+    if (any_of(Parses, [&](ParseId Id) { return P.index(Id).Files.contains(Point.File); })
+            ? none_of(Parses, [&](ParseId Id) { return P.index(Id).covers(Point); })
+            : !languageOf(Point.File) && Plan.readersOf(Point.File).empty())
+      Off.emplace(Point.File, P.file(Point.File).conditionsAt(Point.Begin));
+  if (Off.size() > MostBranches)
+    return false;
+  for (const Span &Point : Needed)
+    Plan.needParsedAsCuda(Point);
+  for (const auto &[Id, Assumed] : Variations)
+    Plan.needVariation(Id, Assumed);
+  return true;
 }
 
 std::optional<Span> ParseCoverage::unseen(std::vector<Span> Points) {
@@ -49,7 +67,7 @@ std::optional<Span> ParseCoverage::unseen(std::vector<Span> Points) {
   const SourceFile &File = P.file(Last.File);
   if (!IsNew || File.inDirective(Last.Begin) || !Plan.isOurs(Last))
     return Answer;
-  Plan.needParsedAsCuda(Last);
+  Needed.insert(Last);
   std::vector<ParseId> Readers;
   copy_if(Parses, back_inserter(Readers), [&](ParseId Id) {
     return all_of(Points,
@@ -65,7 +83,7 @@ std::optional<Span> ParseCoverage::unseen(std::vector<Span> Points) {
         return all_of(Points, [&](const Span &Point) { return P.index(Id).covers(Point); });
       })) {
     if (Points.size() > 1)
-      Plan.needVariation(Readers[0], Together);
+      Variations.emplace(Readers[0], Together);
     return Answer = Last;
   }
   const MacroDefinition *Macro = File.macroAround(Last.Begin);

@@ -4,8 +4,7 @@
 
 namespace cuda_migrate {
 
-/// Whether the parses of some units show all the code that an edit must agree with. Asks for the
-/// parses that are lacking.
+/// Whether the parses of some units show all the code that an edit must agree with.
 class ParseCoverage {
 public:
   ParseCoverage(Planner &Planning, std::vector<ParseId> Chosen)
@@ -16,9 +15,11 @@ public:
   std::optional<Span> unseenSpelling(llvm::StringRef Identifier);
   /// The same for each arm of an `#if` in a stretch of text.
   std::optional<Span> unseenBranch(const Span &Within);
-  /// Asks for the unit to be parsed with each branch around a declaration turned off, unless the
+  /// Notes that the unit is to be parsed with each branch around a declaration turned off, unless the
   /// use is in that branch too.
   void needWithout(ParseId Id, const Place &Declared, const Place &Use);
+  /// Asks for the parses that were found lacking. False, and it asks for none, if they are too many.
+  bool askForLacking();
 
 private:
   /// The last point, in a parse that also has the macros' definitions before it.
@@ -28,6 +29,8 @@ private:
   const Program &P;
   std::vector<ParseId> Parses;
   std::map<std::vector<Span>, std::optional<Span>> Answers;
+  std::set<Span> Needed;
+  std::set<std::pair<ParseId, Assumptions>> Variations;
 };
 
 } // namespace cuda_migrate
