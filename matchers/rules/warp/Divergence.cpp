@@ -8,14 +8,6 @@ namespace cuda_migrate {
 namespace {
 
 constexpr int64_t WarpSize = 32, WarpBits = 5;
-enum Jump : unsigned { Break = 1, Continue = 2, Return = 4, Goto = 8 };
-
-/// Null outside all functions.
-const Decl *outermostFunction(const Decl *Declared) {
-  while (const DeclContext *Outer = Declared->getParentFunctionOrMethod())
-    Declared = cast<Decl>(Outer);
-  return isa<FunctionDecl>(Declared) ? Declared->getCanonicalDecl() : nullptr;
-}
 
 /// The `x` of `threadIdx.x`; empty for anything else.
 StringRef threadAxis(const Expr *Value) {
@@ -43,14 +35,6 @@ const DeclRefExpr *rootOf(const Expr *Place) {
       (Binary && Binary->isAssignmentOp()))
     return rootOf(cast<Expr>(*Place->child_begin()));
   return dyn_cast<DeclRefExpr>(Place);
-}
-
-/// For `if (c) break;` and its kin: the value of `c` for the lanes that go on.
-std::optional<bool> staysIf(const Stmt *Statement) {
-  const auto *Branch = dyn_cast<IfStmt>(Statement);
-  if (!Branch || alwaysJumps(Branch->getThen()) == alwaysJumps(Branch->getElse()))
-    return std::nullopt;
-  return !alwaysJumps(Branch->getThen());
 }
 
 /// Whether another build, or another instance of a template, may give a constant another value.
@@ -88,75 +72,10 @@ bool readsOnlyFirstAxis(const Unit &U) {
 
 } // namespace
 
-const VarDecl *memoryOf(const Expr *Place) {
-  for (;;) {
-    Place = Place->IgnoreParenCasts();
-    const auto *Unary = dyn_cast<UnaryOperator>(Place);
-    const auto *Binary = dyn_cast<BinaryOperator>(Place);
-    if (!isa<ArraySubscriptExpr, MemberExpr>(Place) && !(Unary && Unary->getOpcode() == UO_Deref) &&
-        !(Binary && Binary->isAdditiveOp()))
-      return variableOf(Place);
-    Place = cast<Expr>(*Place->child_begin());
-  }
-}
-
-bool alwaysJumps(const Stmt *Arm) {
-  if (const auto *Block = dyn_cast_if_present<CompoundStmt>(Arm))
-    return !Block->body_empty() && alwaysJumps(Block->body_back());
-  return isa_and_present<ReturnStmt, BreakStmt, ContinueStmt>(Arm);
-}
-
-bool isBuiltinVariable(StringRef Name) {
-  return llvm::is_contained({"threadIdx", "blockIdx", "blockDim", "gridDim"}, Name);
-}
-
-std::pair<StringRef, StringRef> builtinAxis(const Expr *Value) {
-  Value = bare(Value);
-  if (const auto *Property = dyn_cast<PseudoObjectExpr>(Value))
-    Value = Property->getSyntacticForm()->IgnoreParens();
-  const Expr *Object = nullptr;
-  const NamedDecl *Axis = nullptr;
-  if (const auto *Property = dyn_cast<MSPropertyRefExpr>(Value)) {
-    const auto *Opaque = dyn_cast<OpaqueValueExpr>(Property->getBaseExpr());
-    Object = Opaque ? Opaque->getSourceExpr() : Property->getBaseExpr();
-    Axis = Property->getPropertyDecl();
-  } else if (const auto *Member = dyn_cast<MemberExpr>(Value)) {
-    Object = Member->getBase();
-    Axis = dyn_cast<FieldDecl>(Member->getMemberDecl());
-  }
-  const VarDecl *Variable = Axis ? variableOf(Object) : nullptr;
-  if (!Variable || !Variable->getIdentifier() || !isBuiltinVariable(Variable->getName()) ||
-      !llvm::is_contained({"x", "y", "z"}, Axis->getName()))
-    return {};
-  return {Variable->getName(), Axis->getName()};
-}
-
-bool hasLostCall(const Unit &U, const FunctionDecl *Function) {
-  if (U.index().AbsentHeaders.empty() || !Function->getIdentifier() ||
-      Function->hasAttr<CUDAGlobalAttr>())
-    return false;
-  return !absentOwnHeaderAfter(U, Function->getFirstDecl()->getLocation()).empty() ||
-         mayHaveLostDeviceCall(U, Function->getName());
-}
-
-std::vector<Tokens> skippedIn(const Unit &U, const FunctionDecl *Function) {
-  Span Body = U.expansion(Function->getBody()->getSourceRange());
-  std::vector<Tokens> Skipped;
-  if (auto Read = U.index().Files.find(Body.File); Read != U.index().Files.end())
-    for (const UnitIndex::SkippedRanges &Ranges : Read->second)
-      for (auto [Begin, End] : Ranges)
-        if (Body.Begin < Begin && Begin < Body.End)
-          Skipped.push_back(U.file(Body.File).tokensIn(Begin, End));
-  return Skipped;
-}
-
-const FunctionDecl *calledBy(const Stmt *Node) {
-  const FunctionDecl *Callee = nullptr;
-  if (const auto *Call = dyn_cast<CallExpr>(Node))
-    Callee = Call->getDirectCallee();
-  else if (const auto *Construction = dyn_cast<CXXConstructExpr>(Node))
-    Callee = Construction->getConstructor();
-  return Callee && Callee->getDefinition() ? Callee->getDefinition() : Callee;
+const Decl *Divergence::outermostFunction(const Decl *Declared) {
+  while (const DeclContext *Outer = Declared->getParentFunctionOrMethod())
+    Declared = cast<Decl>(Outer);
+  return isa<FunctionDecl>(Declared) ? Declared->getCanonicalDecl() : nullptr;
 }
 
 Divergence::Divergence(const Unit &Parsed) : U(Parsed) {
@@ -427,138 +346,6 @@ void Divergence::learn(const Stmt *Node) {
       learnCall(Callee, {cast<CXXConstructExpr>(Node)->getArgs(),
                          cast<CXXConstructExpr>(Node)->getNumArgs()});
   }
-}
-
-void Divergence::walk(const FunctionDecl *Function, Visitor Visit) {
-  Current = Function;
-  Visiting = Visit;
-  Around.clear();
-  // Lanes that jump apart meet again where no rule of structure says.
-  if (JumpsOf.lookup(Function->getBody()).ByOnlySome & Goto)
-    Around.push_back({.Owner = Function->getBody(), .Understood = false});
-  if (const auto *Constructor = dyn_cast<CXXConstructorDecl>(Function))
-    for (const CXXCtorInitializer *Initializer : Constructor->inits())
-      visit(Initializer->getInit());
-  visit(Function->getBody());
-}
-
-Divergence::Jumps Divergence::visitArm(const Stmt *Arm, const Stmt *Owner, const Expr *Condition,
-                                       bool Taken) {
-  if (!varies(Condition))
-    return visit(Arm);
-  Around.push_back(
-      {Owner, Condition, Taken, {}, !isa<SwitchStmt, BinaryConditionalOperator>(Owner)});
-  Jumps Made = visit(Arm);
-  Around.pop_back();
-  return {Made.Any, Made.Any};
-}
-
-Divergence::Jumps Divergence::visitBlock(const CompoundStmt *Block) {
-  Jumps All;
-  size_t Depth = Around.size();
-  for (const Stmt *Statement : Block->body()) {
-    Jumps Made = visit(Statement);
-    All.Any |= Made.Any;
-    All.ByOnlySome |= All.ByOnlySome ? Made.Any : Made.ByOnlySome;
-    if (!Made.ByOnlySome ||
-        (!Around.empty() &&
-         llvm::is_contained(llvm::make_first_range(Around.back().Exits), Statement)))
-      continue;
-    std::optional<bool> Stays = staysIf(Statement);
-    const auto *Branch = dyn_cast<IfStmt>(Statement);
-    if (Stays && varies(Branch->getCond()) &&
-        !JumpsOf.lookup(*Stays ? Branch->getThen() : Branch->getElse()).Any)
-      Around.push_back({Branch, Branch->getCond(), *Stays});
-    else
-      Around.push_back({.Owner = Statement, .Understood = false});
-  }
-  Around.resize(Depth);
-  return All;
-}
-
-Divergence::Jumps Divergence::visitLoop(const Stmt *Loop, const Expr *Condition, const Stmt *Body,
-                                        const Stmt *Step) {
-  Fork Turns{Loop, varies(Condition) ? Condition : nullptr};
-  unsigned Partial = JumpsOf.lookup(Body).ByOnlySome;
-  if (Partial & (Break | Return)) {
-    // A lane that skips to the next turn would not learn who left in this one.
-    Turns.Understood = isa<CompoundStmt>(Body) && !(JumpsOf.lookup(Body).Any & Continue);
-    for (const Stmt *Statement : Body->children()) {
-      if (!Statement || !JumpsOf.lookup(Statement).ByOnlySome)
-        continue;
-      std::optional<bool> Stays = staysIf(Statement);
-      const auto *Branch = dyn_cast<IfStmt>(Statement);
-      if (Stays == false && varies(Branch->getCond()) && !Branch->getElse())
-        Turns.Exits.emplace_back(Branch, *Stays);
-      else
-        Turns.Understood = false;
-    }
-  }
-  bool Uneven = Turns.Condition || (Partial & (Break | Return)) || isa<CXXForRangeStmt>(Loop);
-  Turns.Understood &= !isa<CXXForRangeStmt>(Loop);
-  if (Uneven)
-    Around.push_back(Turns);
-  visit(Condition);
-  Jumps Made = visit(Body);
-  visit(Step);
-  if (Uneven)
-    Around.pop_back();
-  return {Made.Any & (Return | Goto), (Uneven ? Made.Any : Made.ByOnlySome) & (Return | Goto)};
-}
-
-Divergence::Jumps Divergence::visit(const Stmt *Node) {
-  if (!Node)
-    return {};
-  Visiting(Node, Around);
-  Jumps All;
-  auto Add = [&](Jumps Made) { All = {All.Any | Made.Any, All.ByOnlySome | Made.ByOnlySome}; };
-  if (const auto *Block = dyn_cast<CompoundStmt>(Node)) {
-    All = visitBlock(Block);
-  } else if (const auto *Branch = dyn_cast<IfStmt>(Node)) {
-    for (const Stmt *Head : std::initializer_list<const Stmt *>{
-             Branch->getInit(), Branch->getConditionVariableDeclStmt(), Branch->getCond()})
-      visit(Head);
-    Add(visitArm(Branch->getThen(), Node, Branch->getCond(), true));
-    Add(visitArm(Branch->getElse(), Node, Branch->getCond(), false));
-  } else if (const auto *Choice = dyn_cast<AbstractConditionalOperator>(Node)) {
-    visit(*Choice->child_begin());
-    visitArm(Choice->getTrueExpr(), Node, Choice->getCond(), true);
-    visitArm(Choice->getFalseExpr(), Node, Choice->getCond(), false);
-  } else if (const auto *Logic = dyn_cast<BinaryOperator>(Node); Logic && Logic->isLogicalOp()) {
-    visit(Logic->getLHS());
-    visitArm(Logic->getRHS(), Node, Logic->getLHS(), Logic->getOpcode() == BO_LAnd);
-  } else if (const auto *Switch = dyn_cast<SwitchStmt>(Node)) {
-    for (const Stmt *Head : std::initializer_list<const Stmt *>{
-             Switch->getInit(), Switch->getConditionVariableDeclStmt(), Switch->getCond()})
-      visit(Head);
-    All = visitArm(Switch->getBody(), Node, Switch->getCond(), true);
-    All = {All.Any & ~Break, All.ByOnlySome & ~Break};
-  } else if (const auto *For = dyn_cast<ForStmt>(Node)) {
-    visit(For->getInit());
-    visit(For->getConditionVariableDeclStmt());
-    All = visitLoop(Node, For->getCond(), For->getBody(), For->getInc());
-  } else if (const auto *While = dyn_cast<WhileStmt>(Node)) {
-    visit(While->getConditionVariableDeclStmt());
-    All = visitLoop(Node, While->getCond(), While->getBody(), nullptr);
-  } else if (const auto *Do = dyn_cast<DoStmt>(Node)) {
-    All = visitLoop(Node, Do->getCond(), Do->getBody(), nullptr);
-  } else if (const auto *Range = dyn_cast<CXXForRangeStmt>(Node)) {
-    mark(Range->getLoopVariable());
-    All = visitLoop(Node, Range->getRangeInit(), Range->getBody(), nullptr);
-  } else if (!isa<LambdaExpr, PseudoObjectExpr>(Node)) {
-    for (const Stmt *Part : Node->children())
-      Add(visit(Part));
-    // A lane that leaves a kernel has ended, and no mask waits for it.
-    All.Any |= isa<BreakStmt>(Node) * Break | isa<ContinueStmt>(Node) * Continue |
-               isa<GotoStmt>(Node) * Goto |
-               (isa<ReturnStmt>(Node) && !Current->hasAttr<CUDAGlobalAttr>()) * Return;
-  }
-  if (All.Any) {
-    if (JumpsOf.lookup(Node).ByOnlySome != All.ByOnlySome || !JumpsOf.contains(Node))
-      Unsettled.insert(outermostFunction(Current));
-    JumpsOf[Node] = All;
-  }
-  return All;
 }
 
 } // namespace cuda_migrate

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "matchers/ast/Syntax.h"
+#include "matchers/rules/warp/DeviceSyntax.h"
 
 namespace cuda_migrate {
 
@@ -39,6 +39,8 @@ private:
     unsigned Any = 0, ByOnlySome = 0;
   };
 
+  /// Null outside all functions.
+  static const clang::Decl *outermostFunction(const clang::Decl *Declared);
   bool callVaries(const clang::Stmt *Call) const;
   bool isThreadNumber(const clang::Expr *Value) const;
   bool picksWholeWarps(const clang::BinaryOperator *Operation) const;
@@ -50,6 +52,8 @@ private:
   bool mayChange(const clang::Expr *Place) const;
   void learn(const clang::Stmt *Node);
   void learnCall(const clang::FunctionDecl *Callee, llvm::ArrayRef<const clang::Expr *> Arguments);
+
+  // Forks.cpp
   Jumps visit(const clang::Stmt *Node);
   Jumps visitArm(const clang::Stmt *Arm, const clang::Stmt *Owner, const clang::Expr *Condition,
                  bool Taken);
@@ -79,19 +83,5 @@ private:
   std::vector<Fork> Around;
   Visitor Visiting;
 };
-
-/// Whether a statement ends in `return`, `break` or `continue`.
-bool alwaysJumps(const clang::Stmt *Arm);
-/// The `p` of `p[i].x`, `*(p + 1)` and `p->x`. Null if the memory is reached in another way.
-const clang::VarDecl *memoryOf(const clang::Expr *Place);
-bool isBuiltinVariable(llvm::StringRef Name);
-/// The two names of `threadIdx.x` or `blockDim.y`; empty for anything else.
-std::pair<llvm::StringRef, llvm::StringRef> builtinAxis(const clang::Expr *Value);
-/// Whether the unit may call the function where its AST does not show that.
-bool hasLostCall(const Unit &U, const clang::FunctionDecl *Function);
-/// The stretches of the body that an `#if` left out.
-std::vector<Tokens> skippedIn(const Unit &U, const clang::FunctionDecl *Function);
-/// The definition that a call or a construction runs, or else its declaration.
-const clang::FunctionDecl *calledBy(const clang::Stmt *Node);
 
 } // namespace cuda_migrate

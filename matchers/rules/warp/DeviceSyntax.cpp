@@ -1,0 +1,78 @@
+#include "matchers/rules/warp/DeviceSyntax.h"
+
+using namespace clang;
+
+namespace cuda_migrate {
+
+const VarDecl *memoryOf(const Expr *Place) {
+  for (;;) {
+    Place = Place->IgnoreParenCasts();
+    const auto *Unary = dyn_cast<UnaryOperator>(Place);
+    const auto *Binary = dyn_cast<BinaryOperator>(Place);
+    if (!isa<ArraySubscriptExpr, MemberExpr>(Place) && !(Unary && Unary->getOpcode() == UO_Deref) &&
+        !(Binary && Binary->isAdditiveOp()))
+      return variableOf(Place);
+    Place = cast<Expr>(*Place->child_begin());
+  }
+}
+
+bool alwaysJumps(const Stmt *Arm) {
+  if (const auto *Block = dyn_cast_if_present<CompoundStmt>(Arm))
+    return !Block->body_empty() && alwaysJumps(Block->body_back());
+  return isa_and_present<ReturnStmt, BreakStmt, ContinueStmt>(Arm);
+}
+
+bool isBuiltinVariable(StringRef Name) {
+  return llvm::is_contained({"threadIdx", "blockIdx", "blockDim", "gridDim"}, Name);
+}
+
+std::pair<StringRef, StringRef> builtinAxis(const Expr *Value) {
+  Value = bare(Value);
+  if (const auto *Property = dyn_cast<PseudoObjectExpr>(Value))
+    Value = Property->getSyntacticForm()->IgnoreParens();
+  const Expr *Object = nullptr;
+  const NamedDecl *Axis = nullptr;
+  if (const auto *Property = dyn_cast<MSPropertyRefExpr>(Value)) {
+    const auto *Opaque = dyn_cast<OpaqueValueExpr>(Property->getBaseExpr());
+    Object = Opaque ? Opaque->getSourceExpr() : Property->getBaseExpr();
+    Axis = Property->getPropertyDecl();
+  } else if (const auto *Member = dyn_cast<MemberExpr>(Value)) {
+    Object = Member->getBase();
+    Axis = dyn_cast<FieldDecl>(Member->getMemberDecl());
+  }
+  const VarDecl *Variable = Axis ? variableOf(Object) : nullptr;
+  if (!Variable || !Variable->getIdentifier() || !isBuiltinVariable(Variable->getName()) ||
+      !llvm::is_contained({"x", "y", "z"}, Axis->getName()))
+    return {};
+  return {Variable->getName(), Axis->getName()};
+}
+
+bool hasLostCall(const Unit &U, const FunctionDecl *Function) {
+  if (U.index().AbsentHeaders.empty() || !Function->getIdentifier() ||
+      Function->hasAttr<CUDAGlobalAttr>())
+    return false;
+  return !absentOwnHeaderAfter(U, Function->getFirstDecl()->getLocation()).empty() ||
+         mayHaveLostDeviceCall(U, Function->getName());
+}
+
+std::vector<Tokens> skippedIn(const Unit &U, const FunctionDecl *Function) {
+  Span Body = U.expansion(Function->getBody()->getSourceRange());
+  std::vector<Tokens> Skipped;
+  if (auto Read = U.index().Files.find(Body.File); Read != U.index().Files.end())
+    for (const UnitIndex::SkippedRanges &Ranges : Read->second)
+      for (auto [Begin, End] : Ranges)
+        if (Body.Begin < Begin && Begin < Body.End)
+          Skipped.push_back(U.file(Body.File).tokensIn(Begin, End));
+  return Skipped;
+}
+
+const FunctionDecl *calledBy(const Stmt *Node) {
+  const FunctionDecl *Callee = nullptr;
+  if (const auto *Call = dyn_cast<CallExpr>(Node))
+    Callee = Call->getDirectCallee();
+  else if (const auto *Construction = dyn_cast<CXXConstructExpr>(Node))
+    Callee = Construction->getConstructor();
+  return Callee && Callee->getDefinition() ? Callee->getDefinition() : Callee;
+}
+
+} // namespace cuda_migrate

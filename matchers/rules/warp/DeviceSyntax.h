@@ -1,0 +1,21 @@
+#pragma once
+
+#include "matchers/ast/Syntax.h"
+
+namespace cuda_migrate {
+
+/// Whether a statement ends in `return`, `break` or `continue`.
+bool alwaysJumps(const clang::Stmt *Arm);
+/// The `p` of `p[i].x`, `*(p + 1)` and `p->x`. Null if the memory is reached in another way.
+const clang::VarDecl *memoryOf(const clang::Expr *Place);
+bool isBuiltinVariable(llvm::StringRef Name);
+/// The two names of `threadIdx.x` or `blockDim.y`; empty for anything else.
+std::pair<llvm::StringRef, llvm::StringRef> builtinAxis(const clang::Expr *Value);
+/// Whether the unit may call the function where its AST does not show that.
+bool hasLostCall(const Unit &U, const clang::FunctionDecl *Function);
+/// The stretches of the body that an `#if` left out.
+std::vector<Tokens> skippedIn(const Unit &U, const clang::FunctionDecl *Function);
+/// The definition that a call or a construction runs, or else its declaration.
+const clang::FunctionDecl *calledBy(const clang::Stmt *Node);
+
+} // namespace cuda_migrate
