@@ -26,6 +26,9 @@ public:
     llvm::SaveAndRestore Restore(Function,
                                  static_cast<const FunctionDecl *>(Lambda->getCallOperator()));
     Code.Definitions.push_back(Function);
+    if (const FunctionTemplateDecl *Generic = Lambda->getDependentCallOperator())
+      llvm::copy_if(Generic->specializations(), std::back_inserter(Code.LambdaInstances),
+                    std::mem_fn(&FunctionDecl::doesThisDeclarationHaveABody));
     return DynamicRecursiveASTVisitor::TraverseLambdaExpr(Lambda);
   }
 
@@ -110,6 +113,9 @@ std::vector<const NamedDecl *> candidatesOf(const NameUse &Use) {
 UnitCode listCode(const Unit &U) {
   CodeLister Lister(U);
   U.traverse(Lister);
+  // An instance may hold more generic lambdas.
+  for (size_t Next = 0; Next < Lister.Code.LambdaInstances.size(); ++Next)
+    Lister.TraverseDecl(Lister.Code.LambdaInstances[Next]);
   for (const auto &Entry : Lister.Code.ByName)
     for (const NameUse &Use : Entry.second) {
       Lister.Code.ByNode[Use.Node] = &Use;

@@ -52,6 +52,8 @@ struct UnitCode {
   /// By the name's node and by the call's.
   llvm::DenseMap<const clang::Stmt *, const NameUse *> ByNode;
   std::vector<const clang::FunctionDecl *> Definitions;
+  /// The instances of generic lambdas, which Clang's visitors pass over.
+  std::vector<clang::FunctionDecl *> LambdaInstances;
   /// What Recovery.h has worked out so far.
   mutable llvm::DenseMap<const clang::Decl *, bool> Understood;
   mutable std::optional<UnknownNames> Unknown;

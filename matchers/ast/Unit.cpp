@@ -253,6 +253,8 @@ void Unit::traverse(DynamicRecursiveASTVisitor &Visitor) const {
   Visitor.ShouldVisitTemplateInstantiations = true;
   for (Decl *Declared : TopLevel)
     Visitor.TraverseDecl(Declared);
+  for (FunctionDecl *Instance : Code.LambdaInstances)
+    Visitor.TraverseDecl(Instance);
 }
 
 std::string Unit::findPath(FileID File) const {

@@ -239,21 +239,10 @@ private:
       Needed.insert(pathFrom(Dir, Name));
       if (std::string Source = sourceBehind(P, Dir, Name); !Source.empty()) {
         Needed.insert(Source);
-        if (isObjectFile(Name) ? !isMadeFromOther(Name, Source) : HasOtherRules)
+        if (isObjectFile(Name) || HasOtherRules)
           Found.Needed.insert(Source);
       }
     }
-  }
-
-  /// Whether the object's own rule compiles another source, such as one that `m4` makes of this.
-  bool isMadeFromOther(StringRef Object, StringRef Source) const {
-    return any_of(Rules, [&](const MakeRule &Own) {
-      return !Own.Recipe.empty() && is_contained(Own.Targets, Object) &&
-             any_of(Own.Prerequisites,
-                    [&](StringRef Name) { return languageOf(Name) && hasRecipe(Name); }) &&
-             none_of(Own.Prerequisites,
-                     [&](StringRef Name) { return pathFrom(Dir, Name) == Source; });
-    });
   }
 
   bool isNeeded(StringRef Target, StringRef Source) const {

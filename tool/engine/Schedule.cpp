@@ -123,11 +123,8 @@ void Schedule::reach(const PlannedUnit &Unit,
     for (const Span &Point : Wanted->second) {
       Assumptions Needed;
       std::set<std::string> Visited;
-      // No unit compiles a header's `#if 0`, so one of them stands for all.
       if (any_of(Ids, [&](ParseId Id) { return P.index(Id).covers(Point); }) ||
           !P.file(File).assumeReached(Point.Begin, Needed) ||
-          (forcesConstant(Needed) && isAssumedInAny(Unit.Command.Lang, Needed) &&
-           File != Unit.Command.File) ||
           !assumeIncluded(Unit, File, Needed, Visited) || any_of(Ids, [&](ParseId Id) {
             return std::ranges::includes(P.command(Id).Assumed, Needed);
           }))
@@ -145,12 +142,6 @@ void Schedule::reach(const PlannedUnit &Unit,
   }
   for (const Assumptions &Assumed : Variants)
     add(Unit.Command, Assumed);
-}
-
-bool Schedule::isAssumedInAny(Language Lang, const Assumptions &Needed) const {
-  return any_of(P.Parses, [&](const Parse &Other) {
-    return Other.Command.Lang == Lang && std::ranges::includes(Other.Command.Assumed, Needed);
-  });
 }
 
 bool Schedule::assumeIncluded(const PlannedUnit &Unit, const std::string &File,

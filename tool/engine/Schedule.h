@@ -28,7 +28,6 @@ private:
   }
   void add(UnitCommand Command, const Assumptions &Assumed = {});
   void reach(const PlannedUnit &Unit, const std::map<std::string, std::vector<Span>> &Points);
-  bool isAssumedInAny(Language Lang, const Assumptions &Needed) const;
   bool assumeIncluded(const PlannedUnit &Unit, const std::string &File, Assumptions &Assumed,
                       std::set<std::string> &Visited) const;
   void addOrphans(const std::map<std::string, std::vector<Span>> &Points);

@@ -78,7 +78,7 @@ UnitCatalog::UnitCatalog(const Program &Project, const UnitSettings &Given)
         for (const std::string &Header : make_first_range(Unit.IncludedAt))
           // A leftover that no build names does not hide a source that one does.
           if (Header != File && languageOf(Header) &&
-              (Compilers.contains(File) || !Compilers.contains(Header)))
+              !(Compilers.contains(Header) && isLeftover(File, Compilers[Header])))
             Included.insert(Header);
         Units.push_back(std::move(Unit));
       }
@@ -89,6 +89,20 @@ UnitCatalog::UnitCatalog(const Program &Project, const UnitSettings &Given)
   for (PlannedUnit &Unit : Units)
     Unit.Command.ForNvrtc =
         Loaded.contains(Unit.Command.File) && !Certain.contains(Unit.Command.File);
+}
+
+bool UnitCatalog::isLeftover(const std::string &File, ArrayRef<const BuildCommand *> Lists) const {
+  // `$(ProjectName).cu` or `App.cu` may stand for it.
+  auto IsUnresolved = [&](const BuildCommand *List) {
+    return any_of(List->Words, [&](const Word &Next) {
+      return StringRef(Next.Text).ends_with_insensitive(".cu") &&
+             !P.has(pathFrom(List->Dir, Next.Text));
+    });
+  };
+  return !Compilers.contains(File) && none_of(Lists, IsUnresolved) &&
+         none_of(P.OtherFiles, [&](const auto &Other) {
+           return Other.second->text().contains_insensitive(sys::path::filename(File));
+         });
 }
 
 PlannedUnit UnitCatalog::standalone(const std::string &File) {

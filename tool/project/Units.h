@@ -30,6 +30,8 @@ public:
   PlannedUnit standalone(const std::string &File);
 
 private:
+  /// Whether no build file names it, and the commands that list what it includes cannot mean it.
+  bool isLeftover(const std::string &File, llvm::ArrayRef<const BuildCommand *> Lists) const;
   std::vector<PlannedUnit> plan(const std::string &File);
   std::vector<PlannedUnit> follow(const UnitCommand &Command, const BuildCommand *From);
   UnitCommand commandFor(const std::string &File, const BuildCommand *From) const;

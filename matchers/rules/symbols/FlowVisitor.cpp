@@ -222,9 +222,27 @@ void FlowVisitor::passToLibrary(const FunctionDecl *Callee, Arguments Given) {
                                      : nullptr;
     if (!Class || !Class->hasDefinition() || !U.inProject(Class->getLocation()))
       continue;
-    for (const CXXMethodDecl *Method : Class->methods())
-      if (isa<CXXConstructorDecl>(Method) ? GivesText : Method->getOverloadedOperator() == OO_Call)
-        openToAnyCaller(Method);
+    if (GivesText)
+      for (const CXXConstructorDecl *Constructor : Class->ctors())
+        openToAnyCaller(Constructor);
+    openCallOperators(Class);
+  }
+}
+
+void FlowVisitor::openCallOperators(const CXXRecordDecl *Class) {
+  if (!Class || !Class->hasDefinition())
+    return;
+  for (const CXXBaseSpecifier &Base : Class->bases())
+    openCallOperators(Base.getType()->getAsCXXRecordDecl());
+  for (const Decl *Member : Class->getDefinition()->decls()) {
+    const FunctionDecl *Method = Member->getAsFunction();
+    if (!Method || Method->getOverloadedOperator() != OO_Call ||
+        !U.inProject(Method->getLocation()))
+      continue;
+    openToAnyCaller(Method);
+    if (const auto *Template = dyn_cast<FunctionTemplateDecl>(Member))
+      for (const FunctionDecl *Instance : Template->specializations())
+        openToAnyCaller(Instance);
   }
 }
 
@@ -319,6 +337,12 @@ bool FlowVisitor::VisitDeclRefExpr(DeclRefExpr *Use) {
 }
 
 bool FlowVisitor::VisitMemberExpr(MemberExpr *Use) {
+  // So can a lambda that becomes a pointer.
+  if (const auto *Conversion = dyn_cast<CXXConversionDecl>(Use->getMemberDecl());
+      Conversion && Conversion->getParent()->isLambda()) {
+    openCallOperators(Conversion->getParent());
+    U.record(CarrierRead{carrierId(U, Conversion->getParent()->getLambdaCallOperator())});
+  }
   visitOtherUse(Use);
   return true;
 }

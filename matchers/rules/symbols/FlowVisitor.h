@@ -44,6 +44,7 @@ private:
   void passArguments(const clang::FunctionDecl *Callee, Arguments Given, bool InParentheses);
   /// A library's template can construct or call the project's classes: `make_shared<T>("name")`.
   void passToLibrary(const clang::FunctionDecl *Callee, Arguments Given);
+  void openCallOperators(const clang::CXXRecordDecl *Class);
   void openToAnyCaller(const clang::FunctionDecl *Function);
   void passToCandidates(const clang::Expr *Callee, Arguments Given);
   void visitContainerCall(const clang::CallExpr *Call);

@@ -58,6 +58,17 @@ bool isNamedByOtherBuild(const Program &P, StringRef Source) {
   });
 }
 
+/// Whether a recipe gives it to a text filter, so that what the compiler gets may differ.
+bool isFiltered(const Program &P, StringRef Source) {
+  return any_of(P.Builds.Commands, [&](const BuildCommand &Command) {
+    return Command.What == BuildCommand::Recipe && !Command.Words.empty() &&
+           is_contained({"m4", "sed", "awk", "perl", "python", "python2", "python3"},
+                        sys::path::filename(Command.Words[0].Text)) &&
+           any_of(Command.Words,
+                  [&](const Word &Next) { return pathFrom(Command.Dir, Next.Text) == Source; });
+  });
+}
+
 /// Whether a qmake project beside the source or above it has its sources one by one.
 bool isListedForQmake(const Program &P, StringRef Source) {
   return any_of(P.OtherFiles, [&](const auto &File) {
@@ -130,6 +141,8 @@ BuiltSources findBuiltSources(const Program &Project, const UnitSettings &Settin
     Unit.HasUnparsedWays = Planned.HasUnparsedWays;
     if (Unit.Command.ForNvrtc)
       Unit.Unused = "NVRTC compiles it at run time";
+    else if (!Unit.HasCommand && isFiltered(P, File))
+      Unit.Unused = "the build generates another file from it";
     else if ((Found.HasBuild || isListedForQmake(P, File)) && !Used.contains(File) &&
              !isNamedByOtherBuild(P, File))
       Unit.Unused = "the build files that could be read do not compile it";

@@ -50,11 +50,21 @@ std::vector<Race> Interpreter::run(const FunctionDecl *Root) {
   return std::move(Races);
 }
 
-bool Interpreter::canEnter(const FunctionDecl *Callee) {
+unsigned Interpreter::activationsOf(const FunctionDecl *Function) const {
+  unsigned Count = 0;
   for (const Point *Outer = At; Outer; Outer = Outer->Parent)
-    if (Outer->Function == Callee)
-      return false;
-  return Code.canFollow(Callee);
+    Count += Outer->IsCall && Outer->Function == Function;
+  return Count;
+}
+
+bool Interpreter::canEnter(const FunctionDecl *Callee) {
+  // Enough to halve a warp down to one lane. A tree of calls is cut by its steps.
+  constexpr unsigned MostActivations = 7, MostStepsOfRecursion = 1 << 14;
+  if (!Code.canFollow(Callee))
+    return false;
+  unsigned Active = activationsOf(Callee);
+  return !Active || (Active < MostActivations && Steps < MostStepsOfRecursion &&
+                     Code.has(Callee, Traits::Memory));
 }
 
 void Interpreter::enter(const FunctionDecl *Function) {
@@ -81,6 +91,16 @@ LaneValue Interpreter::invoke(const Expr *Node, const FunctionDecl *Callee, cons
   for (auto [Parameter, Argument] : llvm::zip(Callee->parameters(), Given))
     Values.push_back(Parameter->getType()->isReferenceType() ? addressOf(Argument)
                                                              : valueOf(Argument));
+  // A recursive call has variables of its own.
+  std::optional<SaveAndRestore<decltype(Bound)>> CallersVariables;
+  unsigned CallersDepth = RecursionDepth;
+  if (activationsOf(Callee)) {
+    CallersVariables.emplace(Bound);
+    for (const Decl *Declared : llvm::make_first_range(CallersVariables->get()))
+      if (Declared->getParentFunctionOrMethod() == Callee)
+        Bound.erase(Declared);
+    ++RecursionDepth;
+  }
   for (auto [Parameter, Value] : llvm::zip(Callee->parameters(), Values))
     if (Parameter->getType()->isReferenceType())
       Bound[Parameter] = Value;
@@ -94,6 +114,7 @@ LaneValue Interpreter::invoke(const Expr *Node, const FunctionDecl *Callee, cons
   }
   QualType Type = Callee->getReturnType();
   LaneValue Result = region(Callee, Space::Local);
+  RecursionDepth = CallersDepth;
   if (!Type->isRecordType())
     return load(Result, Type->isReferenceType() ? U.context().VoidPtrTy : Type, Node);
   LaneValue Copy = region(Node, Space::Local);

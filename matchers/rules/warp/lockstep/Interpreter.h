@@ -139,6 +139,7 @@ private:
                    const LaneValue &Object, Arguments Given);
   void destroy(const clang::VarDecl *Local, const clang::Stmt *After);
   void enter(const clang::FunctionDecl *Function);
+  unsigned activationsOf(const clang::FunctionDecl *Function) const;
   bool canEnter(const clang::FunctionDecl *Callee);
   LaneValue callOpaque(const clang::Expr *Node, const clang::FunctionDecl *Callee, Arguments Given);
 
@@ -170,7 +171,7 @@ private:
   const clang::Expr *PastRow = nullptr;
   uint64_t LastId = 0;
   size_t Steps = 0;
-  unsigned LoopDepth = 0;
+  unsigned LoopDepth = 0, RecursionDepth = 0;
   bool IsPeeking = false;
   /// Until the next barrier: after a wait for other threads, or a test that was not understood.
   bool IsBlind = false;

@@ -66,6 +66,9 @@ int64_t Interpreter::offsetOf(const CXXRecordDecl *Derived, QualType Base) const
 }
 
 LaneValue Interpreter::region(uint64_t Key, Space Kind) {
+  // The key of a local region is an address, which leaves the high bits free.
+  if (Kind == Space::Local)
+    Key += uint64_t(RecursionDepth) << 56;
   // DenseMap keeps the highest keys for itself.
   auto [Entry, IsNew] = Regions.try_emplace(Key >> 1, Spaces.size());
   if (IsNew)
