@@ -34,6 +34,8 @@ public:
       checkEquality(Operation->getRHS(), Operation->getLHS());
     }
     Widening Kind = wideningOf(U, Operation);
+    if (Kind < Widening::Size)
+      return;
     BinaryOperatorKind Operator = Operation->getOpcode();
     if (Operation->isCompoundAssignmentOp())
       Operator = BinaryOperator::getOpForCompoundAssignment(Operator);
@@ -179,10 +181,11 @@ void matchWordSizeUses(Finder &Find) {
   auto &Uses = Find.state<ArithmeticChecker>();
   auto IsResolved =
       satisfies<Expr>([](const Expr &Node) { return !Node.isInstantiationDependent(); });
-  auto IsWide = satisfies<Expr>([&U = Find.unit()](const Expr &Node) {
-    return !Node.isInstantiationDependent() && wideningOf(U, &Node) >= Widening::Size;
+  // Most operators of a kernel are on real numbers, and a match costs more than this test.
+  auto MayBeWide = satisfies<BinaryOperator>([](const BinaryOperator &Node) {
+    return !Node.isInstantiationDependent() && !Node.getType()->isRealFloatingType();
   });
-  Find.on(binaryOperator(IsWide),
+  Find.on(binaryOperator(MayBeWide),
           [&Uses](const Match &M) { Uses.checkArithmetic(M.get<BinaryOperator>()); });
   Find.on(unaryOperator(hasOperatorName("~"), IsResolved),
           [&Uses](const Match &M) { Uses.checkComplement(M.get<UnaryOperator>()); });
