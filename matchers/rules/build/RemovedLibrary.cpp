@@ -1,5 +1,6 @@
 #include "matchers/model/Failure.h"
 #include "matchers/project/Commands.h"
+#include "matchers/project/CompilerFlags.h"
 #include "matchers/project/Guards.h"
 #include "matchers/rules/build/BuildChecker.h"
 #include "matchers/rules/build/WordEdits.h"
@@ -56,8 +57,13 @@ StringRef libraryIn(const Statement &In, StringRef Word) {
 
 /// `-l cutil`, given to a compiler or kept for one, unlike `ls -l cutil`.
 bool followsOption(const Statement &In, size_t Index) {
-  return Index && In.Words[Index - 1].Text == "-l" &&
-         (In.What == Statement::Assignment ? In.Words[0].Text.starts_with("-") : hasWord(In, {"-o"}));
+  if (!Index || In.Words[Index - 1].Text != "-l" ||
+      (Index > 1 && In.Words[Index - 2].Text == "-Xlinker"))
+    return false;
+  StringRef First = In.Words[0].Text;
+  return In.What == Statement::Assignment
+             ? First.starts_with("-")
+             : hasWord(In, {"-o"}) && (First.contains('$') || namesCompiler(First.ltrim("@-")));
 }
 
 /// Whether it is the stem with the SDK's endings: `cutil_x86_64D`, `cutil32`, `cutil_$(ARCH)`.
@@ -186,7 +192,8 @@ private:
     Fix Change;
     for (auto [Index, Word] : enumerate(In.Words)) {
       bool IsFolder = In.Name.ends_with("include_directories") && Unfound.contains(Word.Text);
-      StringRef Library = IsFolder || followsOption(In, Index) ? Word.Text : libraryIn(In, Word.Text);
+      StringRef Library =
+          IsFolder || followsOption(In, Index) ? Word.Text : libraryIn(In, Word.Text);
       if (!Word.isPlain() || Library.empty() || (Index == 0 && In.Name == "target_link_libraries"))
         continue;
       const ToolkitLibrary *Removed = removedFromToolkit(Library);
@@ -214,8 +221,8 @@ private:
           Removal = IsNvtx ? "NVTX no longer has a library" : "this library of the old SDK is gone";
         Faults.emplace_back(Word.Text, Removal);
         Gone.insert(Index);
-        if (Index &&
-            is_contained({"debug", "optimized", "general", "-Xlinker", "-l"}, In.Words[Index - 1].Text))
+        if (Index && is_contained({"debug", "optimized", "general", "-Xlinker", "-l"},
+                                  In.Words[Index - 1].Text))
           Gone.insert(Index - 1);
       }
     }

@@ -143,13 +143,31 @@ bool FlowVisitor::VisitFunctionDecl(FunctionDecl *Function) {
   for (const CXXMethodDecl *Base : Method->overridden_methods()) {
     bool Foreign = !U.inProject(Base->getLocation());
     for (auto [Index, Parameter] : enumerate(Method->parameters()))
-      if (isText(Parameter->getType()))
-        flowFrom(parameterId(U, Method, Index), Foreign ? Source::Pattern : Source::Carrier,
-                 Foreign ? "*" : parameterId(U, Base, Index));
-    if (!Foreign && isText(Method->getReturnType()))
+      if (!Foreign && canCarryName(Parameter->getType()))
+        flowFrom(parameterId(U, Method, Index), Source::Carrier, parameterId(U, Base, Index));
+    if (Foreign)
+      openToAnyCaller(Method);
+    else if (canCarryName(Method->getReturnType()))
       flowFrom(carrierId(U, Base), Source::Carrier, carrierId(U, Method));
   }
   return true;
+}
+
+/// Lists without braces, and calls of constructors, exist only in a list's semantic form, which is
+/// not traversed.
+void FlowVisitor::visitUnwritten(Expr *Element) {
+  Element = Element ? Element->IgnoreImplicit() : nullptr;
+  if (auto *Inner = dyn_cast_if_present<InitListExpr>(Element); Inner && !Inner->isExplicit()) {
+    VisitInitListExpr(Inner);
+  } else if (auto *Library = dyn_cast_if_present<CXXStdInitializerListExpr>(Element)) {
+    if (auto *Array = dyn_cast<InitListExpr>(Library->getSubExpr()->IgnoreImplicit()))
+      VisitInitListExpr(Array);
+  } else if (auto *Built = dyn_cast_if_present<CXXConstructExpr>(Element);
+             Built && !isa<CXXTemporaryObjectExpr>(Built)) {
+    VisitCXXConstructExpr(Built);
+    for (Expr *Argument : Built->arguments())
+      visitUnwritten(Argument);
+  }
 }
 
 bool FlowVisitor::VisitInitListExpr(InitListExpr *List) {
@@ -157,10 +175,8 @@ bool FlowVisitor::VisitInitListExpr(InitListExpr *List) {
     List = List->getSemanticForm();
   const RecordDecl *Record = List->getType()->getAsRecordDecl();
   ArrayRef<Expr *> Values = List->inits();
-  // Lists whose braces were left out exist only in the semantic form, which is not traversed.
   for (Expr *Value : Values)
-    if (auto *Inner = dyn_cast_if_present<InitListExpr>(Value); Inner && !Inner->isExplicit())
-      VisitInitListExpr(Inner);
+    visitUnwritten(Value);
   if (!Record || List->isTransparent())
     return true;
   if (const auto *Class = dyn_cast<CXXRecordDecl>(Record))
@@ -203,54 +219,6 @@ bool FlowVisitor::VisitReturnStmt(ReturnStmt *Return) {
       (canCarryName(Returning->getReturnType()) || Returning->getReturnType()->isPointerType()))
     flow(carrierId(U, Returning), Returning->getReturnType(), Return->getRetValue());
   return true;
-}
-
-void FlowVisitor::passToLibrary(const FunctionDecl *Callee, Arguments Given) {
-  SmallVector<TemplateArgument> Pending;
-  if (const TemplateArgumentList *Own = Callee->getTemplateSpecializationArgs())
-    append_range(Pending, Own->asArray());
-  if (const auto *Class = dyn_cast<ClassTemplateSpecializationDecl>(Callee->getDeclContext()))
-    append_range(Pending, Class->getTemplateArgs().asArray());
-  bool GivesText = any_of(
-      Given, [](const Expr *Argument) { return !Argument || canCarryName(Argument->getType()); });
-  while (!Pending.empty()) {
-    TemplateArgument Next = Pending.pop_back_val();
-    if (Next.getKind() == TemplateArgument::Pack)
-      append_range(Pending, Next.pack_elements());
-    const CXXRecordDecl *Class = Next.getKind() == TemplateArgument::Type
-                                     ? Next.getAsType().getNonReferenceType()->getAsCXXRecordDecl()
-                                     : nullptr;
-    if (!Class || !Class->hasDefinition() || !U.inProject(Class->getLocation()))
-      continue;
-    if (GivesText)
-      for (const CXXConstructorDecl *Constructor : Class->ctors())
-        openToAnyCaller(Constructor);
-    openCallOperators(Class);
-  }
-}
-
-void FlowVisitor::openCallOperators(const CXXRecordDecl *Class) {
-  if (!Class || !Class->hasDefinition())
-    return;
-  for (const CXXBaseSpecifier &Base : Class->bases())
-    openCallOperators(Base.getType()->getAsCXXRecordDecl());
-  for (const Decl *Member : Class->getDefinition()->decls()) {
-    const FunctionDecl *Method = Member->getAsFunction();
-    if (!Method || Method->getOverloadedOperator() != OO_Call ||
-        !U.inProject(Method->getLocation()))
-      continue;
-    openToAnyCaller(Method);
-    if (const auto *Template = dyn_cast<FunctionTemplateDecl>(Member))
-      for (const FunctionDecl *Instance : Template->specializations())
-        openToAnyCaller(Instance);
-  }
-}
-
-void FlowVisitor::openToAnyCaller(const FunctionDecl *Function) {
-  for (auto [Index, Parameter] : enumerate(Function->parameters()))
-    if (canCarryName(Parameter->getType()))
-      flowFrom(parameterId(U, Function, Index),
-               isText(Parameter->getType()) ? Source::Pattern : Source::Opaque, "*");
 }
 
 void FlowVisitor::passArguments(const FunctionDecl *Callee, Arguments Given, bool InParentheses) {
@@ -297,6 +265,7 @@ bool FlowVisitor::VisitCallExpr(CallExpr *Call) {
   const FunctionDecl *Callee = Call->getDirectCallee();
   const auto *Operator = dyn_cast<CXXOperatorCallExpr>(Call);
   visitContainerCall(Call);
+  visitByteCopy(Call);
   if (Operator && Operator->getOperator() == OO_Equal && isStdString(Given[0]->getType())) {
     assign(Given[0], Given[1]);
   } else if (Operator && Callee) {
@@ -325,23 +294,33 @@ bool FlowVisitor::VisitCXXConstructExpr(CXXConstructExpr *Built) {
   return true;
 }
 
+void FlowVisitor::takeAddress(const FunctionDecl *Function) {
+  if (!U.inProject(Function->getLocation()))
+    return;
+  openToAnyCaller(Function);
+  U.record(CarrierRead{carrierId(U, Function)});
+}
+
 bool FlowVisitor::VisitDeclRefExpr(DeclRefExpr *Use) {
-  // A function whose address is taken can be called with anything.
-  const auto *Function = dyn_cast<FunctionDecl>(Use->getDecl());
-  if (Function && !Callees.contains(Use) && U.inProject(Function->getLocation())) {
-    openToAnyCaller(Function);
-    U.record(CarrierRead{carrierId(U, Function)});
-  }
+  if (const auto *Function = dyn_cast<FunctionDecl>(Use->getDecl());
+      Function && !Callees.contains(Use))
+    takeAddress(Function);
+  // `&Entry::name`
+  if (const auto *Field = dyn_cast<FieldDecl>(Use->getDecl()); Field && !Use->isNonOdrUse())
+    openField(Field);
   visitOtherUse(Use);
   return true;
 }
 
 bool FlowVisitor::VisitMemberExpr(MemberExpr *Use) {
-  // So can a lambda that becomes a pointer.
+  if (const auto *Method = dyn_cast<CXXMethodDecl>(Use->getMemberDecl());
+      Method && Method->isStatic() && !Callees.contains(Use))
+    takeAddress(Method);
+  // A lambda becomes a pointer.
   if (const auto *Conversion = dyn_cast<CXXConversionDecl>(Use->getMemberDecl());
       Conversion && Conversion->getParent()->isLambda()) {
     openCallOperators(Conversion->getParent());
-    U.record(CarrierRead{carrierId(U, Conversion->getParent()->getLambdaCallOperator())});
+    takeAddress(Conversion->getParent()->getLambdaCallOperator());
   }
   visitOtherUse(Use);
   return true;

@@ -17,6 +17,8 @@ public:
 
   bool VisitVarDecl(clang::VarDecl *Variable) override;
   bool VisitCXXForRangeStmt(clang::CXXForRangeStmt *Loop) override;
+  bool VisitDecompositionDecl(clang::DecompositionDecl *Bindings) override;
+  bool VisitRecordDecl(clang::RecordDecl *Record) override;
   bool VisitFieldDecl(clang::FieldDecl *Field) override;
   bool VisitFunctionDecl(clang::FunctionDecl *Function) override;
   bool VisitInitListExpr(clang::InitListExpr *List) override;
@@ -44,6 +46,14 @@ private:
   void passArguments(const clang::FunctionDecl *Callee, Arguments Given, bool InParentheses);
   /// A library's template can construct or call the project's classes: `make_shared<T>("name")`.
   void passToLibrary(const clang::FunctionDecl *Callee, Arguments Given);
+  void visitUnwritten(clang::Expr *Element);
+  /// It can then be called with anything.
+  void takeAddress(const clang::FunctionDecl *Function);
+  // These and `passToLibrary` are in UnseenFlows.cpp.
+  void visitByteCopy(const clang::CallExpr *Call);
+  void openField(const clang::FieldDecl *Field);
+  void openFields(const clang::RecordDecl *Record);
+  void openConstructors(const clang::CXXRecordDecl *Class);
   void openCallOperators(const clang::CXXRecordDecl *Class);
   void openToAnyCaller(const clang::FunctionDecl *Function);
   void passToCandidates(const clang::Expr *Callee, Arguments Given);

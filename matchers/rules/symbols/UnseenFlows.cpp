@@ -1,0 +1,129 @@
+#include "matchers/rules/symbols/Carriers.h"
+#include "matchers/rules/symbols/FlowVisitor.h"
+
+#include "clang/AST/DeclTemplate.h"
+#include "llvm/ADT/SetVector.h"
+
+using namespace clang;
+
+/// The ways in which a name may reach a carrier with no call or assignment to show it.
+namespace cuda_migrate {
+namespace {
+
+using TypeSet = llvm::SetVector<QualType>;
+
+void addTypes(ArrayRef<TemplateArgument> Given, TypeSet &Types) {
+  for (const TemplateArgument &Next : Given)
+    if (Next.getKind() == TemplateArgument::Pack)
+      addTypes(Next.pack_elements(), Types);
+    else if (Next.getKind() == TemplateArgument::Type)
+      Types.insert(Next.getAsType().getNonReferenceType());
+}
+
+/// With all that their templates are made of, as `P` is of `std::vector<std::pair<int, P>>`.
+TypeSet withParts(TypeSet Types) {
+  for (size_t Next = 0; Next < Types.size(); ++Next)
+    if (const auto *Class = dyn_cast_if_present<ClassTemplateSpecializationDecl>(
+            Types[Next]->getPointeeOrArrayElementType()->getAsCXXRecordDecl()))
+      addTypes(Class->getTemplateArgs().asArray(), Types);
+  return Types;
+}
+
+const RecordDecl *recordBehind(const Expr *Pointer) {
+  QualType Type = Pointer->IgnoreParenCasts()->getType();
+  return Type.isNull() ? nullptr : Type->getPointeeOrArrayElementType()->getAsRecordDecl();
+}
+
+} // namespace
+
+void FlowVisitor::passToLibrary(const FunctionDecl *Callee, Arguments Given) {
+  TypeSet Parameters, Passed;
+  if (const TemplateArgumentList *Own = Callee->getTemplateSpecializationArgs())
+    addTypes(Own->asArray(), Parameters);
+  if (const auto *Class = dyn_cast<ClassTemplateSpecializationDecl>(Callee->getDeclContext()))
+    addTypes(Class->getTemplateArgs().asArray(), Parameters);
+  if (Parameters.empty())
+    return;
+  for (const Expr *Argument : Given)
+    if (Argument && !Argument->getType().isNull())
+      Passed.insert(Argument->getType());
+  bool GivesText = is_contained(Given, nullptr) || any_of(withParts(Passed), canCarryName);
+  for (QualType Type : withParts(Parameters)) {
+    const CXXRecordDecl *Class = Type->getPointeeOrArrayElementType()->getAsCXXRecordDecl();
+    if (!Class || !Class->hasDefinition() || !U.inProject(Class->getLocation()))
+      continue;
+    if (GivesText)
+      openConstructors(Class);
+    openCallOperators(Class);
+  }
+}
+
+void FlowVisitor::openConstructors(const CXXRecordDecl *Class) {
+  for (const Decl *Member : Class->getDefinition()->decls()) {
+    if (const auto *Inherited = dyn_cast<ConstructorUsingShadowDecl>(Member))
+      Member = Inherited->getTargetDecl();
+    if (isa<CXXConstructorDecl>(Member) && U.inProject(Member->getLocation()))
+      openToAnyCaller(cast<FunctionDecl>(Member));
+  }
+}
+
+void FlowVisitor::openCallOperators(const CXXRecordDecl *Class) {
+  if (!Class || !Class->hasDefinition())
+    return;
+  for (const CXXBaseSpecifier &Base : Class->bases())
+    openCallOperators(Base.getType()->getAsCXXRecordDecl());
+  for (const Decl *Member : Class->getDefinition()->decls()) {
+    const FunctionDecl *Method = Member->getAsFunction();
+    if (!Method || Method->getOverloadedOperator() != OO_Call ||
+        !U.inProject(Method->getLocation()))
+      continue;
+    openToAnyCaller(Method);
+    if (const auto *Template = dyn_cast<FunctionTemplateDecl>(Member))
+      for (const FunctionDecl *Instance : Template->specializations())
+        openToAnyCaller(Instance);
+  }
+}
+
+void FlowVisitor::openToAnyCaller(const FunctionDecl *Function) {
+  for (auto [Index, Parameter] : enumerate(Function->parameters()))
+    if (canCarryName(Parameter->getType()))
+      flowFrom(parameterId(U, Function, Index),
+               isText(Parameter->getType()) ? Source::Pattern : Source::Opaque, "*");
+}
+
+void FlowVisitor::openField(const FieldDecl *Field) {
+  if (!canCarryName(Field->getType()) || !U.inProject(Field->getLocation()))
+    return;
+  flowFrom(carrierId(U, Field), isText(Field->getType()) ? Source::Pattern : Source::Opaque, "*");
+  U.record(CarrierRead{carrierId(U, Field)});
+}
+
+void FlowVisitor::openFields(const RecordDecl *Record) {
+  if (Record)
+    for (const FieldDecl *Field : Record->fields())
+      openField(Field);
+}
+
+bool FlowVisitor::VisitDecompositionDecl(DecompositionDecl *Bindings) {
+  if (QualType Type = Bindings->getType().getNonReferenceType(); !Type.isConstQualified())
+    openFields(Type->getAsRecordDecl());
+  return true;
+}
+
+bool FlowVisitor::VisitRecordDecl(RecordDecl *Record) {
+  if (Record->isUnion() && count_if(Record->fields(), [](const FieldDecl *Field) {
+                             return canCarryName(Field->getType());
+                           }) > 1)
+    openFields(Record);
+  return true;
+}
+
+void FlowVisitor::visitByteCopy(const CallExpr *Call) {
+  const FunctionDecl *Callee = Call->getDirectCallee();
+  if (Callee && Callee->getIdentifier() && Call->getNumArgs() == 3 &&
+      is_contained({"memcpy", "memmove"}, Callee->getName()) &&
+      recordBehind(Call->getArg(0)) != recordBehind(Call->getArg(1)))
+    openFields(recordBehind(Call->getArg(0)));
+}
+
+} // namespace cuda_migrate
