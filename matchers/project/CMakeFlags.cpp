@@ -89,6 +89,12 @@ std::vector<Word> flagsOf(StringRef Command, ArrayRef<std::string> Values, Strin
     StringRef Value = Flag.Text;
     if (is_contained({"PUBLIC", "PRIVATE", "INTERFACE", "SYSTEM", "BEFORE", "AFTER"}, Value))
       continue;
+    // What is not one macro reaches the shell as it is.
+    if (Command == "definitions" && Value.contains(' ') &&
+        (!Value.starts_with("-D") || Value.split('=').first.contains(' '))) {
+      addWords(Flags, Value, Flag.For);
+      continue;
+    }
     if (Command == "include_directories")
       Flag.Text = "-I" + pathFrom(Dir, Value);
     else if (Command == "sources")

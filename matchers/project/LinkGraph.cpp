@@ -11,6 +11,20 @@ namespace {
 
 constexpr size_t NoSharedGroup = SIZE_MAX;
 
+/// Whether a macro is forced off that the unit itself always defines.
+bool isImpossible(const Program &P, const UnitCommand &Command) {
+  if (Command.Assumed.empty() || !P.has(Command.File))
+    return false;
+  const SourceFile &File = P.file(Command.File);
+  return any_of(File.macros(), [&](const MacroDefinition &Macro) {
+    auto Test = Command.Assumed.find("defined(" + Macro.Name + ")");
+    return Test != Command.Assumed.end() && !Test->second &&
+           File.conditionsAt(Macro.Whole.Begin).empty() &&
+           all_of(File.includes(),
+                  [&](const Inclusion &Line) { return Line.Offset > Macro.Whole.Begin; });
+  });
+}
+
 } // namespace
 
 LinkGraph::LinkGraph(const Program &Whole) : P(Whole) {
@@ -18,7 +32,7 @@ LinkGraph::LinkGraph(const Program &Whole) : P(Whole) {
     for (const std::string &Unit : Group)
       Groups[Unit].push_back(Index);
   for (const Parse &Parsed : P.Parses) {
-    if (Parsed.Command.Standalone)
+    if (Parsed.Command.Standalone || isImpossible(P, Parsed.Command))
       continue;
     const std::string &Unit = Parsed.Command.File;
     Object &Compiled = Objects[Unit];
