@@ -128,6 +128,12 @@ const RuleRegistration AssumedRegistersRule({
     .Match = matchAssumedRegisters,
     .Collect = collectValueFlows,
     .Plan = planAssumedRegisters,
+    .Symptoms =
+        {{.Pattern = "too many resources requested for launch|cudaErrorLaunchOutOfResources|"
+                     "CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES",
+          .Cause = "Today's nvcc may give a kernel more registers than its block size allows. "
+                   "Give the kernel __launch_bounds__, or compile with -maxrregcount=64.",
+          .Command = Symptom::Manual}},
 });
 
 } // namespace

@@ -58,6 +58,26 @@ void IndirectUses::findSoughtNames() {
     }
 }
 
+void reportUnknownLookups(Planner &Plan) {
+  for (StringRef Lookup : Lookups)
+    for (const Span &Callee : Plan.spellingsOf(Lookup)) {
+      const SourceFile &File = Plan.program().file(Callee.File);
+      std::optional<WrittenCall> Call = callAt(File, Callee);
+      if (!Call || Call->Arguments.size() != 2 || isForeign(File) ||
+          !isForNewToolkits(Plan, Callee))
+        continue;
+      Tokens Given = Plan.program().tokens(Call->Arguments[1]);
+      if (Given.size() != 1 || !Given[0].isString())
+        continue;
+      StringRef Name = Given[0].unquoted();
+      if (!Name.starts_with("_Z") && Plan.spellingsOf(Name.substr(Name.rfind(':') + 1)).empty())
+        Plan.leave(Call->Arguments[1],
+                   ("no texture or surface of the project is named '" + Name + "'").str(),
+                   "the lookup finds only those that were migrated with it; add the file that "
+                   "declares this one, and run fix again");
+    }
+}
+
 /// An instruction such as tex or suld has its reference right after a bracket: `[image, {%1}]`.
 void IndirectUses::findAssembly() {
   for (StringRef Keyword : {"asm", "__asm", "__asm__"})

@@ -35,4 +35,7 @@ private:
   std::multimap<std::string, Span> InAssembly;
 };
 
+/// Reports each literal that cudaGetTextureReference could never find.
+void reportUnknownLookups(Planner &Plan);
+
 } // namespace cuda_migrate

@@ -142,6 +142,7 @@ void passObjects(Planner &Plan, MutableArrayRef<Group> Groups) {
 
 void plan(Planner &Plan) {
   reportDriverLookups(Plan);
+  reportUnknownLookups(Plan);
   // References wait for the next round, in which they find the header.
   if (HandleHeader::refillLost(Plan) || ObjectHeader::refillLost(Plan))
     return;
