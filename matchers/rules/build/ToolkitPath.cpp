@@ -92,10 +92,12 @@ bool mayChangeEnd(const Statement &In, const WrittenWord &Word) {
   if (Word.Function != "patsubst")
     return is_contained({"addsuffix", "subst", "join"}, Word.Function);
   return Word.Argument < 2 || In.Whole.contains("64") ||
-         any_of(In.Words, [](const WrittenWord &Other) {
-           return Other.Function == "patsubst" && Other.Argument < 2 &&
-                  (Other.Argument ? !Other.Text.ends_with("%") : Other.Text != "%");
-         });
+         any_of(
+             In.Words,
+             [](const WrittenWord &Other) {
+               return Other.Function == "patsubst" && Other.Argument < 2 &&
+                      (Other.Argument ? !Other.Text.ends_with("%") : Other.Text != "%");
+             });
 }
 
 /// Whether the build makes a longer name of the value, as in `$(CUDA_LIB)64`.

@@ -15,10 +15,10 @@ public:
   std::optional<Span> unseenSpelling(llvm::StringRef Identifier);
   /// The same for each arm of an `#if` in a stretch of text.
   std::optional<Span> unseenBranch(const Span &Within);
-  /// Notes that the unit is to be parsed with each branch around a declaration turned off, unless the
-  /// use is in that branch too.
+  /// Notes that the unit is to be parsed with each branch around a declaration turned off, unless
+  /// the use is in that branch too.
   void needWithout(ParseId Id, const Place &Declared, const Place &Use);
-  /// Asks for the parses that were found lacking. False, and it asks for none, if they are too many.
+  /// Asks for the parses that were found lacking. If they are too many, it asks for none and fails.
   bool askForLacking();
 
 private:
