@@ -55,6 +55,7 @@ private:
   void openFields(const clang::RecordDecl *Record);
   void openConstructors(const clang::CXXRecordDecl *Class);
   void openCallOperators(const clang::CXXRecordDecl *Class);
+  void openWithInstances(const clang::Decl *Member);
   void openToAnyCaller(const clang::FunctionDecl *Function);
   void passToCandidates(const clang::Expr *Callee, Arguments Given);
   void visitContainerCall(const clang::CallExpr *Call);

@@ -62,8 +62,8 @@ void FlowVisitor::openConstructors(const CXXRecordDecl *Class) {
   for (const Decl *Member : Class->getDefinition()->decls()) {
     if (const auto *Inherited = dyn_cast<ConstructorUsingShadowDecl>(Member))
       Member = Inherited->getTargetDecl();
-    if (isa<CXXConstructorDecl>(Member) && U.inProject(Member->getLocation()))
-      openToAnyCaller(cast<FunctionDecl>(Member));
+    if (isa_and_present<CXXConstructorDecl>(Member->getAsFunction()))
+      openWithInstances(Member);
   }
 }
 
@@ -72,16 +72,19 @@ void FlowVisitor::openCallOperators(const CXXRecordDecl *Class) {
     return;
   for (const CXXBaseSpecifier &Base : Class->bases())
     openCallOperators(Base.getType()->getAsCXXRecordDecl());
-  for (const Decl *Member : Class->getDefinition()->decls()) {
-    const FunctionDecl *Method = Member->getAsFunction();
-    if (!Method || Method->getOverloadedOperator() != OO_Call ||
-        !U.inProject(Method->getLocation()))
-      continue;
-    openToAnyCaller(Method);
-    if (const auto *Template = dyn_cast<FunctionTemplateDecl>(Member))
-      for (const FunctionDecl *Instance : Template->specializations())
-        openToAnyCaller(Instance);
-  }
+  for (const Decl *Member : Class->getDefinition()->decls())
+    if (const FunctionDecl *Method = Member->getAsFunction();
+        Method && Method->getOverloadedOperator() == OO_Call)
+      openWithInstances(Member);
+}
+
+void FlowVisitor::openWithInstances(const Decl *Member) {
+  if (!U.inProject(Member->getLocation()))
+    return;
+  openToAnyCaller(Member->getAsFunction());
+  if (const auto *Template = dyn_cast<FunctionTemplateDecl>(Member))
+    for (const FunctionDecl *Instance : Template->specializations())
+      openToAnyCaller(Instance);
 }
 
 void FlowVisitor::openToAnyCaller(const FunctionDecl *Function) {
@@ -99,9 +102,14 @@ void FlowVisitor::openField(const FieldDecl *Field) {
 }
 
 void FlowVisitor::openFields(const RecordDecl *Record) {
-  if (Record)
-    for (const FieldDecl *Field : Record->fields())
-      openField(Field);
+  if (!Record)
+    return;
+  for (const FieldDecl *Field : Record->fields())
+    openField(Field);
+  if (const auto *Class = dyn_cast<CXXRecordDecl>(Record);
+      Class && Class->hasDefinition() && !Class->isDependentContext())
+    for (const CXXBaseSpecifier &Base : Class->bases())
+      openFields(Base.getType()->getAsRecordDecl());
 }
 
 bool FlowVisitor::VisitDecompositionDecl(DecompositionDecl *Bindings) {
