@@ -132,7 +132,11 @@ bool Planner::isExplained(const Span &Spelling) {
 }
 
 std::vector<Span> Planner::definitionsOf(StringRef Identifier) const {
-  std::vector<Span> Definitions = P.spellingsOf(Identifier);
+  auto [Known, IsNew] = KnownDefinitions.try_emplace(Identifier);
+  std::vector<Span> &Definitions = Known->second;
+  if (!IsNew)
+    return Definitions;
+  Definitions = P.spellingsOf(Identifier);
   std::erase_if(Definitions, [&](const Span &Where) {
     const SourceFile &File = P.file(Where.File);
     std::optional<WrittenCall> Parameters = callAt(File, Where);

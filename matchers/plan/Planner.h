@@ -100,6 +100,7 @@ private:
   std::optional<LinkGraph> Links;
   std::map<std::string, std::vector<ParseId>> Readers;
   std::optional<llvm::StringMap<std::set<Span>>> Pasted;
+  mutable llvm::StringMap<std::vector<Span>> KnownDefinitions;
   std::map<std::string, std::string> NamesByKey;
   llvm::StringSet<> GivenNames;
   Requests Wanted;

@@ -54,6 +54,15 @@ private:
     std::array<int64_t, LaneCount> Numbers;
     /// 0 until it is asked for.
     uint64_t Hash = 0;
+
+    /// Each operation on addresses makes one, and most die at once.
+    static void *operator new(size_t Size) {
+      return Unused ? std::exchange(Unused, *static_cast<void **>(Unused)) : ::operator new(Size);
+    }
+    static void operator delete(void *Block) {
+      *static_cast<void **>(Block) = std::exchange(Unused, Block);
+    }
+    static inline void *Unused = nullptr;
   };
 
   int64_t Common;

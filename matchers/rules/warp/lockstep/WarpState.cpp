@@ -56,8 +56,7 @@ bool revisitsOwnElement(const Access &Earlier, const Access &Later, unsigned Lan
          (!Later.IsVolatile || Earlier.Node == Later.Node);
 }
 
-/// The commonest case, told without comparing each lane with each: both use the same rising
-/// addresses.
+/// Whether both use the same rising addresses.
 bool keepToOwnElements(const Access &Earlier, const Access &Later) {
   llvm::ArrayRef<int64_t> Addresses = Later.Address.Base.all();
   int64_t Size = std::max(Earlier.Size, Later.Size);
@@ -68,31 +67,58 @@ bool keepToOwnElements(const Access &Earlier, const Access &Later) {
          }) == Addresses.end();
 }
 
+/// With equal strides, a lane can meet only those at a fixed distance. Bit 32 stands for itself.
+uint64_t lanesInReach(const Access &Earlier, const Access &Later) {
+  if (!Later.Stride || Earlier.Stride != Later.Stride)
+    return keepToOwnElements(Earlier, Later) ? 0 : UINT64_MAX;
+  int64_t Distance = Later.Address[0] - Earlier.Address[0], Farthest = LaneCount - 1;
+  int64_t First = llvm::divideFloorSigned(Distance - Earlier.Size, Later.Stride) + 1;
+  int64_t Last = llvm::divideCeilSigned(Distance + Later.Size, Later.Stride) - 1;
+  uint64_t Reach = 0;
+  for (int64_t Apart = std::max(First, -Farthest); Apart <= std::min(Last, Farthest); ++Apart)
+    Reach |= uint64_t(Apart != 0) << (LaneCount + Apart);
+  return Reach;
+}
+
 bool meet(const Access &Earlier, llvm::ArrayRef<LaneMask> Unordered, LaneMask Bypassing,
           const Access &Later) {
-  if (keepToOwnElements(Earlier, Later))
-    return false;
-  for (unsigned Lane = 0; Lane < LaneCount; ++Lane) {
-    if (!hasLane(Later.Lanes, Lane) ||
-        (!hasLane(Bypassing, Lane) && revisitsOwnElement(Earlier, Later, Lane)))
+  uint64_t Reach = lanesInReach(Earlier, Later);
+  for (LaneMask Rest = Reach ? Later.Lanes : 0; Rest; Rest &= Rest - 1) {
+    unsigned Lane = std::countr_zero(Rest);
+    LaneMask Others = (Unordered.empty() ? Earlier.Lanes : Unordered[Lane]) &
+                      ~(LaneMask(1) << Lane) & LaneMask(Reach >> (LaneCount - Lane));
+    if (!Others || (!hasLane(Bypassing, Lane) && revisitsOwnElement(Earlier, Later, Lane)))
       continue;
     // Most lanes of an exact access lie outside the other's range.
     if (!hasLane(Later.Address.Unsure, Lane) &&
         (Later.Address[Lane] >= Earlier.High || Later.Address[Lane] + Later.Size <= Earlier.Low))
       continue;
-    for (LaneMask Others =
-             (Unordered.empty() ? Earlier.Lanes : Unordered[Lane]) & ~(LaneMask(1) << Lane);
-         Others; Others &= Others - 1)
+    for (; Others; Others &= Others - 1)
       if (mayOverlap(Earlier, std::countr_zero(Others), Later, Lane))
         return true;
   }
   return false;
 }
 
+int64_t strideOf(const LaneNumbers &Addresses) {
+  llvm::ArrayRef<int64_t> All = Addresses.all();
+  uint64_t Stride = uint64_t(All.back()) - uint64_t(All[All.size() - 1 - (All.size() > 1)]);
+  uint64_t Uneven = Stride >> 32;
+  for (size_t Lane = 1; Lane < All.size(); ++Lane)
+    Uneven |= uint64_t(All[Lane]) - uint64_t(All[Lane - 1]) - Stride;
+  return Uneven ? 0 : int64_t(Stride);
+}
+
 } // namespace
 
 void Access::findRange() {
   keepToSlices(Address, Lanes);
+  Stride = isExact() ? strideOf(Address.Base) : 0;
+  if (Stride && Lanes) {
+    Low = Address[std::countr_zero(Lanes)];
+    High = std::max(High, Address[std::bit_width(Lanes) - 1] + Size);
+    return;
+  }
   Low = INT64_MAX;
   for (LaneMask Rest = Lanes; Rest; Rest &= Rest - 1) {
     unsigned Lane = std::countr_zero(Rest);
@@ -236,8 +262,9 @@ std::vector<const Access *> WarpState::add(const Access &Later) {
   auto IsReplaced = [&](const PendingAccess &Old) {
     return Old.Low == Later.Low && Old.High == Later.High && Old.Made->What == Later.What &&
            Old.Made->Lanes == Later.Lanes && Old.Made->IsPeek == Later.IsPeek &&
-           !llvm::isa<clang::IfStmt>(Old.Made->At->Statement) &&
-           Old.Made->Address.Base == Later.Address.Base &&
+           !llvm::isa<clang::IfStmt>(Old.Made->At->Statement) && Old.Made->Stride == Later.Stride &&
+           (Later.Stride ? Old.Made->Address[0] == Later.Address[0]
+                         : Old.Made->Address.Base == Later.Address.Base) &&
            Old.Made->Address.Unsure == Later.Address.Unsure &&
            Old.Made->Address.Step == Later.Address.Step;
   };

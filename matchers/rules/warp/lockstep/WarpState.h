@@ -36,6 +36,8 @@ struct Access {
   /// The bytes that it may touch lie from `Low` to before `High`.
   int64_t Low = 0, High = 0;
   unsigned Serial = 0;
+  /// If it is exact and the addresses rise evenly from lane to lane, by how much. Else 0.
+  int64_t Stride = 0;
 
   void findRange();
   bool isExact() const { return !(Address.Unsure & Lanes); }
