@@ -142,6 +142,15 @@ StringRef calleeName(const Stmt *Call) {
   return Name.getAsIdentifierInfo() ? Name.getAsIdentifierInfo()->getName() : "";
 }
 
+const FunctionDecl *calledBy(const Stmt *Node) {
+  const FunctionDecl *Callee = nullptr;
+  if (const auto *Call = dyn_cast<CallExpr>(Node))
+    Callee = Call->getDirectCallee();
+  else if (const auto *Construction = dyn_cast<CXXConstructExpr>(Node))
+    Callee = Construction->getConstructor();
+  return Callee && Callee->getDefinition() ? Callee->getDefinition() : Callee;
+}
+
 const Stmt *parentOf(const Unit &U, const Stmt *Node) {
   DynTypedNodeList Parents = U.context().getParents(*Node);
   if (!Parents.empty() && Parents[0].get<VarDecl>())

@@ -26,6 +26,8 @@ bool mayRunOnDevice(const Unit &U, const clang::FunctionDecl *Function);
 bool runsOnlyOnDevice(const clang::FunctionDecl *Function);
 /// The name that a call spells, whether or not it could be resolved.
 llvm::StringRef calleeName(const clang::Stmt *Call);
+/// The definition that a call or a construction runs, or else its declaration.
+const clang::FunctionDecl *calledBy(const clang::Stmt *Node);
 
 const clang::Stmt *parentOf(const Unit &U, const clang::Stmt *Node);
 /// The same, past parentheses and implicit conversions.

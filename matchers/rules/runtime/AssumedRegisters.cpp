@@ -1,3 +1,4 @@
+#include "matchers/ast/Launches.h"
 #include "matchers/ast/Matching.h"
 #include "matchers/plan/Planner.h"
 #include "matchers/project/CompilerFlags.h"
@@ -15,11 +16,18 @@ constexpr int64_t FewestRegisters = 8, MostRegisters = 255;
 /// ptxas raises a limit that is lower.
 constexpr int64_t LowestLimit = 24;
 constexpr int64_t WarpSize = 32;
+/// The largest block, and what each of its threads can have.
+constexpr int64_t MostThreads = 1024, RegistersInFullBlock = 64;
 
 struct AssumedCount {
   Span Where;
   int64_t Registers = 0;
   Origins Dividend;
+};
+
+/// The unit launches a kernel without `__launch_bounds__` with `MostThreads`.
+struct FullBlock {
+  bool Holds = true;
 };
 
 const Stmt *userPastCasts(const Unit &U, const Stmt *Value) {
@@ -54,7 +62,17 @@ int64_t registersIn(const Unit &U, const Expr *Divisor) {
   return llvm::isPowerOf2_64(Factor) || Factor % WarpSize == 0 ? 0 : Factor;
 }
 
+void recordFullBlocks(Unit &U) {
+  if (!U.context().getLangOpts().CUDA)
+    return;
+  for (const auto &[Kernel, Launches] : launchesIn(U))
+    if (!Kernel->hasAttr<CUDALaunchBoundsAttr>() &&
+        llvm::any_of(Launches, [](const Launch &Next) { return Next.threads() == MostThreads; }))
+      return U.record(FullBlock());
+}
+
 void matchAssumedRegisters(Finder &Find) {
+  recordFullBlocks(Find.unit());
   auto Stored = expr(satisfies<Expr>([](const Expr &Value) { return storageOf(&Value); }));
   Find.on(binaryOperator(hasOperatorName("/"), hasLHS(Stored)), [&Values = Find.state<Tracer>()](
                                                                     const Match &M) {
@@ -97,7 +115,31 @@ int64_t registerLimit(const Program &P) {
   return Highest ? std::min(Highest, OfFlags) : OfAny;
 }
 
+/// Only ptxas knows the count, and it differs with the GPU, so this is no finding.
+void noteDebugBuild(Planner &Plan) {
+  const Program &P = Plan.program();
+  std::set<std::string> Sources;
+  for (const Parse &Done : P.Parses)
+    if (!Done.Index->Facts.all<FullBlock>().empty())
+      Sources.insert(Done.Command.File);
+  if (Sources.empty() || registerLimit(P) <= RegistersInFullBlock)
+    return;
+  for (const BuildCommand &Command : P.Builds.Commands)
+    if (llvm::any_of(Command.Words, [](const Word &Next) {
+          return Next.Text == "-G" || Next.Text == "--device-debug";
+        }))
+      for (const std::string &Source : compiledBy(P, Command))
+        if (Sources.contains(Source))
+          return Plan.note(
+              Source,
+              llvm::formatv(
+                  "{0} is built with -G and launches blocks of {1} threads, for which a kernel may "
+                  "then need too many registers; if a launch fails, add -maxrregcount={2}",
+                  P.displayPath(Source), MostThreads, RegistersInFullBlock));
+}
+
 void planAssumedRegisters(Planner &Plan) {
+  noteDebugBuild(Plan);
   std::map<Span, int64_t> Counts;
   ValueFlows Flows(Plan.program());
   for (const Parse &Done : Plan.program().Parses)

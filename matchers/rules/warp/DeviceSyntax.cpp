@@ -66,13 +66,4 @@ std::vector<Tokens> skippedIn(const Unit &U, const FunctionDecl *Function) {
   return Skipped;
 }
 
-const FunctionDecl *calledBy(const Stmt *Node) {
-  const FunctionDecl *Callee = nullptr;
-  if (const auto *Call = dyn_cast<CallExpr>(Node))
-    Callee = Call->getDirectCallee();
-  else if (const auto *Construction = dyn_cast<CXXConstructExpr>(Node))
-    Callee = Construction->getConstructor();
-  return Callee && Callee->getDefinition() ? Callee->getDefinition() : Callee;
-}
-
 } // namespace cuda_migrate

@@ -15,7 +15,5 @@ std::pair<llvm::StringRef, llvm::StringRef> builtinAxis(const clang::Expr *Value
 bool hasLostCall(const Unit &U, const clang::FunctionDecl *Function);
 /// The stretches of the body that an `#if` left out.
 std::vector<Tokens> skippedIn(const Unit &U, const clang::FunctionDecl *Function);
-/// The definition that a call or a construction runs, or else its declaration.
-const clang::FunctionDecl *calledBy(const clang::Stmt *Node);
 
 } // namespace cuda_migrate

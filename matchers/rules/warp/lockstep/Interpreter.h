@@ -1,6 +1,6 @@
 #pragma once
 
-#include "matchers/rules/warp/lockstep/Launches.h"
+#include "matchers/ast/Launches.h"
 #include "matchers/rules/warp/lockstep/Traits.h"
 #include "matchers/rules/warp/lockstep/WarpState.h"
 

@@ -1,13 +1,11 @@
-#include "matchers/rules/warp/lockstep/Launches.h"
-
-#include "matchers/rules/warp/Divergence.h"
-#include "matchers/rules/warp/lockstep/LaneValue.h"
+#include "matchers/ast/Launches.h"
 
 #include "clang/AST/ExprCXX.h"
+#include "llvm/Support/CheckedArithmetic.h"
 
 using namespace clang;
 
-namespace cuda_migrate::lockstep {
+namespace cuda_migrate {
 namespace {
 
 constexpr int64_t MaxThreads = 1024;
@@ -26,6 +24,26 @@ const Expr *lastingValue(const Unit &U, const Expr *Use) {
   return Lasts ? Variable->getInit() : nullptr;
 }
 
+std::optional<int64_t> resultOf(BinaryOperatorKind Operation, int64_t Left, int64_t Right) {
+  switch (Operation) {
+  case BO_Add:
+    return llvm::checkedAdd(Left, Right);
+  case BO_Sub:
+    return llvm::checkedSub(Left, Right);
+  case BO_Mul:
+    return llvm::checkedMul(Left, Right);
+  case BO_Div:
+  case BO_Rem:
+    if (Right <= 0)
+      return std::nullopt;
+    return Operation == BO_Div ? Left / Right : Left % Right;
+  default:
+    if (Right < 0 || Right > 63)
+      return std::nullopt;
+    return Operation == BO_Shl ? Left << Right : Left >> Right;
+  }
+}
+
 std::optional<int64_t> numberOf(const Unit &U, const Expr *Value) {
   if (Value->getType().isNull() || !Value->getType()->isIntegralOrEnumerationType())
     return std::nullopt;
@@ -39,10 +57,7 @@ std::optional<int64_t> numberOf(const Unit &U, const Expr *Value) {
     return std::nullopt;
   std::optional<int64_t> Left = numberOf(U, Operation->getLHS());
   std::optional<int64_t> Right = numberOf(U, Operation->getRHS());
-  if (!Left || !Right)
-    return std::nullopt;
-  return calculate(Operation->getOpcode(), LaneValue::uniform(*Left),
-                   LaneValue::uniform(*Right))[0];
+  return Left && Right ? resultOf(Operation->getOpcode(), *Left, *Right) : std::nullopt;
 }
 
 std::array<int64_t, 3> blockOf(const Unit &U, const Expr *Size) {
@@ -67,11 +82,12 @@ std::array<int64_t, 3> blockOf(const Unit &U, const Expr *Size) {
 
 llvm::DenseMap<const FunctionDecl *, std::set<Launch>> launchesIn(const Unit &U) {
   llvm::DenseMap<const FunctionDecl *, std::set<Launch>> Launches;
-  for (const FunctionDecl *Function : U.code().Definitions)
+  for (const FunctionDecl *Function : U.code().Definitions) {
+    if (Function->isDependentContext())
+      continue;
     for (const Stmt *Node : descendants(Function->getBody())) {
       const auto *Call = dyn_cast<CUDAKernelCallExpr>(Node);
-      if (!Call || !calledBy(Call) || !Call->getConfig() || Call->getConfig()->getNumArgs() < 2 ||
-          Function->isDependentContext())
+      if (!Call || !calledBy(Call) || !Call->getConfig() || Call->getConfig()->getNumArgs() < 2)
         continue;
       Launch Found{blockOf(U, Call->getConfig()->getArg(1))};
       if (Found.threads() > MaxThreads)
@@ -80,7 +96,8 @@ llvm::DenseMap<const FunctionDecl *, std::set<Launch>> launchesIn(const Unit &U)
         Found.Arguments.push_back(numberOf(U, Given));
       Launches[calledBy(Call)].insert(std::move(Found));
     }
+  }
   return Launches;
 }
 
-} // namespace cuda_migrate::lockstep
+} // namespace cuda_migrate

@@ -4,7 +4,7 @@
 
 #include <array>
 
-namespace cuda_migrate::lockstep {
+namespace cuda_migrate {
 
 /// What a `<<<>>>` gives a kernel, as far as that is constant.
 struct Launch {
@@ -19,4 +19,4 @@ struct Launch {
 /// The different launches of each kernel that the unit defines.
 llvm::DenseMap<const clang::FunctionDecl *, std::set<Launch>> launchesIn(const Unit &U);
 
-} // namespace cuda_migrate::lockstep
+} // namespace cuda_migrate
