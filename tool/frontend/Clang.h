@@ -39,8 +39,8 @@ struct Indexing {
   Precompiled Start;
   llvm::ArrayRef<const Rule *> Rules;
   LibraryDepth Depth = LibraryDepth::Errors;
-  /// Ends the worker. It is told a file of the start that would change what the unit means.
-  std::function<void(uint64_t File)> Refuse;
+  /// Ends the worker. It is told files of the start that would change what the unit means.
+  std::function<void(const std::set<uint64_t> &Files)> Refuse;
 };
 
 /// Parses the unit as the program holds it in memory, and runs the rules' collectors.

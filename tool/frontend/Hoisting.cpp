@@ -26,7 +26,7 @@ bool spellsAny(const Unit &U, StringRef Path, const llvm::SetVector<uint64_t> &I
 
 /// With these the C library's headers agree on which of them declares a name, in any order.
 bool isCLibraryGuard(StringRef Macro) {
-  return Macro.ends_with("_defined") ||
+  return Macro.ends_with("_defined") || llvm::is_contained({"__STDDEF_H", "RE_DUP_MAX"}, Macro) ||
          (Macro.starts_with("_") && !Macro.starts_with("__") && !Macro.contains("CU"));
 }
 
@@ -119,14 +119,13 @@ public:
     OwnNames.insert(Declared->getName());
     if (isa<FieldDecl, VarDecl>(Declared) && !isa<ParmVarDecl>(Declared))
       needsComplete(cast<ValueDecl>(Declared)->getType(), At);
-    // A typedef may be repeated, in either order.
-    if (const auto *Alias = dyn_cast<TypedefNameDecl>(Declared);
-        Alias && Alias->getPreviousDecl() && !Alias->isInvalidDecl())
+    // These may be repeated, in either order.
+    if (isa<TypedefNameDecl, NamespaceDecl>(Declared) && Declared->getPreviousDecl() &&
+        !Declared->isInvalidDecl())
       return true;
-    // In another namespace too the name may clash, or seem to a rule to do so.
     if (Declared->getDeclContext()->getRedeclContext()->isFileContext() ||
         Declared->isLocalExternDecl())
-      refuseIfEarly(Declared->getName(), At);
+      refuseIfEarly(Declared);
     return true;
   }
 
@@ -146,7 +145,7 @@ public:
           IsKnown = true;
     if (Early && ((!IsKnown && !Understood.contains(Spelled.Where)) ||
                   Errors.contains(Check.U.expansion(Spelled.Where).start())))
-      Check.Refuse(Early);
+      Check.Unfit.insert(Early);
   }
 
 private:
@@ -171,7 +170,7 @@ private:
                  (Where.isValid() &&
                   Check.SM.isBeforeInTranslationUnit(Check.SM.getExpansionLoc(At), Where));
         }))
-      Check.Refuse(Early);
+      Check.Unfit.insert(Early);
     return true;
   }
 
@@ -190,15 +189,21 @@ private:
       Record = Class->getTemplateInstantiationPattern();
     if (Record && Record->getDefinition() && At.isValid())
       if (uint64_t Early = Check.early(Record->getDefinition()->getLocation(), At))
-        Check.Refuse(Early);
+        Check.Unfit.insert(Early);
     return true;
   }
 
-  void refuseIfEarly(StringRef Name, SourceLocation At) {
+  /// A global name may clash with one in any namespace, or seem to a rule to do so. A name in the
+  /// project's own namespace reaches a library only as a global one, through a using-directive.
+  void refuseIfEarly(const NamedDecl *Declared) {
+    const NamespaceDecl *Space = outermostNamespace(Declared);
+    bool IsApart = Space && Check.U.inProject(Space->getFirstDecl()->getLocation());
+    StringRef Name = Declared->getName();
     for (const PreludeContents *Step : Check.Steps)
-      for (uint64_t File : llvm::make_second_range(Step->declarationsOf(Name)))
-        if (uint64_t Early = Check.early(File, At))
-          Check.Refuse(Early);
+      for (uint64_t File : llvm::make_second_range(IsApart ? Step->globalDeclarationsOf(Name)
+                                                           : Step->declarationsOf(Name)))
+        if (uint64_t Early = Check.early(File, Declared->getLocation()))
+          Check.Unfit.insert(Early);
   }
 
   HoistingCheck &Check;
@@ -207,8 +212,8 @@ private:
   std::set<Span> Errors;
 };
 
-HoistingCheck::HoistingCheck(const Unit &Parsed, ArrayRef<const PreludeContents *> Chain,
-                             size_t Forced, Refusal Refusing)
+HoistingCheck::HoistingCheck(Unit &Parsed, ArrayRef<const PreludeContents *> Chain, size_t Forced,
+                             Refusal Refusing)
     : U(Parsed), SM(U.sources()), Steps(Chain), Refuse(std::move(Refusing)) {
   for (size_t Step = Forced; Step < Steps.size(); ++Step)
     for (uint64_t File : llvm::make_first_range(Steps[Step]->Files))
@@ -260,7 +265,25 @@ void HoistingCheck::InclusionDirective(SourceLocation Hash, const Token &, Strin
   if (Reached.empty())
     return;
   checkChangedMacros(Reached);
+  for (uint64_t Next : Reached)
+    takeOverFaults(Next, Hash);
   Inclusions.push_back({Hash, Reached[0], Name.ends_with(".h")});
+}
+
+void HoistingCheck::takeOverFaults(uint64_t File, SourceLocation Hash) {
+  Preprocessor &PP = U.preprocessor();
+  for (const PreludeContents *Step : Steps) {
+    if (auto Missing = Step->MissingHeaders.find(File); Missing != Step->MissingHeaders.end())
+      for (const std::string &Name : Missing->second) {
+        // The unit has more folders than the prelude had.
+        if (PP.LookupFile(Hash, Name, /*isAngled=*/true, nullptr, nullptr, nullptr, nullptr,
+                          nullptr, nullptr, nullptr, nullptr))
+          Refuse({File});
+        PP.getPPCallbacks()->FileNotFound(Name);
+      }
+    if (auto Errors = Step->Errors.find(File); Errors != Step->Errors.end())
+      llvm::append_range(U.index().Errors, Errors->second);
+  }
 }
 
 void HoistingCheck::checkChangedMacros(ArrayRef<uint64_t> Reached) {
@@ -279,7 +302,7 @@ void HoistingCheck::checkChangedMacros(ArrayRef<uint64_t> Reached) {
     for (uint64_t File : Reached)
       if (auto Path = Step->Files.find(File);
           Path != Step->Files.end() && spellsAny(U, Path->second, Names))
-        Refuse(File);
+        Refuse({File});
 }
 
 void HoistingCheck::MacroDefined(const Token &Name, const MacroDirective *Made) {
@@ -320,7 +343,7 @@ void HoistingCheck::checkMacro(const Token &Name, const clang::MacroDefinition &
         Earlier && !early(Earlier->getLocation(), Name.getLocation()) &&
         Definition->isIdenticalTo(*Earlier->getInfo(), U.preprocessor(), /*Syntactically=*/true))
       return;
-  Refuse(Early);
+  Refuse({Early});
 }
 
 /// A header that is included in a namespace declares its names there.
@@ -330,7 +353,7 @@ void HoistingCheck::checkNesting() {
     const auto *Linkage = dyn_cast_if_present<LinkageSpecDecl>(Around);
     if (Around &&
         !(Linkage && (IsCHeader || Linkage->getLanguage() == LinkageSpecLanguageIDs::CXX)))
-      Refuse(File);
+      Unfit.insert(File);
   }
 }
 
@@ -354,6 +377,8 @@ void HoistingCheck::checkAST() {
       break;
     Uses.checkSpelling(Spelled);
   }
+  if (!Unfit.empty())
+    Refuse(Unfit);
 }
 
 } // namespace cuda_migrate

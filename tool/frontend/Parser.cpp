@@ -7,40 +7,46 @@
 #include "tool/project/SavedText.h"
 #include "tool/project/Tree.h"
 
+#include "llvm/ADT/SetOperations.h"
 #include "llvm/Support/BuryPointer.h"
+#include "llvm/Support/SaveAndRestore.h"
 
 using namespace llvm;
 
 namespace cuda_migrate {
 namespace {
 
+using FileIds = std::set<uint64_t>;
+
 /// What a worker sends, ahead of any index.
 struct Outcome {
-  /// A file of the prelude that must not precede the unit.
-  uint64_t Refused = 0;
+  /// Files of the prelude that must not precede the unit.
+  FileIds Refused;
   Lookups Tried;
 };
 
-/// Units that start alike often refuse the same file, for what a header of the project does. After
+/// Units that start alike often refuse the same files, for what a header of the project does. After
 /// some in a row, only a sample of the rest is asked.
 class Refusals {
 public:
-  /// `File` is 0 if the unit took its start.
-  void note(const Prelude *Start, uint64_t File) {
+  /// There are no files if the unit took its start.
+  void note(const Prelude *Start, const FileIds &Files) {
     Streak &Last = ByStart[Start];
-    Last = {File, Last.File == File ? Last.Length + 1 : 1};
+    FileIds Common = set_intersection(Last.Files, Files);
+    Last = Common.empty() ? Streak{Files, 1} : Streak{Common, Last.Length + 1};
   }
 
-  /// The file that the next unit is taken to refuse, or 0.
-  uint64_t predict(const Prelude *Start) {
+  /// The files that the next unit is taken to refuse.
+  FileIds predict(const Prelude *Start) {
     constexpr unsigned ShortestStreak = 4, SampleInterval = 8;
     Streak &Last = ByStart[Start];
-    return Last.Length >= ShortestStreak && ++Last.Skipped % SampleInterval ? Last.File : 0;
+    return Last.Length >= ShortestStreak && ++Last.Skipped % SampleInterval ? Last.Files
+                                                                            : FileIds();
   }
 
 private:
   struct Streak {
-    uint64_t File = 0;
+    FileIds Files;
     unsigned Length = 0, Skipped = 0;
   };
   std::map<const Prelude *, Streak> ByStart;
@@ -101,25 +107,25 @@ Expected<std::vector<Parse *>> Parser::run(Program &P, FileView &View, Results &
     P.EarlierMemos = Tools.parsesPlainly() ? nullptr : &Remembered;
     UnitIndex Index = indexUnit(Tools, P, View, Command,
                                 {startFrom(Starts[Task].get()), Rules, Depth,
-                                 [](uint64_t File) { finishWith(bytesOf(Outcome{File})); }},
+                                 [](const FileIds &Files) { finishWith(bytesOf(Outcome{Files})); }},
                                 Tried);
     std::string Bytes = bytesOf(Index);
     P.Asked = nullptr;
     Earlier.keep(Command, Starts[Task].get(), Tried, Asked, Bytes);
     BuryPointer(std::make_unique<UnitIndex>(std::move(Index)));
-    return bytesOf(Outcome{0, std::move(Tried)}) + Bytes;
+    return bytesOf(Outcome{{}, std::move(Tried)}) + Bytes;
   };
   std::vector<Parse *> Refusing;
-  auto Refuse = [&](size_t Task, uint64_t File) {
-    Chooser->refuse(Pending[Task]->Command, *Starts[Task], File);
+  auto Refuse = [&](size_t Task, const FileIds &Files) {
+    Chooser->refuse(Pending[Task]->Command, *Starts[Task], Files);
     Refusing.push_back(Pending[Task]);
   };
   Refusals Seen;
   Named.IsNeedless = [&](size_t Task) {
-    uint64_t File = Seen.predict(Starts[Task].get());
-    if (File)
-      Refuse(Task, File);
-    return File != 0;
+    FileIds Files = Seen.predict(Starts[Task].get());
+    if (!Files.empty())
+      Refuse(Task, Files);
+    return !Files.empty();
   };
   size_t Written = 0;
   auto Take = [&](size_t Task, Expected<std::string> Result) {
@@ -130,7 +136,7 @@ Expected<std::vector<Parse *>> Parser::run(Program &P, FileView &View, Results &
     if (!View.confirms(How.Tried))
       noteUnrepeatable();
     Seen.note(Starts[Task].get(), How.Refused);
-    if (How.Refused)
+    if (!How.Refused.empty())
       return Refuse(Task, How.Refused);
     Ended.Failure = Result ? "" : toString(Result.takeError());
     Written += Bytes.size();
@@ -172,6 +178,11 @@ Error Parser::complete(Program &P, const std::function<bool()> &IsStale) {
     if (Error Unread = Ended->Index ? addUnlistedFiles(P, *Ended->Index) : Error::success())
       return Unread;
   return Error::success();
+}
+
+Error Parser::completeWithoutRules(Program &P) {
+  SaveAndRestore NoRules(Rules, {});
+  return complete(P);
 }
 
 } // namespace cuda_migrate

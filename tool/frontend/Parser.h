@@ -25,6 +25,8 @@ public:
   /// Runs each parse that has no index. One that fails is no error here: it says so itself.
   /// Those that have not started when `IsStale` says so stay without one.
   llvm::Error complete(Program &P, const std::function<bool()> &IsStale = nullptr);
+  /// The same, for errors and the shared index alone. No rule can plan with the result.
+  llvm::Error completeWithoutRules(Program &P);
   /// How many parses Clang has run, and how many the cache has spared it.
   std::pair<size_t, size_t> counts() const { return {Parsed, Spared}; }
 

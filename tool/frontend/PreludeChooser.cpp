@@ -185,10 +185,12 @@ Expected<std::vector<PreludeChooser::Handle>> PreludeChooser::provide(FileView &
   return Starts;
 }
 
-void PreludeChooser::refuse(const UnitCommand &Command, const Prelude &Start, uint64_t File) {
+void PreludeChooser::refuse(const UnitCommand &Command, const Prelude &Start,
+                            const std::set<uint64_t> &Unfit) {
   auto &[Files, Count] = Refused[Command.File];
-  // The parses of one unit with other branches mostly refuse the same file.
-  Count += Files.insert(File).second;
+  // The parses of one unit with other branches mostly refuse the same files.
+  Count += !std::ranges::includes(Files, Unfit);
+  Files.insert(Unfit.begin(), Unfit.end());
   for (size_t Known = 0; std::exchange(Known, Files.size()) != Files.size();)
     for (const Prelude *Step = &Start; Step; Step = Step->Parent.get())
       for (auto [Outer, Inner] : Step->Contents.Includes)

@@ -23,8 +23,8 @@ public:
 
   /// A start for each unit.
   llvm::Expected<std::vector<Handle>> provide(FileView &View, llvm::ArrayRef<Request> Units);
-  /// The unit would mean something else with this file of its start before it.
-  void refuse(const UnitCommand &Command, const Prelude &Start, uint64_t File);
+  /// The unit would mean something else with these files of its start before it.
+  void refuse(const UnitCommand &Command, const Prelude &Start, const std::set<uint64_t> &Unfit);
 
 private:
   /// A parse on its way down the tree.

@@ -2,7 +2,7 @@
 
 #include "clang/AST/ASTContext.h"
 #include "clang/Lex/MacroInfo.h"
-#include "clang/Lex/PPCallbacks.h"
+#include "clang/Lex/Preprocessor.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/xxhash.h"
 
@@ -13,7 +13,8 @@ namespace {
 
 class FileLister : public PPCallbacks {
 public:
-  FileLister(const SourceManager &Sources, PreludeContents &Into) : SM(Sources), Contents(Into) {}
+  FileLister(const Preprocessor &Reading, PreludeContents &Into)
+      : PP(Reading), SM(PP.getSourceManager()), Contents(Into) {}
 
 private:
   void InclusionDirective(SourceLocation Hash, const Token &, StringRef, bool, CharSourceRange,
@@ -27,6 +28,14 @@ private:
     Contents.Files.try_emplace(File->getUniqueID().getFile(), File->getName());
     if (OptionalFileEntryRef From = SM.getFileEntryRefForID(Holder))
       Contents.Includes.emplace_back(From->getUniqueID().getFile(), File->getUniqueID().getFile());
+  }
+
+  bool FileNotFound(StringRef Name) override {
+    OptionalFileEntryRef From = PP.getCurrentFileLexer()->getFileEntry();
+    if (!From || !Contents.has(From->getUniqueID().getFile()))
+      return false;
+    Contents.MissingHeaders[From->getUniqueID().getFile()].insert(Name.str());
+    return true;
   }
 
   void MacroDefined(const Token &Defined, const MacroDirective *Made) override {
@@ -44,12 +53,12 @@ private:
            llvm::is_contained({"stddef.h", "stdarg.h"}, llvm::sys::path::filename(File->getName()));
   }
 
+  const Preprocessor &PP;
   const SourceManager &SM;
   PreludeContents &Contents;
 };
 
-void listDeclared(const SourceManager &SM, const DeclContext *Scope,
-                  std::vector<PreludeContents::Pair> &Into) {
+void listDeclared(const SourceManager &SM, const DeclContext *Scope, PreludeContents &Into) {
   for (const Decl *Member : Scope->noload_decls()) {
     if (isa<NamespaceDecl, LinkageSpecDecl, EnumDecl>(Member))
       listDeclared(SM, cast<DeclContext>(Member), Into);
@@ -61,7 +70,9 @@ void listDeclared(const SourceManager &SM, const DeclContext *Scope,
         SM.getFileEntryForID(SM.getFileID(SM.getExpansionLoc(Named->getLocation())));
     if (!File)
       continue;
-    Into.emplace_back(llvm::xxh3_64bits(Named->getName()), File->getUniqueID().getFile());
+    Into.Declared.emplace_back(llvm::xxh3_64bits(Named->getName()), File->getUniqueID().getFile());
+    if (!outermostNamespace(Named))
+      Into.Global.push_back(Into.Declared.back());
   }
 }
 
@@ -76,6 +87,15 @@ template <class Element> void sortUniquely(std::vector<Element> &Elements) {
 }
 
 } // namespace
+
+const NamespaceDecl *outermostNamespace(const Decl *Declared) {
+  const NamespaceDecl *Outermost = nullptr;
+  for (const DeclContext *Scope = Declared->getDeclContext(); Scope; Scope = Scope->getParent())
+    if (const auto *Space = dyn_cast<NamespaceDecl>(Scope);
+        Space && !Space->isInline() && !Space->isAnonymousNamespace())
+      Outermost = Space;
+  return Outermost;
+}
 
 bool PreludeContents::mentions(StringRef Identifier) const {
   return llvm::binary_search(Mentioned, llvm::xxh3_64bits(Identifier));
@@ -93,18 +113,37 @@ ArrayRef<PreludeContents::Pair> PreludeContents::declarationsOf(StringRef Name) 
   return pairsFrom(Declared, llvm::xxh3_64bits(Name));
 }
 
-std::unique_ptr<PPCallbacks> PreludeContents::watchFiles(const SourceManager &SM) {
-  return std::make_unique<FileLister>(SM, *this);
+ArrayRef<PreludeContents::Pair> PreludeContents::globalDeclarationsOf(StringRef Name) const {
+  return pairsFrom(Global, llvm::xxh3_64bits(Name));
+}
+
+std::unique_ptr<PPCallbacks> PreludeContents::watchFiles(const Preprocessor &PP) {
+  return std::make_unique<FileLister>(PP, *this);
+}
+
+void PreludeContents::noteError(const Diagnostic &Error) {
+  if (Error.getLocation().isInvalid())
+    return;
+  const SourceManager &SM = Error.getSourceManager();
+  OptionalFileEntryRef File =
+      SM.getFileEntryRefForID(SM.getFileID(SM.getExpansionLoc(Error.getLocation())));
+  if (!File)
+    return;
+  llvm::SmallString<128> Message;
+  Error.FormatDiagnostic(Message);
+  Errors[File->getUniqueID().getFile()].push_back(
+      {{File->getName().str()}, Error.getID(), std::string(Message)});
 }
 
 void PreludeContents::finish(ASTContext &Context) {
   for (const auto &Identifier : Context.Idents)
     Mentioned.push_back(llvm::xxh3_64bits(Identifier.getKey()));
-  listDeclared(Context.getSourceManager(), Context.getTranslationUnitDecl(), Declared);
+  listDeclared(Context.getSourceManager(), Context.getTranslationUnitDecl(), *this);
   sortUniquely(Mentioned);
   sortUniquely(InMacros);
   sortUniquely(Includes);
   sortUniquely(Declared);
+  sortUniquely(Global);
 }
 
 } // namespace cuda_migrate
