@@ -30,6 +30,7 @@ public:
   /// Finds nothing if `IsStale` says so between two turns.
   llvm::Expected<Analysis> analyse(Program &P, const std::function<bool()> &IsStale = nullptr);
   llvm::Error parse(Program &P) { return Frontend.complete(P); }
+  llvm::Error parseWithoutRules(Program &P) { return Frontend.completeWithoutRules(P); }
   /// Drops the findings that are silenced, known or out of scope.
   void keepWanted(const Program &P, Analysis &Result) const;
 

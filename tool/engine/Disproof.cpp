@@ -44,6 +44,15 @@ public:
            });
   }
 
+  std::map<ParseId, std::vector<ParseError>> brokenParses() const {
+    std::map<ParseId, std::vector<ParseError>> Broken;
+    for (ParseId Id : Before.parseIds())
+      if (Before.Parses[Id].Index != After.Parses[Id].Index)
+        if (std::vector<ParseError> New = newErrors(Id); !New.empty())
+          Broken[Id] = std::move(New);
+    return Broken;
+  }
+
   std::vector<ParseError> newErrors(ParseId Id) const {
     if (!After.Parses[Id].Failure.empty())
       return {{.Message = After.Parses[Id].Failure}};
@@ -177,15 +186,20 @@ std::vector<Span> placesOf(const Fix &Applied) {
   return Places;
 }
 
+bool confirms(const Program &Before, const Program &After, const Changes &Made,
+              ArrayRef<const Fix *> Applied) {
+  ErrorComparison All(Before, After, Made);
+  return All.brokenParses().empty() && all_of(Applied, [&](const Fix *Next) {
+           return all_of(Next->Expectations,
+                         [&](const Expectation &Meant) { return All.holds(Meant); });
+         });
+}
+
 Expected<std::map<const Fix *, std::string>> disprove(Analyser &Analysing, const Program &Before,
                                                       const Program &After, const Changes &Made,
                                                       ArrayRef<const Fix *> Applied) {
   ErrorComparison All(Before, After, Made);
-  std::map<ParseId, std::vector<ParseError>> Broken;
-  for (ParseId Id : Before.parseIds())
-    if (Before.Parses[Id].Index != After.Parses[Id].Index)
-      if (std::vector<ParseError> New = All.newErrors(Id); !New.empty())
-        Broken[Id] = std::move(New);
+  std::map<ParseId, std::vector<ParseError>> Broken = All.brokenParses();
 
   std::map<const Fix *, std::string> Disproved;
   for (const Fix *Next : Applied)

@@ -110,10 +110,31 @@ void leaveUnkept(std::vector<Finding> &Findings, const Settled &Later) {
       Found.leave(Why->second);
 }
 
+/// Most often one round takes all the fixes that are left, and its result needs no analysis.
+Expected<bool> oneRoundKeepsAll(Analyser &Analysing, const Settled &Done) {
+  std::vector<Finding> Findings = Done.Left.Findings;
+  Fix Whole;
+  SetVector<const Fix *> Chosen = chooseFixes(Findings, /*AllowUnsafe=*/true, {}, Whole);
+  if (any_of(Done.Left.Findings, [&](const Finding &Found) {
+        return Found.Remedy && !Chosen.contains(Found.Remedy.get());
+      }))
+    return false;
+  if (Chosen.empty())
+    return true;
+  Changes Made = changesOf(Done.Result, withoutLitter(Done.Result, Whole));
+  Program Next = withChanges(Done.Result, Made);
+  if (Error Stuck = Analysing.parseWithoutRules(Next))
+    return Stuck;
+  return confirms(Done.Result, Next, Made, Chosen.getArrayRef());
+}
+
 } // namespace
 
 Error dropUnkeptFixes(Analyser &Analysing, Settled &Done) {
-  if (any_of(Done.Left.Findings, [](const Finding &Found) { return Found.Remedy != nullptr; })) {
+  Expected<bool> AllAreKept = oneRoundKeepsAll(Analysing, Done);
+  if (!AllAreKept)
+    return AllAreKept.takeError();
+  if (!*AllAreKept) {
     FixChoice Unsafe{.AllowUnsafe = true};
     for (const Finding &Found : Done.Left.Findings)
       if (!Found.Remedy)
