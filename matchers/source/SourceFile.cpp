@@ -126,19 +126,29 @@ void SourceFile::readDirective(Tokens Line, std::optional<size_t> &Open) {
   }
 }
 
+/// It holds all the code. Other directives, such as includes, may come before it.
 void SourceFile::findIncludeGuard(Tokens All) {
-  if (Branches.empty() || Macros.empty())
+  auto IsCode = [&](const RawToken &Token) { return !inDirective(Token.Begin); };
+  Tokens Code = All.drop_until(IsCode);
+  std::vector<const Branch *> Around;
+  if (!Code.empty())
+    Around = branchesAround(Code[0].Begin);
+  else if (!Branches.empty())
+    Around = {Branches.data()};
+  if (Around.empty())
     return;
-  const Branch &First = Branches[0];
-  HasIncludeGuard =
-      First.Test.spell(true) == "!defined(" + Macros[0].Name + ")" &&
-      all_of(All,
-             [&](const RawToken &Token) {
-               return (Macros[0].Whole.Begin <= Token.Begin && Token.Begin < First.End) ||
-                      inDirective(Token.Begin);
-             }) &&
-      none_of(Branches, [](const Branch &Arm) { return Arm.Previous == 0; }) &&
-      Macros[0].Body.End - Macros[0].Body.Begin <= 1;
+  const Branch &Outer = *Around[0];
+  size_t Index = &Outer - Branches.data();
+  auto Macro =
+      partition_point(Macros, [&](const auto &Next) { return Next.Whole.Begin < Outer.Begin; });
+  if (Macro != Macros.end() && Outer.Test.spell(true) == "!defined(" + Macro->Name + ")" &&
+      Macro->Body.End - Macro->Body.Begin <= 1 && !Outer.Previous &&
+      (!Code.empty() || Macro == Macros.begin()) &&
+      none_of(Branches, [&](const Branch &Arm) { return Arm.Previous == Index; }) &&
+      all_of(Code, [&](const RawToken &Token) {
+        return (Macro->Whole.Begin <= Token.Begin && Token.Begin < Outer.End) || !IsCode(Token);
+      }))
+    IncludeGuard = Index;
 }
 
 void SourceFile::findPreambleEnd(Tokens All) {
@@ -153,12 +163,16 @@ void SourceFile::findPreambleEnd(Tokens All) {
       Opening.substr(Blank).count("*/") <= Opening.substr(Blank).count("/*"))
     PreambleEnd = Blank + Gap.size();
 
+  auto DefinesGuard = [&](Tokens Line) {
+    return IncludeGuard && Line[1].Text == "define" &&
+           Branches[*IncludeGuard].Test.spell(true) == "!defined(" + Line[2].Text.str() + ")";
+  };
   bool Pending = false;
   for (Tokens Rest = All; !Rest.empty() && startsDirective(Rest[0]);) {
     Tokens Line = firstLine(Rest);
     Rest = Rest.drop_front(Line.size());
-    Pending |= Line.size() > 2 && (Line[1].Text == "include" || Line[2].Text == "once" ||
-                                   (HasIncludeGuard && Line[2].Begin == Macros[0].Whole.Begin));
+    Pending |= Line.size() > 2 &&
+               (Line[1].Text == "include" || Line[2].Text == "once" || DefinesGuard(Line));
     if (!Pending || !branchesAround(Line.back().end()).empty())
       continue;
     // Only comments lie between here and the next token.
@@ -264,7 +278,7 @@ std::vector<const Branch *> SourceFile::branchesAround(unsigned Offset) const {
   if (!Started)
     return Around;
   for (std::optional<size_t> Index = Started - 1; Index; Index = Branches[*Index].Parent)
-    if (Offset <= Branches[*Index].End && !(HasIncludeGuard && *Index == 0))
+    if (Offset <= Branches[*Index].End && Index != IncludeGuard)
       Around.insert(Around.begin(), &Branches[*Index]);
   return Around;
 }
@@ -324,8 +338,9 @@ std::optional<std::string> SourceFile::parserView(const Assumptions &Assumed) co
     View.replace(Begin, End - Begin,
                  std::string(3, Text[Begin]) + std::string(End - Begin - 3, ' '));
   if (!Assumed.empty())
-    for (const Branch &Arm : ArrayRef(Branches).drop_front(HasIncludeGuard))
-      Arm.Test.impose(Assumed, View);
+    for (auto [Index, Arm] : enumerate(Branches))
+      if (Index != IncludeGuard)
+        Arm.Test.impose(Assumed, View);
   return View == Text ? std::nullopt : std::optional(View);
 }
 

@@ -92,7 +92,9 @@ private:
   std::vector<std::pair<unsigned, unsigned>> Directives, SplitChevrons;
   std::vector<uint32_t> WordHashes;
   uint64_t Digest = 0;
-  bool HasIncludeGuard = false, MostlyCrLf = false;
+  /// Its index in `Branches`.
+  std::optional<size_t> IncludeGuard;
+  bool MostlyCrLf = false;
   unsigned PreambleEnd = 0;
   // Most files of a large project are never asked for these.
   mutable std::vector<RawToken> CachedTokens;
