@@ -12,7 +12,8 @@ namespace {
 constexpr size_t NoSharedGroup = SIZE_MAX;
 
 /// Whether a macro is forced off that the unit itself always defines.
-bool isImpossible(const Program &P, const UnitCommand &Command) {
+bool isImpossible(const Program &P, const Parse &Parsed) {
+  const UnitCommand &Command = Parsed.Command;
   if (Command.Assumed.empty() || !P.has(Command.File))
     return false;
   const SourceFile &File = P.file(Command.File);
@@ -20,8 +21,9 @@ bool isImpossible(const Program &P, const UnitCommand &Command) {
     auto Test = Command.Assumed.find("defined(" + Macro.Name + ")");
     return Test != Command.Assumed.end() && !Test->second &&
            File.conditionsAt(Macro.Whole.Begin).empty() &&
-           all_of(File.includes(),
-                  [&](const Inclusion &Line) { return Line.Offset > Macro.Whole.Begin; });
+           all_of(Parsed.Index->FirstEntered, [&](const auto &Entered) {
+             return Entered.first == Command.File || Entered.second[0].Begin > Macro.Whole.Begin;
+           });
   });
 }
 
@@ -32,7 +34,7 @@ LinkGraph::LinkGraph(const Program &Whole) : P(Whole) {
     for (const std::string &Unit : Group)
       Groups[Unit].push_back(Index);
   for (const Parse &Parsed : P.Parses) {
-    if (Parsed.Command.Standalone || isImpossible(P, Parsed.Command))
+    if (Parsed.Command.Standalone || isImpossible(P, Parsed))
       continue;
     const std::string &Unit = Parsed.Command.File;
     Object &Compiled = Objects[Unit];

@@ -76,6 +76,14 @@ void listDeclared(const SourceManager &SM, const DeclContext *Scope, PreludeCont
   }
 }
 
+const IdentifierInfo *identifierAt(const Diagnostic &Error, unsigned Index) {
+  if (Error.getArgKind(Index) == DiagnosticsEngine::ak_declarationname)
+    return DeclarationName::getFromOpaqueInteger(Error.getRawArg(Index)).getAsIdentifierInfo();
+  return Error.getArgKind(Index) == DiagnosticsEngine::ak_identifierinfo
+             ? Error.getArgIdentifier(Index)
+             : nullptr;
+}
+
 ArrayRef<PreludeContents::Pair> pairsFrom(ArrayRef<PreludeContents::Pair> All, uint64_t First) {
   auto Found = std::ranges::equal_range(All, First, {}, &PreludeContents::Pair::first);
   return {Found.begin(), Found.end()};
@@ -129,6 +137,11 @@ void PreludeContents::noteError(const Diagnostic &Error) {
       SM.getFileEntryRefForID(SM.getFileID(SM.getExpansionLoc(Error.getLocation())));
   if (!File)
     return;
+  // The unit may declare the name before its `#include`, which is a clash like any other.
+  for (unsigned Index = 0; Index < Error.getNumArgs(); ++Index)
+    if (const IdentifierInfo *Name = identifierAt(Error, Index))
+      for (std::vector<Pair> *Names : {&Declared, &Global})
+        Names->emplace_back(llvm::xxh3_64bits(Name->getName()), File->getUniqueID().getFile());
   llvm::SmallString<128> Message;
   Error.FormatDiagnostic(Message);
   Errors[File->getUniqueID().getFile()].push_back(

@@ -265,7 +265,7 @@ bool FlowVisitor::VisitCallExpr(CallExpr *Call) {
   const FunctionDecl *Callee = Call->getDirectCallee();
   const auto *Operator = dyn_cast<CXXOperatorCallExpr>(Call);
   visitContainerCall(Call);
-  visitByteCopy(Call);
+  visitMemoryFunction(Call);
   if (Operator && Operator->getOperator() == OO_Equal && isStdString(Given[0]->getType())) {
     assign(Given[0], Given[1]);
   } else if (Operator && Callee) {
@@ -327,6 +327,7 @@ bool FlowVisitor::VisitMemberExpr(MemberExpr *Use) {
 }
 
 bool FlowVisitor::VisitCastExpr(CastExpr *Cast) {
+  visitReinterpretation(Cast);
   QualType From = Cast->getSubExpr()->getType();
   if (isa<ExplicitCastExpr>(Cast) && isText(Cast->getType()) && Finder.isSymbolAddress(Cast))
     U.record(AddressAsText{Finder.written(Cast)});

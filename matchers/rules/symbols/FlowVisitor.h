@@ -50,9 +50,11 @@ private:
   /// It can then be called with anything.
   void takeAddress(const clang::FunctionDecl *Function);
   // These and `passToLibrary` are in UnseenFlows.cpp.
-  void visitByteCopy(const clang::CallExpr *Call);
+  void visitMemoryFunction(const clang::CallExpr *Call);
+  void visitReinterpretation(const clang::CastExpr *Cast);
   void openField(const clang::FieldDecl *Field);
-  void openFields(const clang::RecordDecl *Record);
+  /// With those of its bases and its members.
+  void openFields(const clang::RecordDecl *Record, bool OnlyText = false);
   void openConstructors(const clang::CXXRecordDecl *Class);
   void openCallOperators(const clang::CXXRecordDecl *Class);
   void openWithInstances(const clang::Decl *Member);
@@ -69,6 +71,9 @@ private:
 
   std::vector<const clang::Stmt *> Ancestors;
   llvm::DenseSet<const clang::Expr *> Callees;
+  /// The casts to `void *` behind which nobody looks at a field.
+  llvm::DenseSet<const clang::Expr *> BlindCasts;
+  llvm::DenseSet<const clang::RecordDecl *> Reinterpreted;
   const clang::FunctionDecl *Returning = nullptr;
 };
 

@@ -1,3 +1,4 @@
+#include "matchers/ast/Syntax.h"
 #include "matchers/rules/symbols/Carriers.h"
 #include "matchers/rules/symbols/FlowVisitor.h"
 
@@ -32,6 +33,11 @@ TypeSet withParts(TypeSet Types) {
 const RecordDecl *recordBehind(const Expr *Pointer) {
   QualType Type = Pointer->IgnoreParenCasts()->getType();
   return Type.isNull() ? nullptr : Type->getPointeeOrArrayElementType()->getAsRecordDecl();
+}
+
+bool callsLibrary(const Unit &U, const Expr *Value) {
+  const FunctionDecl *Callee = calledBy(Value);
+  return Callee && (Callee->isImplicit() || !U.inProject(Callee->getLocation()));
 }
 
 } // namespace
@@ -101,15 +107,18 @@ void FlowVisitor::openField(const FieldDecl *Field) {
   U.record(CarrierRead{carrierId(U, Field)});
 }
 
-void FlowVisitor::openFields(const RecordDecl *Record) {
-  if (!Record)
+void FlowVisitor::openFields(const RecordDecl *Record, bool OnlyText) {
+  if (!Record || Record->isInvalidDecl())
     return;
-  for (const FieldDecl *Field : Record->fields())
-    openField(Field);
+  for (const FieldDecl *Field : Record->fields()) {
+    if (!OnlyText || !Field->getType()->getBaseElementTypeUnsafe()->isVoidPointerType())
+      openField(Field);
+    openFields(Field->getType()->getBaseElementTypeUnsafe()->getAsRecordDecl(), OnlyText);
+  }
   if (const auto *Class = dyn_cast<CXXRecordDecl>(Record);
       Class && Class->hasDefinition() && !Class->isDependentContext())
     for (const CXXBaseSpecifier &Base : Class->bases())
-      openFields(Base.getType()->getAsRecordDecl());
+      openFields(Base.getType()->getAsRecordDecl(), OnlyText);
 }
 
 bool FlowVisitor::VisitDecompositionDecl(DecompositionDecl *Bindings) {
@@ -120,18 +129,44 @@ bool FlowVisitor::VisitDecompositionDecl(DecompositionDecl *Bindings) {
 
 bool FlowVisitor::VisitRecordDecl(RecordDecl *Record) {
   if (Record->isUnion() && count_if(Record->fields(), [](const FieldDecl *Field) {
-                             return canCarryName(Field->getType());
+                             return canCarryName(Field->getType()) ||
+                                    Field->getType()->getBaseElementTypeUnsafe()->isRecordType();
                            }) > 1)
     openFields(Record);
   return true;
 }
 
-void FlowVisitor::visitByteCopy(const CallExpr *Call) {
-  const FunctionDecl *Callee = Call->getDirectCallee();
-  if (Callee && Callee->getIdentifier() && Call->getNumArgs() == 3 &&
-      is_contained({"memcpy", "memmove"}, Callee->getName()) &&
-      recordBehind(Call->getArg(0)) != recordBehind(Call->getArg(1)))
-    openFields(recordBehind(Call->getArg(0)));
+void FlowVisitor::visitMemoryFunction(const CallExpr *Call) {
+  StringRef Name = calleeName(Call);
+  bool Copies = is_contained({"memcpy", "memmove"}, Name) && Call->getNumArgs() == 3;
+  if (Copies && recordBehind(Call->getArg(0)) != recordBehind(Call->getArg(1)))
+    return openFields(recordBehind(Call->getArg(0)));
+  if ((Copies || is_contained({"free", "realloc", "memset"}, Name)) && callsLibrary(U, Call))
+    for (const Expr *Given : Call->arguments())
+      while (const auto *Cast = dyn_cast<CastExpr>(Given->IgnoreParens())) {
+        BlindCasts.insert(Cast);
+        Given = Cast->getSubExpr();
+      }
+}
+
+/// Behind a pointer of another type, as in a comparison for `qsort`, any field may be used as text.
+void FlowVisitor::visitReinterpretation(const CastExpr *Cast) {
+  if (!is_contained({CK_BitCast, CK_LValueBitCast, CK_LValueToRValueBitCast, CK_PointerToIntegral,
+                     CK_IntegralToPointer},
+                    Cast->getCastKind()) ||
+      BlindCasts.contains(Cast))
+    return;
+  const Expr *Operand = Cast->getSubExpr()->IgnoreParens();
+  if (is_contained({"malloc", "calloc", "realloc"}, calleeName(Operand)) &&
+      callsLibrary(U, Operand))
+    return;
+  for (QualType Type : {Cast->getType(), Operand->getType()}) {
+    while (!Type->getPointeeType().isNull())
+      Type = Type->getPointeeType();
+    const RecordDecl *Record = Type->getBaseElementTypeUnsafe()->getAsRecordDecl();
+    if (Record && Reinterpreted.insert(Record).second)
+      openFields(Record, /*OnlyText=*/true);
+  }
 }
 
 } // namespace cuda_migrate

@@ -15,6 +15,19 @@ constexpr StringRef Lookups[] = {"cudaGetTextureReference", "cudaGetSurfaceRefer
 constexpr StringRef Binds[] = {"cudaBindTexture", "cudaBindTexture2D", "cudaBindTextureToArray",
                                "cudaBindTextureToMipmappedArray", "cudaBindSurfaceToArray"};
 
+bool mayNameSymbol(Planner &Plan, StringRef Identifier) {
+  return any_of(Plan.program().Parses,
+                [&](const Parse &Done) {
+                  return any_of(Done.Index->Symbols, [&](const DeviceSymbol &Symbol) {
+                    return Symbol.Identifier == Identifier;
+                  });
+                }) ||
+         Plan.unseenSpelling(Identifier) ||
+         any_of(Plan.spellingsOf(Identifier), [&](const Span &Spelling) {
+           return Plan.program().file(Spelling.File).inDirective(Spelling.Begin);
+         });
+}
+
 } // namespace
 
 std::optional<Span> spellingOfAny(Planner &Plan, ArrayRef<StringRef> Identifiers) {
@@ -70,7 +83,7 @@ void reportUnknownLookups(Planner &Plan) {
       if (Given.size() != 1 || !Given[0].isString())
         continue;
       StringRef Name = Given[0].unquoted();
-      if (!Name.starts_with("_Z") && Plan.spellingsOf(Name.substr(Name.rfind(':') + 1)).empty())
+      if (!Name.starts_with("_Z") && !mayNameSymbol(Plan, Name.substr(Name.rfind(':') + 1)))
         Plan.leave(Call->Arguments[1],
                    ("no texture or surface of the project is named '" + Name + "'").str(),
                    "the lookup finds only those that were migrated with it; add the file that "
