@@ -74,7 +74,7 @@ MacroDefinition readMacro(const std::string &Path, Tokens Definition) {
 
 } // namespace
 
-SourceFile::SourceFile(std::string RealPath, std::string Bytes)
+SourceFile::SourceFile(std::string RealPath, std::string Bytes, bool HasSwitch)
     : Path(std::move(RealPath)), Text(std::move(Bytes)), Digest(xxh3_64bits(Text)),
       MostlyCrLf(text().count("\r\n") * 2 > text().count('\n')) {
   std::vector<RawToken> All = lexFile(Text);
@@ -89,6 +89,8 @@ SourceFile::SourceFile(std::string RealPath, std::string Bytes)
   for (Branch &Arm : Branches)
     Arm.Test.labelConstants(Path, Constants);
   findIncludeGuard(All);
+  if (HasSwitch)
+    IncludeGuard.reset();
   findPreambleEnd(All);
   findSplitChevrons(All);
   for (const RawToken &Token : All)
@@ -128,7 +130,13 @@ void SourceFile::readDirective(Tokens Line, std::optional<size_t> &Open) {
 
 /// It holds all the code. Other directives, such as includes, may come before it.
 void SourceFile::findIncludeGuard(Tokens All) {
-  auto IsCode = [&](const RawToken &Token) { return !inDirective(Token.Begin); };
+  // In a file with nothing else, the bodies of macros are the code.
+  bool OnlyMacros = all_of(All, [&](const RawToken &Token) {
+    return inDirective(Token.Begin) || macroAround(Token.Begin);
+  });
+  auto IsCode = [&](const RawToken &Token) {
+    return !inDirective(Token.Begin) && (OnlyMacros || !macroAround(Token.Begin));
+  };
   Tokens Code = All.drop_until(IsCode);
   std::vector<const Branch *> Around;
   if (!Code.empty())
@@ -148,7 +156,7 @@ void SourceFile::findIncludeGuard(Tokens All) {
       all_of(Code, [&](const RawToken &Token) {
         return (Macro->Whole.Begin <= Token.Begin && Token.Begin < Outer.End) || !IsCode(Token);
       }))
-    IncludeGuard = Index;
+    std::tie(IncludeGuard, GuardMacro) = std::pair(Index, Macro->Name);
 }
 
 void SourceFile::findPreambleEnd(Tokens All) {

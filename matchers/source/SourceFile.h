@@ -28,7 +28,8 @@ struct Branch {
 /// A file's bytes, and what the lexer alone can tell about them in every `#if` branch at once.
 class SourceFile {
 public:
-  SourceFile(std::string RealPath, std::string Bytes);
+  /// `HasSwitch` says that what looks like its include guard is a condition like any other.
+  SourceFile(std::string RealPath, std::string Bytes, bool HasSwitch = false);
   SourceFile(const SourceFile &) = delete;
   SourceFile &operator=(const SourceFile &) = delete;
 
@@ -39,6 +40,9 @@ public:
   llvm::ArrayRef<uint32_t> wordHashes() const { return WordHashes; }
   const std::vector<Inclusion> &includes() const { return Includes; }
   const std::vector<MacroDefinition> &macros() const { return Macros; }
+  /// The macro of what looks like its include guard, if anything does.
+  llvm::StringRef guardMacro() const { return GuardMacro; }
+  bool hasSwitch() const { return !GuardMacro.empty() && !IncludeGuard; }
 
   Tokens tokens() const;
   Tokens tokensIn(unsigned Begin, unsigned End) const;
@@ -85,7 +89,7 @@ private:
   /// What must hold for a branch to be taken: its own test, and none of the arms before it.
   std::vector<std::pair<const Condition *, bool>> requirementsOf(const Branch &Arm) const;
 
-  std::string Path, Text;
+  std::string Path, Text, GuardMacro;
   std::vector<Inclusion> Includes;
   std::vector<MacroDefinition> Macros;
   std::vector<Branch> Branches;

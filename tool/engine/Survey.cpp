@@ -1,6 +1,7 @@
 #include "tool/engine/Survey.h"
 
 #include "matchers/model/CompileError.h"
+#include "matchers/project/IncludeGuards.h"
 #include "matchers/project/Readers.h"
 #include "tool/engine/Utf8.h"
 #include "tool/project/Git.h"
@@ -30,6 +31,7 @@ Program programBefore(const Program &P, const Difference &Changed, const Scope &
     Files[Path] = withLineFeeds(Old, Path, decodeUtf16(Bytes).value_or(Bytes));
   }
   Old.Builds = readBuilds(Old);
+  tellGuardsFromSwitches(Old);
   return Old;
 }
 

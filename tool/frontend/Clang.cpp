@@ -121,6 +121,8 @@ private:
 
 class PrecompileAction : public ASTFrontendAction {
 public:
+  explicit PrecompileAction(bool MayLack) : MayLackHeaders(MayLack) {}
+
   Precompilation Made;
 
   void noteError(const Diagnostic &Error) {
@@ -137,7 +139,8 @@ private:
   std::unique_ptr<ASTConsumer> CreateASTConsumer(CompilerInstance &Compiler, StringRef) override {
     Compiler.getLangOpts().CompilingPCH = true;
     Compiler.getFrontendOpts().SkipFunctionBodies = true;
-    Compiler.getPreprocessor().addPPCallbacks(Made.Contents.watchFiles(Compiler.getPreprocessor()));
+    Compiler.getPreprocessor().addPPCallbacks(
+        Made.Contents.watchFiles(Compiler.getPreprocessor(), MayLackHeaders));
     std::vector<std::unique_ptr<ASTConsumer>> Both;
     Both.push_back(std::make_unique<PreludeTrimmer>(Made.Contents));
     Both.push_back(std::make_unique<PCHGenerator>(
@@ -152,6 +155,7 @@ private:
     Made.Bytes.assign(Buffer->Data.data(), Buffer->Data.size());
   }
 
+  bool MayLackHeaders;
   std::shared_ptr<PCHBuffer> Buffer = std::make_shared<PCHBuffer>();
 };
 
@@ -231,7 +235,8 @@ Precompilation precompile(const Toolchain &Tools, FileView &View, const UnitComm
   TimedStep Timing("clang", "precompile");
   auto Invocation = prepare(Tools, Command, Start);
   Invocation->getFrontendOpts().ProgramAction = frontend::GeneratePCH;
-  PrecompileAction Action;
+  // No unit includes the CUDA headers, and so none would take over what they lack.
+  PrecompileAction Action(/*MayLack=*/Command.File != Tools.prelude());
   ErrorListener Errors;
   const auto &Missing = Action.Made.Contents.MissingHeaders;
   Errors.Listening = [&](const Diagnostic &Error) {
@@ -241,9 +246,6 @@ Precompilation precompile(const Toolchain &Tools, FileView &View, const UnitComm
       Action.Made.Problem = Errors.First.str();
   };
   execute(Invocation, Action, Errors, View.fileSystem(Command, Start.Files, Action.Made.Tried));
-  // No unit includes the CUDA headers, and so none would take over what they lack.
-  if (Command.File == Tools.prelude() && !Missing.empty())
-    Action.Made.Problem = "'" + *Missing.begin()->second.begin() + "' file not found";
   return std::move(Action.Made);
 }
 

@@ -13,8 +13,8 @@ namespace {
 
 class FileLister : public PPCallbacks {
 public:
-  FileLister(const Preprocessor &Reading, PreludeContents &Into)
-      : PP(Reading), SM(PP.getSourceManager()), Contents(Into) {}
+  FileLister(const Preprocessor &Reading, PreludeContents &Into, bool MayLack)
+      : PP(Reading), SM(PP.getSourceManager()), Contents(Into), MayLackHeaders(MayLack) {}
 
 private:
   void InclusionDirective(SourceLocation Hash, const Token &, StringRef, bool, CharSourceRange,
@@ -32,7 +32,7 @@ private:
 
   bool FileNotFound(StringRef Name) override {
     OptionalFileEntryRef From = PP.getCurrentFileLexer()->getFileEntry();
-    if (!From || !Contents.has(From->getUniqueID().getFile()))
+    if (!MayLackHeaders || !From || !Contents.has(From->getUniqueID().getFile()))
       return false;
     Contents.MissingHeaders[From->getUniqueID().getFile()].insert(Name.str());
     return true;
@@ -56,6 +56,7 @@ private:
   const Preprocessor &PP;
   const SourceManager &SM;
   PreludeContents &Contents;
+  bool MayLackHeaders;
 };
 
 void listDeclared(const SourceManager &SM, const DeclContext *Scope, PreludeContents &Into) {
@@ -125,8 +126,9 @@ ArrayRef<PreludeContents::Pair> PreludeContents::globalDeclarationsOf(StringRef 
   return pairsFrom(Global, llvm::xxh3_64bits(Name));
 }
 
-std::unique_ptr<PPCallbacks> PreludeContents::watchFiles(const Preprocessor &PP) {
-  return std::make_unique<FileLister>(PP, *this);
+std::unique_ptr<PPCallbacks> PreludeContents::watchFiles(const Preprocessor &PP,
+                                                         bool MayLackHeaders) {
+  return std::make_unique<FileLister>(PP, *this, MayLackHeaders);
 }
 
 void PreludeContents::noteError(const Diagnostic &Error) {

@@ -49,7 +49,8 @@ struct PreludeContents {
   llvm::ArrayRef<Pair> globalDeclarationsOf(llvm::StringRef Name) const;
 
   /// To be added to the preprocessor that reads the headers.
-  std::unique_ptr<clang::PPCallbacks> watchFiles(const clang::Preprocessor &PP);
+  std::unique_ptr<clang::PPCallbacks> watchFiles(const clang::Preprocessor &PP,
+                                                 bool MayLackHeaders);
   void noteError(const clang::Diagnostic &Error);
   /// Once they are parsed.
   void finish(clang::ASTContext &Context);

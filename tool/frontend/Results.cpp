@@ -39,7 +39,11 @@ Results::Results(const Program &Project, FileView &Disk, const Cache &Kept, Prel
   for (const Rule *Next : Rules)
     if (Next->Match || Next->Collect)
       Collectors.push_back(Next->Name.str());
-  Shared = hashOf(P.Root, Collectors, Depth, P.Replacements,
+  std::vector<StringRef> Switched;
+  for (const auto &[Path, File] : P.Files)
+    if (File->hasSwitch())
+      Switched.emplace_back(Path);
+  Shared = hashOf(P.Root, Collectors, Depth, P.Replacements, Switched,
                   to_vector_of<StringRef>(make_first_range(P.OtherFiles)));
 }
 

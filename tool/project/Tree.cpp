@@ -4,6 +4,7 @@
 #include "matchers/model/Profile.h"
 #include "matchers/project/BuildText.h"
 #include "matchers/project/CompilerFlags.h"
+#include "matchers/project/IncludeGuards.h"
 #include "matchers/project/Readers.h"
 #include "matchers/source/Configured.h"
 #include "tool/project/Progress.h"
@@ -91,6 +92,7 @@ public:
       Unknown.erase(Name);
     }
     dropConfiguredCopies();
+    tellGuardsFromSwitches(P);
     return std::move(P);
   }
 

@@ -1,5 +1,6 @@
 #include "tool/server/Workspace.h"
 
+#include "matchers/project/IncludeGuards.h"
 #include "matchers/project/Readers.h"
 #include "matchers/source/Disk.h"
 #include "tool/options/Configuration.h"
@@ -97,6 +98,7 @@ void Workspace::takeText(const Buffers &Open) {
   } else {
     Next.Builds = readBuilds(Next);
   }
+  tellGuardsFromSwitches(Next);
   P = std::move(Next);
 }
 

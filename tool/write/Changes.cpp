@@ -2,6 +2,7 @@
 
 #include "matchers/model/Profile.h"
 #include "matchers/project/CompilerFlags.h"
+#include "matchers/project/IncludeGuards.h"
 #include "matchers/project/Readers.h"
 #include "tool/write/Layout.h"
 
@@ -92,6 +93,7 @@ Program withChanges(const Program &P, const Changes &Made) {
         any_of(Done.Index->MissingHeaders, IsMade))
       Done.Index = nullptr;
   Next.Builds = readBuilds(Next);
+  tellGuardsFromSwitches(Next);
   if (P.OtherFiles != Next.OtherFiles)
     followRenamedMacros(P, Next);
   if (Next.ChangedLines)

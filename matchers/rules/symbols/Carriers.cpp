@@ -24,6 +24,17 @@ bool isPlainChar(QualType Type) {
          Type->isSpecificBuiltinType(BuiltinType::Char_U);
 }
 
+/// Empty unless the struct's name means the same in every unit.
+std::string nameForLinkage(const RecordDecl *Record) {
+  const auto *Class = dyn_cast<CXXRecordDecl>(Record);
+  const NamedDecl *Named =
+      Record->getIdentifier() ? cast<NamedDecl>(Record) : Record->getTypedefNameForAnonDecl();
+  if (!Named || Record->isInAnonymousNamespace() || Record->getParentFunctionOrMethod() ||
+      (Class && (Class->isDependentContext() || Class->getTemplateSpecializationKind())))
+    return "";
+  return Named->getQualifiedNameAsString();
+}
+
 class DeclRecorder : public DynamicRecursiveASTVisitor {
 public:
   explicit DeclRecorder(Unit &Parsed) : U(Parsed) {}
@@ -203,6 +214,10 @@ std::string carrierId(const Unit &U, const ValueDecl *Declared) {
   const auto *Variable = dyn_cast<VarDecl>(Declared);
   if (isa<FunctionDecl>(Declared) || (Variable && Variable->hasLinkage()))
     return linkId(U, Declared);
+  // Old code repeats a struct in each file that needs it.
+  if (const auto *Field = dyn_cast<FieldDecl>(Declared))
+    if (std::string Owner = nameForLinkage(Field->getParent()); !Owner.empty())
+      return "field " + Owner + "::" + Field->getNameAsString();
   Span Used = U.expansion(Declared->getLocation());
   return Used.File + ":" + std::to_string(Used.Begin) + ":" + Declared->getNameAsString();
 }

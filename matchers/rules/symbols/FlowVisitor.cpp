@@ -266,6 +266,7 @@ bool FlowVisitor::VisitCallExpr(CallExpr *Call) {
   const auto *Operator = dyn_cast<CXXOperatorCallExpr>(Call);
   visitContainerCall(Call);
   visitMemoryFunction(Call);
+  visitVariadicArguments(Call);
   if (Operator && Operator->getOperator() == OO_Equal && isStdString(Given[0]->getType())) {
     assign(Given[0], Given[1]);
   } else if (Operator && Callee) {

@@ -51,10 +51,13 @@ private:
   void takeAddress(const clang::FunctionDecl *Function);
   // These and `passToLibrary` are in UnseenFlows.cpp.
   void visitMemoryFunction(const clang::CallExpr *Call);
+  void visitVariadicArguments(const clang::CallExpr *Call);
   void visitReinterpretation(const clang::CastExpr *Cast);
   void openField(const clang::FieldDecl *Field);
   /// With those of its bases and its members.
-  void openFields(const clang::RecordDecl *Record, bool OnlyText = false);
+  void openFields(const clang::RecordDecl *Record);
+  /// Opens the fields that a value of the type leads to.
+  void reinterpret(clang::QualType Type);
   void openConstructors(const clang::CXXRecordDecl *Class);
   void openCallOperators(const clang::CXXRecordDecl *Class);
   void openWithInstances(const clang::Decl *Member);

@@ -227,7 +227,7 @@ private:
     if (Own.empty())
       return {{Unit, P.file(Unit).preambleEnd(), P.file(Unit).preambleEnd()}};
     Place Home = References(Plan).homeOf(Own);
-    return guardBetween(P, Home, {}).empty() ? Home : Place{{Unit, End, End}};
+    return P.conditionsAt(Home).empty() ? Home : Place{{Unit, End, End}};
   }
 
   Error define(const UnitKey &Unit, ArrayRef<Entry> Entries, bool Exported) {
@@ -243,8 +243,12 @@ private:
       if (!Address)
         return Address.takeError();
       // An accessor exists wherever the call does.
-      LinesByGuard[guardBetween(P, Next.Means.IsOwn ? Symbol.Declared : Next.Call->Where.At, Home)]
-          .insert("if (!strcmp(name, \"" + Next.Name + "\")) return " + *Address + ";\n");
+      Expected<std::string> Guard =
+          guardBetween(P, Next.Means.IsOwn ? Symbol.Declared : Next.Call->Where.At, Home);
+      if (!Guard)
+        return Guard.takeError();
+      LinesByGuard[*Guard].insert("if (!strcmp(name, \"" + Next.Name + "\")) return " + *Address +
+                                  ";\n");
     }
 
     std::string Code = (Exported ? exportPrefix(P) : "static ") + signature() + " {\n";

@@ -1,6 +1,7 @@
 #include "matchers/rules/symbols/References.h"
 
 #include "matchers/model/Failure.h"
+#include "matchers/source/Edits.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -20,13 +21,38 @@ std::string spellDirectly(const DeviceSymbol &Symbol, bool Qualify, Form Needed)
   return (Needed == Form::Address && !Symbol.IsVolatile ? "&" : "(const void *)&") + Name;
 }
 
+/// A `#define` or an `#undef` of a macro in the test, between it and a later point.
+std::optional<Span> changeOfTest(const Program &P, const std::string &Test, const Place &Guarded,
+                                 const Place &Later) {
+  for (auto [Depth, Step] : enumerate(Guarded)) {
+    if (!P.Files.contains(Step.File) ||
+        !is_contained(P.file(Step.File).conditionsAt(Step.Begin), Test))
+      continue;
+    const SourceFile &File = P.file(Step.File);
+    Place Directive(Guarded.begin(), Guarded.begin() + ptrdiff_t(Depth) + 1);
+    for (const RawToken &Name : lex(Test))
+      for (const Span &Use : File.spellingsOf(Name.Text)) {
+        Directive.back() = Use;
+        if (is_contained({"define", "undef"}, tokenBefore(File, Use).Text) &&
+            (Use.Begin > Step.Begin || is_contained(File.conditionsAt(Use.Begin), Test)) &&
+            comesBefore(Directive, Later))
+          return Use;
+      }
+  }
+  return std::nullopt;
+}
+
 } // namespace
 
-std::string guardBetween(const Program &P, const Place &Guarded, const Place &Known) {
+Expected<std::string> guardBetween(const Program &P, const Place &Guarded, const Place &Known) {
   std::vector<std::string> Needed, Given = P.conditionsAt(Known);
   for (const std::string &Test : P.conditionsAt(Guarded))
     if (!implies(Given, {Test}) && !is_contained(Needed, Test))
       Needed.push_back(Test);
+  for (const std::string &Test : Needed)
+    if (std::optional<Span> Change = changeOfTest(P, Test, Guarded, Known))
+      return failure("it is declared under '#if {0}', which cannot be tested again after {1}", Test,
+                     P.displayPlace(*Change));
   return Needed.empty() ? "" : "#if " + join(Needed, " && ");
 }
 
@@ -115,7 +141,9 @@ Expected<std::string> References::accessor(const Site &Where, const Resolution &
 
   for (Seen<DeviceSymbol> Symbol : Means.Targets) {
     Place Home = homeOf(Symbol);
-    std::string Guard = guardBetween(P, Symbol->Declared, Home);
+    std::string Guard;
+    if (Error Changed = guardBetween(P, Symbol->Declared, Home).moveInto(Guard))
+      return Changed;
     Change.Helpers.insert({.Where = Home.back(),
                            .Open = Guard,
                            .Close = Guard.empty() ? "" : "#endif",

@@ -43,6 +43,8 @@ private:
 };
 
 /// The `#if` line under which a place is compiled, given that another is. Empty if none is needed.
-std::string guardBetween(const Program &P, const Place &Guarded, const Place &Known);
+/// It fails if a test would have another outcome at that other place.
+llvm::Expected<std::string> guardBetween(const Program &P, const Place &Guarded,
+                                         const Place &Known);
 
 } // namespace cuda_migrate

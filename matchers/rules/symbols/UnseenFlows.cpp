@@ -107,18 +107,17 @@ void FlowVisitor::openField(const FieldDecl *Field) {
   U.record(CarrierRead{carrierId(U, Field)});
 }
 
-void FlowVisitor::openFields(const RecordDecl *Record, bool OnlyText) {
+void FlowVisitor::openFields(const RecordDecl *Record) {
   if (!Record || Record->isInvalidDecl())
     return;
   for (const FieldDecl *Field : Record->fields()) {
-    if (!OnlyText || !Field->getType()->getBaseElementTypeUnsafe()->isVoidPointerType())
-      openField(Field);
-    openFields(Field->getType()->getBaseElementTypeUnsafe()->getAsRecordDecl(), OnlyText);
+    openField(Field);
+    openFields(Field->getType()->getBaseElementTypeUnsafe()->getAsRecordDecl());
   }
   if (const auto *Class = dyn_cast<CXXRecordDecl>(Record);
       Class && Class->hasDefinition() && !Class->isDependentContext())
     for (const CXXBaseSpecifier &Base : Class->bases())
-      openFields(Base.getType()->getAsRecordDecl(), OnlyText);
+      openFields(Base.getType()->getAsRecordDecl());
 }
 
 bool FlowVisitor::VisitDecompositionDecl(DecompositionDecl *Bindings) {
@@ -127,13 +126,51 @@ bool FlowVisitor::VisitDecompositionDecl(DecompositionDecl *Bindings) {
   return true;
 }
 
+void FlowVisitor::reinterpret(QualType Type) {
+  while (!Type->getPointeeType().isNull() || Type->isArrayType())
+    Type = Type->isArrayType() ? Type->getAsArrayTypeUnsafe()->getElementType()
+                               : Type->getPointeeType();
+  if (const auto *Function = Type->getAs<FunctionProtoType>()) {
+    reinterpret(Function->getReturnType());
+    for (QualType Parameter : Function->param_types())
+      reinterpret(Parameter);
+  }
+  const RecordDecl *Record = Type->getAsRecordDecl();
+  if (!Record || !U.inProject(Record->getLocation()) || !Reinterpreted.insert(Record).second)
+    return;
+  for (const FieldDecl *Field : Record->fields()) {
+    // Structs with a `void *` are cast all the time, and hardly ever get a name that way.
+    if (Field->getType()->getBaseElementTypeUnsafe()->isVoidPointerType())
+      U.record(CarrierRead{carrierId(U, Field)});
+    else
+      openField(Field);
+    reinterpret(Field->getType());
+  }
+  if (const auto *Class = dyn_cast<CXXRecordDecl>(Record); Class && Class->hasDefinition())
+    for (const CXXBaseSpecifier &Base : Class->bases())
+      reinterpret(Base.getType());
+}
+
 bool FlowVisitor::VisitRecordDecl(RecordDecl *Record) {
-  if (Record->isUnion() && count_if(Record->fields(), [](const FieldDecl *Field) {
-                             return canCarryName(Field->getType()) ||
-                                    Field->getType()->getBaseElementTypeUnsafe()->isRecordType();
-                           }) > 1)
+  if (!Record->isUnion() || Record->getNumFields() < 2)
+    return true;
+  if (count_if(Record->fields(),
+               [](const FieldDecl *Field) { return canCarryName(Field->getType()); }) > 1)
     openFields(Record);
+  if (any_of(Record->fields(), [](const FieldDecl *Field) {
+        return Field->getType()->getPointeeOrArrayElementType()->isRecordType();
+      }))
+    reinterpret(U.context().getCanonicalTagType(Record));
   return true;
+}
+
+void FlowVisitor::visitVariadicArguments(const CallExpr *Call) {
+  const FunctionDecl *Callee = Call->getDirectCallee();
+  if (Callee && !isa<CXXOperatorCallExpr>(Call) && !callsLibrary(U, Call) &&
+      Call->getNumArgs() > Callee->getNumParams())
+    for (const Expr *Given : drop_begin(Call->arguments(), Callee->getNumParams()))
+      if (!Given->getType().isNull())
+        reinterpret(Given->getType());
 }
 
 void FlowVisitor::visitMemoryFunction(const CallExpr *Call) {
@@ -141,7 +178,10 @@ void FlowVisitor::visitMemoryFunction(const CallExpr *Call) {
   bool Copies = is_contained({"memcpy", "memmove"}, Name) && Call->getNumArgs() == 3;
   if (Copies && recordBehind(Call->getArg(0)) != recordBehind(Call->getArg(1)))
     return openFields(recordBehind(Call->getArg(0)));
-  if ((Copies || is_contained({"free", "realloc", "memset"}, Name)) && callsLibrary(U, Call))
+  // These give their first argument back.
+  bool IsResultUsed = Ancestors.size() > 1 && isa<Expr, DeclStmt, ReturnStmt>(Ancestors.end()[-2]);
+  if ((Name == "free" || Name == "realloc" || ((Copies || Name == "memset") && !IsResultUsed)) &&
+      callsLibrary(U, Call))
     for (const Expr *Given : Call->arguments())
       while (const auto *Cast = dyn_cast<CastExpr>(Given->IgnoreParens())) {
         BlindCasts.insert(Cast);
@@ -160,13 +200,8 @@ void FlowVisitor::visitReinterpretation(const CastExpr *Cast) {
   if (is_contained({"malloc", "calloc", "realloc"}, calleeName(Operand)) &&
       callsLibrary(U, Operand))
     return;
-  for (QualType Type : {Cast->getType(), Operand->getType()}) {
-    while (!Type->getPointeeType().isNull())
-      Type = Type->getPointeeType();
-    const RecordDecl *Record = Type->getBaseElementTypeUnsafe()->getAsRecordDecl();
-    if (Record && Reinterpreted.insert(Record).second)
-      openFields(Record, /*OnlyText=*/true);
-  }
+  reinterpret(Cast->getType());
+  reinterpret(Operand->getType());
 }
 
 } // namespace cuda_migrate
