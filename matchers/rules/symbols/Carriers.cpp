@@ -24,15 +24,19 @@ bool isPlainChar(QualType Type) {
          Type->isSpecificBuiltinType(BuiltinType::Char_U);
 }
 
-/// Empty unless the struct's name means the same in every unit.
-std::string nameForLinkage(const RecordDecl *Record) {
+/// The struct's name and its fields. Empty unless another unit could define the same struct.
+std::string layoutOf(const RecordDecl *Record) {
   const auto *Class = dyn_cast<CXXRecordDecl>(Record);
   const NamedDecl *Named =
       Record->getIdentifier() ? cast<NamedDecl>(Record) : Record->getTypedefNameForAnonDecl();
   if (!Named || Record->isInAnonymousNamespace() || Record->getParentFunctionOrMethod() ||
       (Class && (Class->isDependentContext() || Class->getTemplateSpecializationKind())))
     return "";
-  return Named->getQualifiedNameAsString();
+  std::string Layout = Named->getQualifiedNameAsString();
+  // C and C++ print other types in different ways.
+  for (const FieldDecl *Field : Record->fields())
+    Layout += " " + Field->getNameAsString() + (isText(Field->getType()) ? "*" : "");
+  return Layout;
 }
 
 class DeclRecorder : public DynamicRecursiveASTVisitor {
@@ -50,6 +54,8 @@ public:
                !isDeviceSymbol(Declared)) {
       CarrierDecl &Carrier = add(Declared, carrierId(U, Declared), Declared->getTypeSourceInfo());
       Carrier.What = isa<FieldDecl>(Declared) ? CarrierDecl::Field : CarrierDecl::Variable;
+      if (const auto *Field = dyn_cast<FieldDecl>(Declared))
+        Carrier.Layout = layoutOf(Field->getParent());
       if (const DeclContext *Function = Declared->getParentFunctionOrMethod())
         Carrier.Scope = U.expansion(cast<Decl>(Function)->getSourceRange());
     }
@@ -214,10 +220,6 @@ std::string carrierId(const Unit &U, const ValueDecl *Declared) {
   const auto *Variable = dyn_cast<VarDecl>(Declared);
   if (isa<FunctionDecl>(Declared) || (Variable && Variable->hasLinkage()))
     return linkId(U, Declared);
-  // Old code repeats a struct in each file that needs it.
-  if (const auto *Field = dyn_cast<FieldDecl>(Declared))
-    if (std::string Owner = nameForLinkage(Field->getParent()); !Owner.empty())
-      return "field " + Owner + "::" + Field->getNameAsString();
   Span Used = U.expansion(Declared->getLocation());
   return Used.File + ":" + std::to_string(Used.Begin) + ":" + Declared->getNameAsString();
 }

@@ -135,6 +135,9 @@ struct CarrierDecl {
   Span Scope;
   /// For a parameter or a result.
   std::string FunctionId, FunctionName;
+  /// For a field: the same in each definition of its struct, which old code repeats in several
+  /// files.
+  std::string Layout;
   bool HasCLinkage = false, IsExternal = false, InDefinition = false;
   /// Also set for a container of them.
   bool IsVoidPointer = false;

@@ -42,6 +42,33 @@ Namesakes::Namesakes(Planner &Plan) : P(Plan.program()) {
     }
   }
   joinTwins();
+  joinRepeatedFields(Plan);
+}
+
+void Namesakes::joinRepeatedFields(Planner &Plan) {
+  using UnitsById = std::map<std::string, LinkGraph::Units>;
+  std::map<std::pair<std::string, std::string>, UnitsById> Fields;
+  for (const Parse &Done : P.Parses)
+    for (const CarrierDecl &Declared : Done.Index->Facts.all<CarrierDecl>())
+      if (!Declared.Layout.empty())
+        Fields[{Declared.Layout, Declared.Name}][Declared.Id].insert(Done.Command.File);
+  auto MayMeet = [&](const LinkGraph::Units &Left, const LinkGraph::Units &Right) {
+    return any_of(Left, [&](const std::string &One) {
+      return any_of(Right, [&](const std::string &Other) {
+        return One != Other && Plan.links().mayLinkTogether(One, Other);
+      });
+    });
+  };
+  for (const UnitsById &Definitions : make_second_range(Fields)) {
+    EquivalenceClasses<StringRef> Same;
+    for (const auto &[One, Left] : Definitions)
+      for (const auto &[Other, Right] : make_range(Definitions.upper_bound(One), Definitions.end()))
+        if (MayMeet(Left, Right))
+          Same.unionSets(One, Other);
+    for (const std::string &Id : make_first_range(Definitions))
+      if (Same.contains(Id))
+        Twins[Id] = Same.getLeaderValue(Id);
+  }
 }
 
 void Namesakes::joinTwins() {

@@ -9,6 +9,7 @@ namespace cuda_migrate {
 /// Separate programs can each define a function of one name. Its parameters are then different
 /// carriers, unless the programs share a declaration, which one edit would change for both.
 /// Conversely, one declaration is one carrier, even if C and C++ units link it by different names.
+/// So is a field of a struct that several units of a program each define.
 class Namesakes {
 public:
   explicit Namesakes(Planner &Plan);
@@ -18,6 +19,7 @@ public:
 
 private:
   void joinTwins();
+  void joinRepeatedFields(Planner &Plan);
 
   const Program &P;
   std::map<std::string, std::string> FunctionOfCarrier;
