@@ -212,8 +212,8 @@ private:
   std::set<Span> Errors;
 };
 
-HoistingCheck::HoistingCheck(Unit &Parsed, ArrayRef<const PreludeContents *> Chain, size_t Forced,
-                             Refusal Refusing)
+HoistingCheck::HoistingCheck(const Unit &Parsed, ArrayRef<const PreludeContents *> Chain,
+                             size_t Forced, Refusal Refusing)
     : U(Parsed), SM(U.sources()), Steps(Chain), Refuse(std::move(Refusing)) {
   for (size_t Step = Forced; Step < Steps.size(); ++Step)
     for (uint64_t File : llvm::make_first_range(Steps[Step]->Files))
@@ -265,25 +265,7 @@ void HoistingCheck::InclusionDirective(SourceLocation Hash, const Token &, Strin
   if (Reached.empty())
     return;
   checkChangedMacros(Reached);
-  for (uint64_t Next : Reached)
-    takeOverFaults(Next, Hash);
   Inclusions.push_back({Hash, Reached[0], Name.ends_with(".h")});
-}
-
-void HoistingCheck::takeOverFaults(uint64_t File, SourceLocation Hash) {
-  Preprocessor &PP = U.preprocessor();
-  for (const PreludeContents *Step : Steps) {
-    if (auto Missing = Step->MissingHeaders.find(File); Missing != Step->MissingHeaders.end())
-      for (const std::string &Name : Missing->second) {
-        // The unit has more folders than the prelude had.
-        if (PP.LookupFile(Hash, Name, /*isAngled=*/true, nullptr, nullptr, nullptr, nullptr,
-                          nullptr, nullptr, nullptr, nullptr))
-          Refuse({File});
-        PP.getPPCallbacks()->FileNotFound(Name);
-      }
-    if (auto Errors = Step->Errors.find(File); Errors != Step->Errors.end())
-      llvm::append_range(U.index().Errors, Errors->second);
-  }
 }
 
 void HoistingCheck::checkChangedMacros(ArrayRef<uint64_t> Reached) {

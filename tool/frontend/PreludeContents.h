@@ -1,7 +1,5 @@
 #pragma once
 
-#include "matchers/model/Index.h"
-
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringRef.h"
 
@@ -12,10 +10,9 @@
 namespace clang {
 class ASTContext;
 class Decl;
-class Diagnostic;
 class NamespaceDecl;
 class PPCallbacks;
-class Preprocessor;
+class SourceManager;
 } // namespace clang
 
 namespace cuda_migrate {
@@ -36,10 +33,6 @@ struct PreludeContents {
   std::vector<Pair> Declared;
   /// Those of them that are in no named namespace.
   std::vector<Pair> Global;
-  /// By file: the headers that it lacks, as Boost.Python does without Python's, and the errors
-  /// that this gives. A unit takes them over where it includes the file.
-  std::map<uint64_t, std::set<std::string>> MissingHeaders;
-  std::map<uint64_t, std::vector<ParseError>> Errors;
 
   bool mentions(llvm::StringRef Identifier) const;
   llvm::ArrayRef<Pair> macrosWith(uint64_t Identifier) const;
@@ -49,9 +42,7 @@ struct PreludeContents {
   llvm::ArrayRef<Pair> globalDeclarationsOf(llvm::StringRef Name) const;
 
   /// To be added to the preprocessor that reads the headers.
-  std::unique_ptr<clang::PPCallbacks> watchFiles(const clang::Preprocessor &PP,
-                                                 bool MayLackHeaders);
-  void noteError(const clang::Diagnostic &Error);
+  std::unique_ptr<clang::PPCallbacks> watchFiles(const clang::SourceManager &SM);
   /// Once they are parsed.
   void finish(clang::ASTContext &Context);
 };
