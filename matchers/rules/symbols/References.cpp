@@ -24,21 +24,22 @@ std::string spellDirectly(const DeviceSymbol &Symbol, bool Qualify, Form Needed)
 /// A `#define` or an `#undef` of a macro in the test, between it and a later point.
 std::optional<Span> changeOfTest(const Program &P, const std::string &Test, const Place &Guarded,
                                  const Place &Later) {
-  for (auto [Depth, Step] : enumerate(Guarded)) {
-    if (!P.Files.contains(Step.File) ||
-        !is_contained(P.file(Step.File).conditionsAt(Step.Begin), Test))
-      continue;
-    const SourceFile &File = P.file(Step.File);
-    Place Directive(Guarded.begin(), Guarded.begin() + ptrdiff_t(Depth) + 1);
-    for (const RawToken &Name : lex(Test))
-      for (const Span &Use : File.spellingsOf(Name.Text)) {
+  for (const RawToken &Name : lex(Test))
+    for (const Span &Use : P.spellingsOf(Name.Text)) {
+      const SourceFile &File = P.file(Use.File);
+      if (!is_contained({"define", "undef"}, tokenBefore(File, Use).Text))
+        continue;
+      for (const Parse &Done : P.Parses) {
+        auto Entered = Done.Index->FirstEntered.find(Use.File);
+        if (Entered == Done.Index->FirstEntered.end() || Entered->second[0].File != Later[0].File)
+          continue;
+        Place Directive = Entered->second;
         Directive.back() = Use;
-        if (is_contained({"define", "undef"}, tokenBefore(File, Use).Text) &&
-            (Use.Begin > Step.Begin || is_contained(File.conditionsAt(Use.Begin), Test)) &&
-            comesBefore(Directive, Later))
+        if (comesBefore(Directive, Later) &&
+            (comesBefore(Guarded, Directive) || is_contained(File.conditionsAt(Use.Begin), Test)))
           return Use;
       }
-  }
+    }
   return std::nullopt;
 }
 
