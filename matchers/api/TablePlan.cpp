@@ -64,6 +64,18 @@ private:
     return Known->second;
   }
 
+  bool opensCudaNamespace() {
+    if (!OpensCuda)
+      OpensCuda = any_of(P.spellingsOf("cuda"), [&](const Span &Name) {
+        const SourceFile &File = P.file(Name.File);
+        RawToken Before = tokenBefore(File, Name);
+        if (Before.is(tok::coloncolon))
+          Before = tokenBefore(File, spanOf(File, Before));
+        return Before.Text == "namespace";
+      });
+    return *OpensCuda;
+  }
+
   /// Whether the tokens leave room for this spelling to be one of the rows' names.
   bool mayBeUse(Rows Its, const Span &Where) {
     const SourceFile &File = P.file(Where.File);
@@ -80,7 +92,13 @@ private:
     // Without its qualifier, a library's name is an everyday word.
     if (Rest.empty())
       return false;
-    return any_of(Its, [&](const ApiChange *Row) { return Row->Name.ends_with(Written); }) ||
+    // `std::string` is `cuda::std::string` only inside that namespace, or after its
+    // using-directive.
+    bool MayLackScope = Outermost != "std" || opensCudaNamespace();
+    return any_of(Its,
+                  [&](const ApiChange *Row) {
+                    return MayLackScope ? Row->Name.ends_with(Written) : Row->Name == Written;
+                  }) ||
            any_of(File.spellingsOf(Outermost), [&](const Span &Alias) {
              return tokenBefore(File, Alias).Text == "namespace" &&
                     tokenAfter(File, Alias).is(tok::equal);
@@ -313,6 +331,7 @@ private:
   DeviceBodies OnDevice;
   BundledLibraries Bundled;
   StringMap<bool> OldCopies;
+  std::optional<bool> OpensCuda;
   /// Those that the project declares too, in any scope.
   StringSet<> OwnIdentifiers;
   std::map<Span, std::vector<std::pair<ParseId, ApiUse>>> Readings;

@@ -82,20 +82,16 @@ std::array<int64_t, 3> blockOf(const Unit &U, const Expr *Size) {
 
 llvm::DenseMap<const FunctionDecl *, std::set<Launch>> launchesIn(const Unit &U) {
   llvm::DenseMap<const FunctionDecl *, std::set<Launch>> Launches;
-  for (const FunctionDecl *Function : U.code().Definitions) {
-    if (Function->isDependentContext())
+  for (auto [Function, Call] : U.code().Launches) {
+    if (!Function || Function->isDependentContext() || !calledBy(Call) || !Call->getConfig() ||
+        Call->getConfig()->getNumArgs() < 2)
       continue;
-    for (const Stmt *Node : descendants(Function->getBody())) {
-      const auto *Call = dyn_cast<CUDAKernelCallExpr>(Node);
-      if (!Call || !calledBy(Call) || !Call->getConfig() || Call->getConfig()->getNumArgs() < 2)
-        continue;
-      Launch Found{blockOf(U, Call->getConfig()->getArg(1))};
-      if (Found.threads() > MaxThreads)
-        Found.Block = {};
-      for (const Expr *Given : Call->arguments())
-        Found.Arguments.push_back(numberOf(U, Given));
-      Launches[calledBy(Call)].insert(std::move(Found));
-    }
+    Launch Found{blockOf(U, Call->getConfig()->getArg(1))};
+    if (Found.threads() > MaxThreads)
+      Found.Block = {};
+    for (const Expr *Given : Call->arguments())
+      Found.Arguments.push_back(numberOf(U, Given));
+    Launches[calledBy(Call)].insert(std::move(Found));
   }
   return Launches;
 }

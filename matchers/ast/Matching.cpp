@@ -3,7 +3,6 @@
 #include "matchers/ast/MacroText.h"
 #include "matchers/model/Profile.h"
 
-#include "clang/AST/ParentMapContext.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace clang;
@@ -52,20 +51,30 @@ Expected<CharSourceRange> rangeOf(const Span &Text) {
                                        Searched->locationOf(Text.finish()));
 }
 
-class RuleCallback : public MatchFinder::MatchCallback {
-public:
-  RuleCallback(Unit &Parsed, Finder::Callback Wanted)
-      : U(Parsed), Rule(Parsed.rule()), Found(std::move(Wanted)) {}
+using MatchContext = ast_matchers::internal::ASTMatchFinder;
+using Bindings = ast_matchers::internal::BoundNodesTreeBuilder;
 
-  void run(const MatchFinder::MatchResult &Result) override {
-    U.startRule(Rule);
-    Found({U, Result});
+/// Clang hands out what its matchers need only to a matcher.
+struct ContextLender : ast_matchers::internal::MatcherInterface<Decl> {
+  explicit ContextLender(std::function<void(MatchContext &)> Given) : Borrower(std::move(Given)) {}
+  bool matches(const Decl &, MatchContext *Context, Bindings *) const override {
+    Borrower(*Context);
+    return false;
   }
+  std::function<void(MatchContext &)> Borrower;
+};
+
+class EachMatch : public Bindings::Visitor {
+public:
+  EachMatch(Unit &Parsed, NodeTree::Position Root, const Finder::Callback &Wanted)
+      : U(Parsed), At(Root), Found(Wanted) {}
 
 private:
+  void visitMatch(const BoundNodes &Nodes) override { Found({U, {Nodes, &U.context()}, At}); }
+
   Unit &U;
-  StringRef Rule;
-  Finder::Callback Found;
+  NodeTree::Position At;
+  const Finder::Callback &Found;
 };
 
 } // namespace
@@ -142,18 +151,21 @@ std::vector<ASTEdit> wrap(const transformer::RangeSelector &Text, StringRef Befo
 
 const NameUse &Match::use(StringRef Id) const { return *U.useAt(get<Stmt>(Id)); }
 
+std::vector<DynTypedNode> Match::ancestors() const {
+  std::vector<DynTypedNode> Found;
+  for (std::optional Next = At; Next; Next = U.tree().around(*Next))
+    Found.push_back(U.tree()[*Next]);
+  return Found;
+}
+
 std::vector<const Decl *> Match::enclosingDecls() const {
   std::vector<const Decl *> Found;
-  for (DynTypedNode Node = Result.Nodes.getMap().find(transformer::RootID)->second;;) {
+  for (auto [Depth, Node] : llvm::enumerate(ancestors()))
     if (const auto *Declared = Node.get<Decl>())
       Found.push_back(Declared);
-    DynTypedNodeList Parents = U.context().getParents(Node);
-    if (Parents.empty())
-      return Found;
-    Node = Parents[0];
-    if (const auto *Lambda = Node.get<LambdaExpr>())
+    else if (const auto *Lambda = Node.get<LambdaExpr>(); Lambda && Depth > 0)
       Found.push_back(Lambda->getCallOperator());
-  }
+  return Found;
 }
 
 const FunctionDecl *Match::function() const {
@@ -188,8 +200,30 @@ void Match::propose(Proposal Found, ArrayRef<ASTEdit> Changes) const {
 
 void Finder::add(ast_matchers::internal::DynTypedMatcher Sought, Callback Found) {
   Sought.setAllowBind(true);
-  Callbacks.push_back(std::make_unique<RuleCallback>(U, std::move(Found)));
-  Matchers.addDynamicMatcher(*Sought.tryBind(transformer::RootID), Callbacks.back().get());
+  Searches.push_back({*Sought.tryBind(transformer::RootID), U.rule(), std::move(Found)});
+}
+
+void Finder::searchTree(MatchContext &Context) {
+  const NodeTree &Tree = U.tree();
+  std::vector<std::optional<std::vector<const Search *>>> ByClass;
+  for (NodeTree::Position At = 0; At < Tree.size(); ++At) {
+    if (Tree.classAt(At) >= ByClass.size())
+      ByClass.resize(Tree.classAt(At) + 1);
+    std::optional<std::vector<const Search *>> &Fitting = ByClass[Tree.classAt(At)];
+    if (Fitting && Fitting->empty())
+      continue;
+    DynTypedNode Node = Tree[At];
+    if (!Fitting)
+      llvm::copy_if(
+          llvm::make_pointer_range(Searches), std::back_inserter(Fitting.emplace()),
+          [&](const Search *Next) { return Next->Sought.canMatchNodesOfKind(Node.getNodeKind()); });
+    for (const Search *Next : *Fitting)
+      if (Bindings Bound; Next->Sought.matchesNoKindCheck(Node, &Context, &Bound)) {
+        U.startRule(Next->Rule);
+        EachMatch Reporter(U, At, Next->Found);
+        Bound.visitMatches(&Reporter);
+      }
+  }
 }
 
 void Finder::rewrite(const Matcher<Stmt> &Sought, const Proposal &Found,
@@ -226,7 +260,11 @@ void Finder::run(ArrayRef<const Rule *> Rules) {
     if (Next->Match && (Next->Mentions.empty() || U.mentionsAny(Next->Mentions)))
       Next->Match(*this);
   }
-  Matchers.matchAST(U.context());
+  if (!Searches.empty()) {
+    auto SearchAll = [this](MatchContext &Context) { searchTree(Context); };
+    match(decl(Matcher<Decl>(new ContextLender(SearchAll))), *U.context().getTranslationUnitDecl(),
+          U.context());
+  }
   for (const auto &[Rule, Finish] : Endings) {
     TimedStep Timing("match", Rule);
     U.startRule(Rule);

@@ -63,6 +63,7 @@ std::vector<ASTEdit> wrap(const clang::transformer::RangeSelector &Text, llvm::S
 struct Match {
   Unit &U;
   const MatchFinder::MatchResult &Result;
+  NodeTree::Position At;
 
   /// The whole match has no id.
   template <class Node> const Node *get(llvm::StringRef Id = clang::transformer::RootID) const {
@@ -70,6 +71,8 @@ struct Match {
   }
   /// The name that a bound name or call uses.
   const NameUse &use(llvm::StringRef Id = clang::transformer::RootID) const;
+  /// The match, and the statements and declarations around it, innermost first.
+  std::vector<clang::DynTypedNode> ancestors() const;
   /// The declarations around the match, innermost first. A lambda gives its call operator.
   std::vector<const clang::Decl *> enclosingDecls() const;
   const clang::FunctionDecl *function() const;
@@ -77,7 +80,7 @@ struct Match {
   void propose(Proposal Found, llvm::ArrayRef<ASTEdit> Changes = {}) const;
 };
 
-/// The one `MatchFinder` of a unit.
+/// The matchers of one unit. They are tried on its `NodeTree`, each on the classes that it is for.
 class Finder {
 public:
   using Callback = std::function<void(const Match &)>;
@@ -93,6 +96,8 @@ public:
     return Done.insert(reinterpret_cast<void *>(Shared)).second;
   }
   template <class Node> void on(const Matcher<Node> &Sought, Callback Found) {
+    static_assert(std::is_base_of_v<clang::Stmt, Node> || std::is_base_of_v<clang::Decl, Node> ||
+                  std::is_base_of_v<clang::TypeLoc, Node>);
     add(Sought, std::move(Found));
   }
   void on(const UseMatcher &Sought, Callback Found) {
@@ -115,16 +120,22 @@ public:
   }
 
 private:
+  struct Search {
+    internal::DynTypedMatcher Sought;
+    llvm::StringRef Rule;
+    Callback Found;
+  };
+
+  void searchTree(internal::ASTMatchFinder &Context);
   void add(internal::DynTypedMatcher Sought, Callback Found);
   void dismissUnmatched(const Rule &Rewriting);
   void dismissDeclared(llvm::ArrayRef<llvm::StringRef> Watched);
 
   Unit &U;
-  MatchFinder Matchers;
+  std::vector<Search> Searches;
   llvm::SmallPtrSet<void *, 8> Done;
   /// By rule: the uses that `rewrite` matched.
   std::map<llvm::StringRef, std::set<const NameUse *>> Rewritten;
-  std::vector<std::unique_ptr<MatchFinder::MatchCallback>> Callbacks;
   std::vector<std::pair<llvm::StringRef, std::function<void()>>> Endings;
 };
 

@@ -32,6 +32,16 @@ public:
     return DynamicRecursiveASTVisitor::TraverseLambdaExpr(Lambda);
   }
 
+  bool VisitNamedDecl(NamedDecl *Declared) override {
+    Code.Declarations.push_back(Declared);
+    return true;
+  }
+
+  bool VisitCUDAKernelCallExpr(CUDAKernelCallExpr *Launch) override {
+    Code.Launches.emplace_back(Function, Launch);
+    return true;
+  }
+
   bool VisitCallExpr(CallExpr *Call) override {
     noteCall(Call, Call->getCallee(), {Call->getArgs(), Call->getNumArgs()});
     return true;
@@ -116,6 +126,10 @@ UnitCode listCode(const Unit &U) {
   // An instance may hold more generic lambdas.
   for (size_t Next = 0; Next < Lister.Code.LambdaInstances.size(); ++Next)
     Lister.TraverseDecl(Lister.Code.LambdaInstances[Next]);
+  size_t Uses = 0;
+  for (const auto &Entry : Lister.Code.ByName)
+    Uses += Entry.second.size();
+  Lister.Code.ByNode.reserve(Uses);
   for (const auto &Entry : Lister.Code.ByName)
     for (const NameUse &Use : Entry.second) {
       Lister.Code.ByNode[Use.Node] = &Use;

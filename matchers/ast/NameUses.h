@@ -2,7 +2,7 @@
 
 #include "matchers/model/Span.h"
 
-#include "clang/AST/Expr.h"
+#include "clang/AST/ExprCXX.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/ADT/StringSet.h"
 
@@ -51,9 +51,12 @@ struct UnitCode {
   llvm::StringMap<std::vector<NameUse>> ByName;
   /// By the name's node and by the call's.
   llvm::DenseMap<const clang::Stmt *, const NameUse *> ByNode;
+  std::vector<const clang::NamedDecl *> Declarations;
   std::vector<const clang::FunctionDecl *> Definitions;
+  std::vector<std::pair<const clang::FunctionDecl *, const clang::CUDAKernelCallExpr *>> Launches;
   /// The instances of generic lambdas, which Clang's visitors pass over.
   std::vector<clang::FunctionDecl *> LambdaInstances;
+  mutable llvm::DenseMap<const clang::Stmt *, std::vector<const clang::Stmt *>> NodesOfBody;
   /// What Recovery.h has worked out so far.
   mutable llvm::DenseMap<const clang::Decl *, bool> Understood;
   mutable std::optional<UnknownNames> Unknown;

@@ -213,7 +213,7 @@ bool hasLostStatement(const Unit &U, const FunctionDecl *Function, ArrayRef<Stri
   forEachWord(U, Body,
               [&](StringRef Word, const Span &) { Written += llvm::is_contained(Keywords, Word); });
   // Those of a library's macro, such as `assert`, are not among the words.
-  return Written > llvm::count_if(descendants(Function->getBody()), [&](const Stmt *Node) {
+  return Written > llvm::count_if(nodesOf(U, Function), [&](const Stmt *Node) {
            return IsSuch(Node) && U.spelling(Node->getBeginLoc()).valid();
          });
 }

@@ -2,8 +2,6 @@
 
 #include "matchers/ast/MacroText.h"
 
-#include "clang/AST/ParentMapContext.h"
-
 using namespace clang;
 
 namespace cuda_migrate {
@@ -152,10 +150,11 @@ const FunctionDecl *calledBy(const Stmt *Node) {
 }
 
 const Stmt *parentOf(const Unit &U, const Stmt *Node) {
-  DynTypedNodeList Parents = U.context().getParents(*Node);
-  if (!Parents.empty() && Parents[0].get<VarDecl>())
-    Parents = U.context().getParents(Parents[0]);
-  return Parents.empty() ? nullptr : Parents[0].get<Stmt>();
+  DynTypedNode Parent = U.tree().parentOf(Node);
+  if (const auto *Statement = Parent.get<Stmt>())
+    return Statement;
+  const auto *Variable = Parent.get<VarDecl>();
+  return Variable ? U.tree().parentOf(Variable).get<Stmt>() : nullptr;
 }
 
 const Stmt *userOf(const Unit &U, const Stmt *Node) {
@@ -169,17 +168,15 @@ const ValueDecl *receiverOf(const Unit &U, const Expr *Node) {
   const Stmt *Top = Node;
   while (isTransparent(parentOf(U, Top)))
     Top = parentOf(U, Top);
-  for (const DynTypedNode &Parent : U.context().getParents(*Top)) {
-    if (const auto *Variable = Parent.get<VarDecl>())
-      return Variable;
-    const auto *Assignment = Parent.get<BinaryOperator>();
-    if (!Assignment || Assignment->getOpcode() != BO_Assign || Assignment->getRHS() != Top)
-      continue;
-    if (const auto *Member = dyn_cast<MemberExpr>(bare(Assignment->getLHS())))
-      return Member->getMemberDecl();
-    return variableOf(Assignment->getLHS());
-  }
-  return nullptr;
+  DynTypedNode Parent = U.tree().parentOf(Top);
+  if (const auto *Variable = Parent.get<VarDecl>())
+    return Variable;
+  const auto *Assignment = Parent.get<BinaryOperator>();
+  if (!Assignment || Assignment->getOpcode() != BO_Assign || Assignment->getRHS() != Top)
+    return nullptr;
+  if (const auto *Member = dyn_cast<MemberExpr>(bare(Assignment->getLHS())))
+    return Member->getMemberDecl();
+  return variableOf(Assignment->getLHS());
 }
 
 const Stmt *statementAround(const Unit &U, const Stmt *Node) {
@@ -235,6 +232,13 @@ std::vector<const Stmt *> descendants(const Stmt *Node) {
     std::reverse(Pending.begin() + First, Pending.end());
   }
   return Found;
+}
+
+ArrayRef<const Stmt *> nodesOf(const Unit &U, const FunctionDecl *Function) {
+  auto [Entry, IsNew] = U.code().NodesOfBody.try_emplace(Function->getBody());
+  if (IsNew)
+    Entry->second = descendants(Entry->first);
+  return Entry->second;
 }
 
 std::vector<const DeclRefExpr *> usesIn(const Stmt *Node, const ValueDecl *Declared) {

@@ -43,6 +43,8 @@ bool mayWrite(const Unit &U, const clang::Expr *Use);
 
 /// The node and all below it, parents first.
 std::vector<const clang::Stmt *> descendants(const clang::Stmt *Node);
+/// The same for a function's body, which is walked only once.
+llvm::ArrayRef<const clang::Stmt *> nodesOf(const Unit &U, const clang::FunctionDecl *Function);
 std::vector<const clang::DeclRefExpr *> usesIn(const clang::Stmt *Node,
                                                const clang::ValueDecl *Declared);
 bool comesBefore(const Unit &U, clang::SourceLocation Left, clang::SourceLocation Right);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "matchers/ast/NameUses.h"
+#include "matchers/ast/NodeTree.h"
 #include "matchers/source/Program.h"
 
 #include "clang/AST/ASTContext.h"
@@ -57,6 +58,7 @@ public:
   std::pair<llvm::StringRef, clang::SourceLocation>
   beforeToolkitMacros(llvm::StringRef Name, clang::SourceLocation Where) const;
   const UnitCode &code() const { return Code; }
+  const NodeTree &tree() const { return Tree ? *Tree : Tree.emplace(*Context); }
   /// The declaration of each entry of `index().Symbols`.
   llvm::ArrayRef<const clang::NamedDecl *> symbolDecls() const { return SymbolDecls; }
   /// Each time that a project file was entered.
@@ -99,6 +101,7 @@ private:
   clang::ASTContext *Context = nullptr;
   UnitIndex Index;
   UnitCode Code;
+  mutable std::optional<NodeTree> Tree;
   llvm::StringRef CurrentRule;
   std::vector<clang::Decl *> TopLevel;
   std::vector<const clang::NamedDecl *> SymbolDecls;

@@ -72,7 +72,8 @@ public:
         return Stuck;
     Approvals Answers(askAbout, Given.UnsafeFixes);
     FixChoice Choice{.AllowUnsafe = Given.UnsafeFixes || Given.Interactive,
-                     .Review = Given.Interactive ? &Answers : nullptr};
+                     .Review = Given.Interactive ? &Answers : nullptr,
+                     .OnlyToConfirm = !needsSettledText()};
     if (Error Stuck = settle(Tools->analyser(), Done.Result, Choice).moveInto(Done))
       return Stuck;
     Answers.close();
@@ -137,6 +138,11 @@ public:
 
 private:
   bool isFix() const { return Given.Command == "fix"; }
+
+  bool needsSettledText() const {
+    return Given.Command != "check" || Given.runs(CompileErrorRule) || Given.Format == "html" ||
+           Given.Format == "markdown";
+  }
 
   bool hasNextStep() const {
     if (isFix())

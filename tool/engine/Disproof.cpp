@@ -186,6 +186,13 @@ std::vector<Span> placesOf(const Fix &Applied) {
   return Places;
 }
 
+std::vector<ParseId> parsesWithNewErrors(const Program &Before, const Program &After,
+                                         const Changes &Made) {
+  std::map<ParseId, std::vector<ParseError>> Broken =
+      ErrorComparison(Before, After, Made).brokenParses();
+  return {make_first_range(Broken).begin(), make_first_range(Broken).end()};
+}
+
 bool confirms(const Program &Before, const Program &After, const Changes &Made,
               ArrayRef<const Fix *> Applied) {
   ErrorComparison All(Before, After, Made);

@@ -15,6 +15,9 @@ disprove(Analyser &Analysing, const Program &Before, const Program &After, const
 /// Each span that a fix changes or has an expectation of.
 std::vector<Span> placesOf(const Fix &Applied);
 
+std::vector<ParseId> parsesWithNewErrors(const Program &Before, const Program &After,
+                                         const Changes &Made);
+
 /// Whether `disprove` would find nothing. It needs no rule's facts, and is stricter without them.
 bool confirms(const Program &Before, const Program &After, const Changes &Made,
               llvm::ArrayRef<const Fix *> Applied);

@@ -92,10 +92,11 @@ bool Schedule::grant(const Requests &Asked) {
   if (P.Parses.size() > Before)
     return true;
 
+  DeadPoints Taken;
   for (const PlannedUnit &Unit : Catalog.units())
-    reach(Unit, Unit.Command.Lang == Language::Cuda ? Points : HostPoints);
+    reach(Unit, Unit.Command.Lang == Language::Cuda ? Points : HostPoints, Taken);
   for (const PlannedUnit &Unit : make_second_range(Orphans))
-    reach(Unit, Points);
+    reach(Unit, Points, Taken);
   for (auto [Id, Assumed] : Asked.Variations) {
     Assumed.insert(P.command(Id).Assumed.begin(), P.command(Id).Assumed.end());
     add(P.command(Id), Assumed);
@@ -106,7 +107,7 @@ bool Schedule::grant(const Requests &Asked) {
 }
 
 void Schedule::reach(const PlannedUnit &Unit,
-                     const std::map<std::string, std::vector<Span>> &Points) {
+                     const std::map<std::string, std::vector<Span>> &Points, DeadPoints &Taken) {
   const std::vector<ParseId> &Ids = parsesOf(Unit.Command);
   if (Ids.empty())
     return;
@@ -123,11 +124,21 @@ void Schedule::reach(const PlannedUnit &Unit,
     for (const Span &Point : Wanted->second) {
       Assumptions Needed;
       std::set<std::string> Visited;
-      if (any_of(Ids, [&](ParseId Id) { return P.index(Id).covers(Point); }) ||
-          !P.file(File).assumeReached(Point.Begin, Needed) ||
-          !assumeIncluded(Unit, File, Needed, Visited) || any_of(Ids, [&](ParseId Id) {
+      if (P.index(Ids[0]).covers(Point) || !P.file(File).assumeReached(Point.Begin, Needed))
+        continue;
+      // No build compiles it, so one reading of a header's dead code serves all its includers.
+      bool IsDead = forcesConstant(Needed);
+      if (IsDead && Taken.contains({Point, Unit.Command.Lang}))
+        continue;
+      bool IsCovered = any_of(Ids, [&](ParseId Id) { return P.index(Id).covers(Point); });
+      if (!IsCovered &&
+          (!assumeIncluded(Unit, File, Needed, Visited) || any_of(Ids, [&](ParseId Id) {
             return std::ranges::includes(P.command(Id).Assumed, Needed);
-          }))
+          })))
+        continue;
+      if (IsDead && (IsCovered || Ids.size() < MaxParsesOfOneUnit))
+        Taken.emplace(Point, Unit.Command.Lang);
+      if (IsCovered)
         continue;
       // One parse serves many branches, but `#if 0` often holds what would spoil it.
       auto Shared = find_if(Variants, [&](const Assumptions &Other) {

@@ -22,12 +22,15 @@ public:
 
 private:
   using UnitKey = std::pair<std::string, std::map<std::string, std::string>>;
+  /// Points under an `#if 0` that a unit of this language has parsed, or is about to.
+  using DeadPoints = std::set<std::pair<Span, Language>>;
 
   std::vector<ParseId> &parsesOf(const UnitCommand &Command) {
     return ByUnit[{Command.File, Command.Choices}];
   }
   void add(UnitCommand Command, const Assumptions &Assumed = {});
-  void reach(const PlannedUnit &Unit, const std::map<std::string, std::vector<Span>> &Points);
+  void reach(const PlannedUnit &Unit, const std::map<std::string, std::vector<Span>> &Points,
+             DeadPoints &Taken);
   bool assumeIncluded(const PlannedUnit &Unit, const std::string &File, Assumptions &Assumed,
                       std::set<std::string> &Visited) const;
   void addOrphans(const std::map<std::string, std::vector<Span>> &Points);

@@ -4,6 +4,7 @@
 #include "matchers/source/Litter.h"
 #include "tool/engine/Disproof.h"
 
+#include "llvm/ADT/SetOperations.h"
 #include "llvm/ADT/SetVector.h"
 
 using namespace llvm;
@@ -110,28 +111,85 @@ void leaveUnkept(std::vector<Finding> &Findings, const Settled &Later) {
       Found.leave(Why->second);
 }
 
-/// Most often one round takes all the fixes that are left, and its result needs no analysis.
-Expected<bool> oneRoundKeepsAll(Analyser &Analysing, const Settled &Done) {
+/// The program with these fixes, parsed without the rules. Nothing unless that confirms them all.
+Expected<std::optional<Program>> confirmedResult(Analyser &Analysing, const Program &Before,
+                                                 const Changes &Made,
+                                                 ArrayRef<const Fix *> Chosen) {
+  Program Next = withChanges(Before, Made);
+  if (Error Stuck = Analysing.parseWithoutRules(Next))
+    return Stuck;
+  // A rule may explain a new error.
+  for (ParseId Id : parsesWithNewErrors(Before, Next, Made))
+    Next.Parses[Id].Index = nullptr;
+  if (Error Stuck = Analysing.parse(Next))
+    return Stuck;
+  return confirms(Before, Next, Made, Chosen) ? std::optional(std::move(Next)) : std::nullopt;
+}
+
+/// Most often one round takes the fixes of all these findings, and its result needs no analysis.
+Expected<bool> oneRoundKeeps(Analyser &Analysing, const Settled &Done,
+                             ArrayRef<const Fix *> Sought) {
   std::vector<Finding> Findings = Done.Left.Findings;
   Fix Whole;
   SetVector<const Fix *> Chosen = chooseFixes(Findings, /*AllowUnsafe=*/true, {}, Whole);
-  if (any_of(Done.Left.Findings, [&](const Finding &Found) {
-        return Found.Remedy && !Chosen.contains(Found.Remedy.get());
-      }))
+  if (!set_is_subset(Sought, Chosen))
     return false;
-  if (Chosen.empty())
+  if (Sought.empty())
     return true;
-  Changes Made = changesOf(Done.Result, withoutLitter(Done.Result, Whole));
-  Program Next = withChanges(Done.Result, Made);
-  if (Error Stuck = Analysing.parseWithoutRules(Next))
-    return Stuck;
-  return confirms(Done.Result, Next, Made, Chosen.getArrayRef());
+  auto Next = confirmedResult(Analysing, Done.Result,
+                              changesOf(Done.Result, withoutLitter(Done.Result, Whole)),
+                              Chosen.getArrayRef());
+  return Next ? Expected<bool>(Next->has_value()) : Next.takeError();
+}
+
+/// The fixes that are left for the findings of the program as it was, apart from those chosen.
+std::vector<const Fix *> waitingFixes(const Settled &State, const SetVector<const Fix *> &Chosen) {
+  std::set<FindingKey> First;
+  for (const Finding &Found : State.Tried.Findings)
+    if (Found.Remedy)
+      First.insert(keyOf(Found, {}));
+  std::vector<const Fix *> Waiting;
+  for (const Finding &Found : State.Left.Findings)
+    if (Found.Remedy && !Chosen.contains(Found.Remedy.get()) &&
+        First.contains(keyOf(Found, State.Made)))
+      Waiting.push_back(Found.Remedy.get());
+  return Waiting;
+}
+
+void advance(Settled &State, const SetVector<const Fix *> &Chosen, const Changes &Made,
+             Program Next) {
+  recordApplied(State, Chosen, Made);
+  for (const auto &[File, Replaced] : Made)
+    State.Made[File] = State.Made[File].merge(Replaced);
+  dropParsesWithOldFlags(State.Result, Next);
+  State.Result = std::move(Next);
+}
+
+/// Ends the settling, if this round and one with the unsafe fixes confirm all that `Tried` offers.
+Expected<bool> confirmLastRound(Analyser &Analysing, Settled &State,
+                                const SetVector<const Fix *> &Chosen, const Changes &Made) {
+  std::vector<const Fix *> Waiting = waitingFixes(State, Chosen);
+  if (any_of(Waiting, std::mem_fn(&Fix::safe)))
+    return false;
+  if (Expected<bool> Kept = oneRoundKeeps(Analysing, State, Waiting); !Kept || !*Kept)
+    return Kept;
+  auto Next = confirmedResult(Analysing, State.Result, Made, Chosen.getArrayRef());
+  if (!Next || !*Next)
+    return Next ? Expected<bool>(false) : Next.takeError();
+  leaveUnkept(State.Tried.Findings, State);
+  advance(State, Chosen, Made, std::move(**Next));
+  State.Left.Findings.clear();
+  return true;
 }
 
 } // namespace
 
 Error dropUnkeptFixes(Analyser &Analysing, Settled &Done) {
-  Expected<bool> AllAreKept = oneRoundKeepsAll(Analysing, Done);
+  std::vector<const Fix *> Left;
+  for (const Finding &Found : Done.Left.Findings)
+    if (Found.Remedy)
+      Left.push_back(Found.Remedy.get());
+  Expected<bool> AllAreKept = oneRoundKeeps(Analysing, Done, Left);
   if (!AllAreKept)
     return AllAreKept.takeError();
   if (!*AllAreKept) {
@@ -181,6 +239,13 @@ Expected<Settled> settle(Analyser &Analysing, Program Start, const FixChoice &Wa
     }
 
     Changes Made = changesOf(State.Result, withoutLitter(State.Result, Whole));
+    if (Wanted.OnlyToConfirm) {
+      Expected<bool> IsLast = confirmLastRound(Analysing, State, Chosen, Made);
+      if (!IsLast)
+        return IsLast.takeError();
+      if (*IsLast)
+        return State;
+    }
     Program Next = withChanges(State.Result, Made);
     if (Error Stuck = Analysing.parse(Next))
       return Stuck;
@@ -201,11 +266,7 @@ Expected<Settled> settle(Analyser &Analysing, Program Start, const FixChoice &Wa
                                                  Chosen.getArrayRef()))
       continue;
     ++Round;
-    recordApplied(State, Chosen, Made);
-    for (const auto &[File, Replaced] : Made)
-      State.Made[File] = State.Made[File].merge(Replaced);
-    dropParsesWithOldFlags(State.Result, Next);
-    State.Result = std::move(Next);
+    advance(State, Chosen, Made, std::move(Next));
     if (Wanted.Only)
       return State;
   }

@@ -46,6 +46,9 @@ struct FixChoice {
   std::map<FindingKey, std::string> Refused;
   /// If it is set, only the fixes that the user approves are applied.
   Approvals *Review = nullptr;
+  /// Only `Tried` will be reported. Once each of its fixes is confirmed, the result is not analysed
+  /// and `Left` has no findings.
+  bool OnlyToConfirm = false;
 };
 
 /// Applies fixes in memory and analyses again, taking back each fix that the new parse disproves.

@@ -73,7 +73,7 @@ bool offersResult(const Unit &U, const FunctionDecl *Function, const CallExpr *L
   bool HandsOn = Last && (!Last->getDirectCallee() || Last->getType()->isEnumeralType() ||
                           U.inProject(Last->getDirectCallee()->getLocation()));
   return Function->isExternallyVisible() &&
-         (HandsOn || llvm::any_of(descendants(Function->getBody()), llvm::IsaPred<ReturnStmt>));
+         (HandsOn || llvm::any_of(nodesOf(U, Function), llvm::IsaPred<ReturnStmt>));
 }
 
 bool overridesLibrary(const Unit &U, const CXXMethodDecl *Method) {

@@ -1,7 +1,5 @@
 #include "matchers/rules/cxx/Rejection.h"
 
-#include "clang/AST/ParentMapContext.h"
-
 using namespace clang;
 
 namespace cuda_migrate {
@@ -81,8 +79,7 @@ void addList(const Match &M, const InitListExpr *List, bool NvccRejects, Rejecti
 /// In device code nvcc lets the initialiser of a variable narrow, and no operand.
 bool isOperand(const Unit &U, const InitListExpr *List) {
   for (const Expr *Node = List; Node;) {
-    DynTypedNodeList Parents = U.context().getParents(*Node);
-    Node = Parents.empty() ? nullptr : Parents[0].get<Expr>();
+    Node = U.tree().parentOf(Node).get<Expr>();
     if (isa_and_present<CXXFunctionalCastExpr, CallExpr, BinaryOperator>(Node))
       return true;
   }

@@ -47,7 +47,7 @@ std::set<const Decl *> strandedOperands(const Unit &U) {
   std::set<const Decl *> Classes;
   for (const FunctionDecl *Function : U.code().Definitions)
     if (!Errors.empty() && runsOnDevice(Function))
-      for (const Stmt *Node : descendants(Function->getBody()))
+      for (const Stmt *Node : nodesOf(U, Function))
         if (const auto *Failed = dyn_cast<RecoveryExpr>(Node);
             Failed && llvm::any_of(Errors, [&](const ParseError &Error) {
               return U.expansion(Failed->getSourceRange()).contains(Error.Where);
@@ -67,7 +67,7 @@ bool couldRunOnDevice(const Unit &U, const FunctionDecl *Function, const Operato
               return Other->getUnderlyingDecl()->hasAttr<CUDADeviceAttr>();
             }));
   };
-  return llvm::all_of(descendants(Function->getBody()), [&](const Stmt *Node) {
+  return llvm::all_of(nodesOf(U, Function), [&](const Stmt *Node) {
     if (const auto *Call = dyn_cast<CallExpr>(Node))
       return Call->getDirectCallee() && IsAvailable(Call->getDirectCallee());
     if (const auto *Made = dyn_cast<CXXConstructExpr>(Node))

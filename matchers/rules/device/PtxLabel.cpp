@@ -80,16 +80,17 @@ struct Statements {
 void matchPtxLabel(Finder &Find) {
   if (!Find.unit().context().getLangOpts().CUDA)
     return;
-  auto Loop = stmt(anyOf(forStmt(), whileStmt(), doStmt())).bind("loop");
-  Find.on(asmStmt(optionally(hasAncestor(Loop))), [&Seen =
-                                                       Find.state<Statements>()](const Match &M) {
+  Find.on(asmStmt(), [&Seen = Find.state<Statements>()](const Match &M) {
     const auto *Assembly = M.get<GCCAsmStmt>();
     const FunctionDecl *Function = M.function();
     if (!Assembly || !runsOnlyOnDevice(Function))
       return;
     Seen.All.push_back(Assembly);
     bool MayBeInlined = !Function->hasAttr<CUDAGlobalAttr>() && !Function->hasAttr<NoInlineAttr>();
-    if ((MayBeInlined || M.get<Stmt>("loop")) && isAllAssemblySeen(M.U, Function))
+    bool IsInLoop = llvm::any_of(M.ancestors(), [](const DynTypedNode &Around) {
+      return isa_and_present<ForStmt, WhileStmt, DoStmt>(Around.get<Stmt>());
+    });
+    if ((MayBeInlined || IsInLoop) && isAllAssemblySeen(M.U, Function))
       Seen.Copied.push_back(Assembly);
   });
 }

@@ -48,7 +48,8 @@ public:
                  drop_begin(File->tokens(), std::min<size_t>(1, File->tokens().size()))))
           if (Token.isIdentifier() && Next.is(clang::tok::l_paren) &&
               !File->inDirective(Token.Begin) && isDeviceBranch({Path, Token.Begin}) &&
-              !Plan.readersOf(Path).empty())
+              !Plan.readersOf(Path).empty() &&
+              !File->isForOtherToolkits(Token.Begin, Plan.options().Versions, Pass::Device))
             Plan.needParsedAsCuda({Path, Token.Begin, Token.end()});
     for (const Defined &Caller : Bodies)
       for (const DeviceCall &Call : Caller.Body.Calls)

@@ -124,9 +124,10 @@ void onPropertyField(const ApiChange &Old, const Match &M) {
 }
 
 void matchDeviceProperty(Finder &Find) {
-  for (const ApiChange *Old : removedFields())
-    if (Find.unit().mentionsAny(Old->identifier()))
-      Find.on(memberUse(Old->identifier()), [Old](const Match &M) { onPropertyField(*Old, M); });
+  for (StringRef Name : Find.unit().code().ByName.keys())
+    for (const ApiChange *Old : apiChangesFor(Name))
+      if (Old->Rule == RuleName)
+        Find.on(memberUse(Old->identifier()), [Old](const Match &M) { onPropertyField(*Old, M); });
 }
 
 /// The `a.b[i]` of `a.b[i].name`.

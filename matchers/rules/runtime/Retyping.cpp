@@ -1,7 +1,6 @@
 #include "matchers/rules/runtime/Retyping.h"
 
 #include "clang/AST/FormatString.h"
-#include "clang/AST/ParentMapContext.h"
 
 using namespace clang;
 using llvm::function_ref;
@@ -16,8 +15,7 @@ std::vector<const VarDecl *> declaredTogether(const Unit &U, const VarDecl *Vari
       if (isa<VarDecl>(Next) && Next->getBeginLoc() == Variable->getBeginLoc())
         Group.push_back(cast<VarDecl>(Next));
   };
-  DynTypedNodeList Parents = U.context().getParents(*Variable);
-  if (const auto *Statement = Parents.empty() ? nullptr : Parents[0].get<DeclStmt>())
+  if (const auto *Statement = U.tree().parentOf(Variable).get<DeclStmt>())
     Take(Statement->decls());
   else
     Take(Variable->getDeclContext()->noload_decls());

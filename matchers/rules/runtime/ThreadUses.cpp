@@ -183,7 +183,7 @@ private:
     for (const Span &Pragma : Pragmas) {
       if (!Body.contains(Pragma))
         continue;
-      for (const Stmt *Node : descendants(Use.In->getBody()))
+      for (const Stmt *Node : nodesOf(U, Use.In))
         if (Span Text = U.expansion(Node->getSourceRange()); Text.Begin > Pragma.Begin) {
           if (Text.contains(U.expansion(Use.Name)))
             return true;
@@ -248,7 +248,7 @@ void collectThreadUses(Unit &U) {
   for (const FunctionDecl *Function : U.code().Definitions)
     if (!Function->isTemplateInstantiation() &&
         isUnderstood(U, U.expansion(Function->getSourceRange())) &&
-        llvm::none_of(descendants(Function->getBody()),
+        llvm::none_of(nodesOf(U, Function),
                       [&](const Stmt *Node) { return callsIndirectly(U, Node); }))
       U.record(PlainFunction{linkId(U, Function)});
 }

@@ -39,13 +39,11 @@ std::string layoutOf(const RecordDecl *Record) {
   return Layout;
 }
 
-class DeclRecorder : public DynamicRecursiveASTVisitor {
+class DeclRecorder {
 public:
   explicit DeclRecorder(Unit &Parsed) : U(Parsed) {}
 
-  bool VisitDeclaratorDecl(DeclaratorDecl *Declared) override {
-    if (isa<ParmVarDecl>(Declared))
-      return true;
+  void addDeclarator(const DeclaratorDecl *Declared) {
     // `char *a, *b` share their `char`.
     Declarators[Declared->getTypeSpecStartLoc()].insert(Declared->getLocation());
     if (const auto *Function = dyn_cast<FunctionDecl>(Declared)) {
@@ -59,7 +57,6 @@ public:
       if (const DeclContext *Function = Declared->getParentFunctionOrMethod())
         Carrier.Scope = U.expansion(cast<Decl>(Function)->getSourceRange());
     }
-    return true;
   }
 
   void finish() {
@@ -232,7 +229,9 @@ std::string parameterId(const Unit &U, const FunctionDecl *Function, unsigned In
 
 void recordCarrierDecls(Unit &U) {
   DeclRecorder Recorder(U);
-  U.traverse(Recorder);
+  for (const NamedDecl *Declared : U.code().Declarations)
+    if (isa<DeclaratorDecl>(Declared) && !isa<ParmVarDecl>(Declared))
+      Recorder.addDeclarator(cast<DeclaratorDecl>(Declared));
   Recorder.finish();
 }
 

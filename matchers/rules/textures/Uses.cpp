@@ -26,12 +26,14 @@ bool onlyDescribesKernel(StringRef Callee) {
 }
 
 /// Knows every declaration before the uses are visited.
-struct Names : DynamicRecursiveASTVisitor {
-  explicit Names(const Unit &Parsed) : U(Parsed) {}
+struct Names {
+  explicit Names(const Unit &U) {
+    for (const NamedDecl *Declared : U.code().Declarations)
+      if (Declared->getIdentifier())
+        add(U, Declared);
+  }
 
-  bool VisitNamedDecl(NamedDecl *Declared) override {
-    if (!Declared->getIdentifier())
-      return true;
+  void add(const Unit &U, const NamedDecl *Declared) {
     const auto *Variable = dyn_cast<VarDecl>(Declared);
     if (Variable && Variable->isFileVarDecl() && !Variable->isStaticDataMember() &&
         isReferenceType(U, Variable->getType()))
@@ -41,10 +43,8 @@ struct Names : DynamicRecursiveASTVisitor {
     if (!Declared->getDeclContext()->getRedeclContext()->isTranslationUnit() ||
         Declared->isTemplateParameter())
       Inner.insert(Declared->getName());
-    return true;
   }
 
-  const Unit &U;
   std::map<StringRef, std::vector<const VarDecl *>> References;
   llvm::StringMap<std::vector<const NamedDecl *>> Others;
   /// Those that may mean something else, or nothing, in another scope.
@@ -454,7 +454,6 @@ void collectUses(Unit &U) {
   if (!U.mentionsAny({"texture", "surface"}))
     return;
   Names Declared(U);
-  U.traverse(Declared);
   if (Declared.References.empty())
     return;
   UseVisitor Visitor(U, Declared);

@@ -87,10 +87,12 @@ Divergence::Divergence(const Unit &Parsed) : U(Parsed) {
     if (!runsOnDevice(Function) || Instantiated.contains(Function))
       continue;
     Functions.push_back(Function);
-    for (const Stmt *Node : descendants(Function->getBody())) {
-      Called.insert(calledBy(Node));
-      if (const auto *Use = dyn_cast<DeclRefExpr>(Node);
-          Use && isa<VarDecl>(Use->getDecl()) && mayWrite(U, Use))
+    for (const Stmt *Node : nodesOf(U, Function)) {
+      if (const FunctionDecl *Callee = calledBy(Node))
+        Called.insert(Callee);
+      if (const auto *Use = dyn_cast<DeclRefExpr>(Node); Use && isa<VarDecl>(Use->getDecl()) &&
+                                                         !Reassigned.contains(Use->getDecl()) &&
+                                                         mayWrite(U, Use))
         Reassigned.insert(Use->getDecl());
     }
   }
@@ -171,7 +173,7 @@ void Divergence::distrustSkippedCode(const FunctionDecl *Function) {
 }
 
 void Divergence::findChangedMemory(const FunctionDecl *Function) {
-  for (const Stmt *Node : descendants(Function->getBody())) {
+  for (const Stmt *Node : nodesOf(U, Function)) {
     const auto *Binary = dyn_cast<BinaryOperator>(Node);
     const auto *Unary = dyn_cast<UnaryOperator>(Node);
     if (Binary && Binary->isAssignmentOp() && !variableOf(Binary->getLHS()))
@@ -301,7 +303,7 @@ bool Divergence::varies(const Expr *Value) const {
 void Divergence::learnCall(const FunctionDecl *Callee, ArrayRef<const Expr *> Arguments) {
   for (auto [Parameter, Given] :
        llvm::zip(Callee->parameters(), Arguments.take_back(Callee->getNumParams())))
-    if (varies(Given))
+    if (!Varying.contains(Parameter) && varies(Given))
       mark(Parameter);
 }
 
@@ -312,6 +314,7 @@ void Divergence::learn(const Stmt *Node) {
     if (const DeclRefExpr *Root = rootOf(Binary ? Binary->getLHS() : Unary->getSubExpr())) {
       Assigned.insert(Root);
       if (isa<VarDecl>(Root->getDecl()) && cast<VarDecl>(Root->getDecl())->hasLocalStorage() &&
+          !Varying.contains(Root->getDecl()) &&
           ((Binary && varies(Binary->getRHS())) || Root->refersToEnclosingVariableOrCapture() ||
            (cast<Expr>(Node)->isLValue() &&
             isa_and_present<CallExpr, DeclStmt, UnaryOperator>(parentOf(U, Node))) ||
@@ -320,7 +323,8 @@ void Divergence::learn(const Stmt *Node) {
     }
   } else if (const auto *Use = dyn_cast<DeclRefExpr>(Node)) {
     const VarDecl *Variable = variableOf(Use);
-    if (Variable && Variable->hasLocalStorage() && !Assigned.contains(Use) &&
+    if (Variable && Variable->hasLocalStorage() && !Varying.contains(Variable) &&
+        !Assigned.contains(Use) &&
         (mayWrite(U, Use) || (isa_and_present<AsmStmt>(parentOf(U, Use)))))
       mark(Variable);
   } else if (const auto *Choice = dyn_cast<ConditionalOperator>(Node)) {
@@ -331,7 +335,7 @@ void Divergence::learn(const Stmt *Node) {
     for (const Decl *Declared : Declaration->decls()) {
       DepthOf[Declared] = Around.size();
       if (const auto *Variable = dyn_cast<VarDecl>(Declared);
-          Variable && Variable->hasLocalStorage() &&
+          Variable && Variable->hasLocalStorage() && !Varying.contains(Variable) &&
           (varies(Variable->getInit()) || Variable->isInvalidDecl()))
         mark(Variable);
     }

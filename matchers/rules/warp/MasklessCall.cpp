@@ -305,24 +305,26 @@ void collectMasklessCalls(Unit &U, Divergence &Lanes) {
       if (!mayRunOnDevice(U, Use.In))
         U.explain(Use.Name);
     }
+  auto IsSite = [&](const Stmt *Node) { return isa<GCCAsmStmt>(Node) || Uses.contains(Node); };
   for (const FunctionDecl *Function : Lanes.functions())
-    Lanes.walk(Function, [&](const Stmt *Node, ArrayRef<Fork> Around) {
-      if (const auto *Assembly = dyn_cast<GCCAsmStmt>(Node))
-        collectAssembly(U, Assembly, Function, Around);
-      const NameUse *Use = Uses.lookup(Node);
-      if (!Use || !Use->Call)
-        return;
-      Span Name = U.spelling(Use->Name);
-      std::optional<WrittenCall> Call = writtenCall(U, *Use);
-      if (mayBeOwn(U, *Use) && (Use->Target || Use->Object))
-        U.record(OwnOverload{Name});
-      else if (mayBeOwn(U, *Use))
-        return;
-      else if (Call && U.text(Name) == "__ballot" && testsConvergence(U, *Use))
-        U.record(ConvergenceTest{Name, Call->whole()});
-      else
-        U.record(siteAt(U, WarpSite::Intrinsic, Use->Name, Function, Around));
-    });
+    if (isa<CXXConstructorDecl>(Function) || llvm::any_of(nodesOf(U, Function), IsSite))
+      Lanes.walk(Function, [&](const Stmt *Node, ArrayRef<Fork> Around) {
+        if (const auto *Assembly = dyn_cast<GCCAsmStmt>(Node))
+          collectAssembly(U, Assembly, Function, Around);
+        const NameUse *Use = Uses.lookup(Node);
+        if (!Use || !Use->Call)
+          return;
+        Span Name = U.spelling(Use->Name);
+        std::optional<WrittenCall> Call = writtenCall(U, *Use);
+        if (mayBeOwn(U, *Use) && (Use->Target || Use->Object))
+          U.record(OwnOverload{Name});
+        else if (mayBeOwn(U, *Use))
+          return;
+        else if (Call && U.text(Name) == "__ballot" && testsConvergence(U, *Use))
+          U.record(ConvergenceTest{Name, Call->whole()});
+        else
+          U.record(siteAt(U, WarpSite::Intrinsic, Use->Name, Function, Around));
+      });
 }
 
 } // namespace cuda_migrate

@@ -53,7 +53,7 @@ bool mayHideBranch(const Unit &U, const FunctionDecl *Function) {
   // A lane that leaves a kernel has ended, and no mask waits for it.
   bool IsKernel = Function->hasAttr<CUDAGlobalAttr>();
   for (const Span &Unknown : unknownStatementsIn(U, Function)) {
-    bool IsInLoop = llvm::any_of(descendants(Function->getBody()), [&](const Stmt *Node) {
+    bool IsInLoop = llvm::any_of(nodesOf(U, Function), [&](const Stmt *Node) {
       return isa<ForStmt, WhileStmt, DoStmt>(Node) &&
              U.expansion(Node->getSourceRange()).contains(Unknown);
     });
@@ -87,7 +87,7 @@ void addClassesIn(QualType Type, llvm::DenseSet<const Decl *> &Classes) {
 llvm::DenseSet<const Decl *> classesGivenToLibraries(const Unit &U) {
   llvm::DenseSet<const Decl *> Classes;
   for (const FunctionDecl *Function : U.code().Definitions)
-    for (const Stmt *Node : descendants(Function->getBody()))
+    for (const Stmt *Node : nodesOf(U, Function))
       if (const FunctionDecl *Callee = calledBy(Node);
           Callee ? Callee->isTemplateInstantiation() && !U.inProject(Callee->getLocation())
                  : isa<RecoveryExpr>(Node))
@@ -199,7 +199,7 @@ const IfStmt *wholeWarpTestAround(const Unit &U, const FunctionDecl *Function,
                                   SourceLocation Token) {
   const IfStmt *Found = nullptr;
   if (Function->getBody() && U.mentionsAny({"__activemask", "__ballot"}))
-    for (const Stmt *Node : descendants(Function->getBody()))
+    for (const Stmt *Node : nodesOf(U, Function))
       if (const auto *Branch = dyn_cast<IfStmt>(Node);
           Branch && Branch->getCond() && Branch->getIfLoc().isFileID() &&
           showsWholeWarp(U, Branch->getCond()) &&
@@ -307,7 +307,7 @@ void collectWarpCode(Unit &U) {
   auto Matters = [&](const FunctionDecl *Function) {
     return runsOnDevice(Function) && (Code.has(Function, lockstep::Traits::Exchanges) ||
                                       lockstep::mayBeGivenShared(Function) ||
-                                      llvm::any_of(descendants(Function->getBody()), MayNeedMask));
+                                      llvm::any_of(nodesOf(U, Function), MayNeedMask));
   };
   if (!hasMasklessCalls(U) && llvm::none_of(U.code().Definitions, Matters))
     return;

@@ -10,7 +10,7 @@ bool readsBesideWrite(const Unit &U, const FunctionDecl *Function) {
   llvm::DenseSet<const Expr *> Targets;
   llvm::DenseMap<const VarDecl *, std::set<unsigned>> Indices;
   llvm::DenseSet<const VarDecl *> Written;
-  for (const Stmt *Node : descendants(Function->getBody())) {
+  for (const Stmt *Node : nodesOf(U, Function)) {
     if (const auto *Assignment = dyn_cast<BinaryOperator>(Node);
         Assignment && Assignment->isAssignmentOp())
       Targets.insert(bare(Assignment->getLHS()));
@@ -200,7 +200,9 @@ unsigned Traits::of(const FunctionDecl *Function) {
   // The entry ends a recursion.
   if (auto [Entry, IsNew] = Known.try_emplace(Function); !IsNew)
     return Entry->second;
-  unsigned All = of(Function->getBody());
+  unsigned All = 0;
+  for (const Stmt *Node : nodesOf(U, Function))
+    All |= ofOne(Node);
   if (const auto *Constructor = dyn_cast<CXXConstructorDecl>(Function))
     for (const CXXCtorInitializer *Initializer : Constructor->inits())
       All |= of(Initializer->getInit());
