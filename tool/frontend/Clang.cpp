@@ -24,6 +24,8 @@ namespace {
 /// Far above what Boost's preprocessor library needs, and reached in seconds.
 constexpr unsigned MaxExpansions = 10'000'000;
 
+constexpr size_t MostBytesToFree = 100 << 20;
+
 class ExpansionCounter : public PPCallbacks {
   void MacroExpands(const Token &, const clang::MacroDefinition &, SourceRange,
                     const MacroArgs *) override {
@@ -90,6 +92,10 @@ private:
     Hoisting->checkAST();
     Finder(*Parsed).run(How.Rules);
     Finished = true;
+    // Freeing so much would cost more than a new worker does.
+    if (Parsed->context().getASTAllocatedMemory() > MostBytesToFree)
+      takeNoMoreTasks();
+    getCompilerInstance().getFrontendOpts().DisableFree = isLastTask();
   }
 
   const Toolchain &Tools;
@@ -164,7 +170,7 @@ std::shared_ptr<CompilerInvocation> prepare(const Toolchain &Tools, const UnitCo
   std::shared_ptr<CompilerInvocation> Invocation = Tools.invocation(Command.Lang);
   auto &Inputs = Invocation->getFrontendOpts().Inputs;
   Inputs = {FrontendInputFile(Command.File, Inputs[0].getKind())};
-  Invocation->getFrontendOpts().DisableFree = true;
+  Invocation->getFrontendOpts().DisableFree = isLastTask();
   PreprocessorOptions &Options = Invocation->getPreprocessorOpts();
   for (StringRef Define : Command.Flags.Defines)
     if (Define.consume_front("-"))
@@ -198,7 +204,8 @@ void execute(std::shared_ptr<CompilerInvocation> Invocation, FrontendAction &Act
   Compiler->createVirtualFileSystem(std::move(Files));
   Compiler->createDiagnostics(&Errors, /*ShouldOwnClient=*/false);
   Compiler->ExecuteAction(Action);
-  llvm::BuryPointer(std::move(Compiler));
+  if (isLastTask())
+    llvm::BuryPointer(std::move(Compiler));
 }
 
 } // namespace
@@ -242,7 +249,10 @@ UnitIndex indexUnit(const Toolchain &Tools, const Program &P, FileView &View,
   execute(Invocation, Action, Errors, View.fileSystem(Command, How.Start.Files, Tried));
   if (!Action.Finished)
     giveUp(std::string(Errors.First));
-  return std::move(Action.Parsed->index());
+  UnitIndex Index = std::move(Action.Parsed->index());
+  if (isLastTask())
+    llvm::BuryPointer(std::move(Action.Parsed));
+  return Index;
 }
 
 } // namespace cuda_migrate

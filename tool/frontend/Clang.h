@@ -6,7 +6,7 @@
 #include "tool/frontend/PreludeContents.h"
 #include "tool/frontend/Toolchain.h"
 
-/// The runs of Clang. Each is meant for a worker: it may crash, and it frees nothing.
+/// The runs of Clang. Each is meant for a worker: it may crash, and its last frees nothing.
 namespace cuda_migrate {
 
 /// What a run starts from. All of it is in memory.

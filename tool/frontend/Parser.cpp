@@ -112,7 +112,8 @@ Expected<std::vector<Parse *>> Parser::run(Program &P, FileView &View, Results &
     std::string Bytes = bytesOf(Index);
     P.Asked = nullptr;
     Earlier.keep(Command, Starts[Task].get(), Tried, Asked, Bytes);
-    BuryPointer(std::make_unique<UnitIndex>(std::move(Index)));
+    if (isLastTask())
+      BuryPointer(std::make_unique<UnitIndex>(std::move(Index)));
     return bytesOf(Outcome{{}, std::move(Tried)}) + Bytes;
   };
   std::vector<Parse *> Refusing;
@@ -127,6 +128,7 @@ Expected<std::vector<Parse *>> Parser::run(Program &P, FileView &View, Results &
       Refuse(Task, Files);
     return !Files.empty();
   };
+  Named.Edition = [&] { return Remembered.size(); };
   size_t Written = 0;
   auto Take = [&](size_t Task, Expected<std::string> Result) {
     Parse &Ended = *Pending[Task];

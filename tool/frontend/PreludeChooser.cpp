@@ -32,7 +32,7 @@ LibraryHeaders PreludeChooser::Seeker::rest() const {
 void PreludeChooser::listHeaders(FileView &View, std::vector<Seeker> &Seekers) {
   std::vector<uint64_t> Keys(Seekers.size());
   std::vector<size_t> Unlisted;
-  Tasks Named{"scanning"};
+  Tasks Named{.Stage = "scanning", .Edition = [] { return 0; }};
   for (auto [Index, Parse] : enumerate(Seekers)) {
     const UnitCommand &Command = *Parse.Asked->Command;
     const SourceFile *Own = View.look(Command.File).Own;

@@ -137,7 +137,7 @@ std::string Preludes::build(ArrayRef<std::pair<Prelude::Recipe, Handle>> Wanted)
     return bytesOf(precompile(Tools, *Disk, {Path, Next.Lang, {Next.Defines}}, Start));
   };
   std::string Problem;
-  Tasks Named{"precompiling"};
+  Tasks Named{.Stage = "precompiling", .Edition = [] { return 0; }};
   for (const Prelude::Recipe &Next : make_first_range(Wanted))
     Named.Files.push_back(Next.Headers.empty() ? "cuda_runtime.h" : Next.Headers.rbegin()->Name);
   runInWorkers(Named, Limits, Work, [&](size_t Task, Expected<std::string> Result) {
