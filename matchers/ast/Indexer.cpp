@@ -14,7 +14,7 @@ namespace {
 
 class UseVisitor : public DynamicRecursiveASTVisitor {
 public:
-  explicit UseVisitor(Unit &Indexed) : U(Indexed) {}
+  UseVisitor(Unit &Indexed, bool WithFunctions) : U(Indexed), ListsFunctions(WithFunctions) {}
 
   bool TraverseDecl(Decl *Declared) override {
     llvm::SaveAndRestore Restore(InHostCode);
@@ -26,7 +26,7 @@ public:
   bool VisitNamedDecl(NamedDecl *Declared) override { return resolved(Declared->getLocation()); }
 
   bool VisitFunctionDecl(FunctionDecl *Declared) override {
-    if (Declared != asWritten(Declared))
+    if (!ListsFunctions || Declared != asWritten(Declared))
       return true;
     bool Defined = Declared->isThisDeclarationADefinition();
     U.index().Functions.push_back({linkId(U, Declared), Declared->getQualifiedNameAsString(),
@@ -102,14 +102,15 @@ private:
         Referred.insert({Target, Where, InHostCode}).second)
       U.index().References.push_back({U.expansion(Where), qualifiedName(Target), InHostCode});
     const FunctionDecl *Called = Target->getAsFunction();
-    if (Called && U.inProject(Called->getLocation()) && Seen.insert(Called).second)
+    if (Called && ListsFunctions && Seen.insert(Called).second &&
+        U.inProject(Called->getLocation()))
       U.index().CalledFunctions.insert(linkId(U, Called));
     return resolved(Target->getIdentifier() ? U.beforeToolkitMacros(Target->getName(), Where).second
                                             : Where);
   }
 
   Unit &U;
-  bool InHostCode = true;
+  bool ListsFunctions, InHostCode = true;
   llvm::DenseSet<const FunctionDecl *> Seen;
   /// The instances of a template repeat its references.
   llvm::DenseSet<std::tuple<const Decl *, SourceLocation, unsigned>> Referred;
@@ -117,8 +118,8 @@ private:
 
 } // namespace
 
-ResolvedNames indexUses(Unit &U) {
-  UseVisitor Visitor(U);
+ResolvedNames indexUses(Unit &U, bool WithFunctions) {
+  UseVisitor Visitor(U, WithFunctions);
   U.traverse(Visitor);
   return std::move(Visitor.Uses);
 }

@@ -12,7 +12,7 @@ struct ResolvedNames {
 };
 
 /// Adds functions, calls and references to device symbols to the unit's index.
-ResolvedNames indexUses(Unit &U);
+ResolvedNames indexUses(Unit &U, bool WithFunctions);
 
 /// The template's own declaration for an instance, else the function itself.
 const clang::FunctionDecl *asWritten(const clang::FunctionDecl *Function);

@@ -198,7 +198,7 @@ SourceLocation Unit::locationOf(const Span &Where) const {
   return {};
 }
 
-void Unit::indexAST(ASTContext &Parsed) {
+void Unit::indexAST(ASTContext &Parsed, bool IsForRules) {
   TimedStep Timing("index");
   Context = &Parsed;
   // Loading the precompiled prelude's declarations would cost more than the parse did.
@@ -206,9 +206,11 @@ void Unit::indexAST(ASTContext &Parsed) {
     if (!Declared->isImplicit() && inProject(Declared->getLocation()))
       TopLevel.push_back(Declared);
   Parsed.setTraversalScope(TopLevel);
-  Code = listCode(*this);
-  SymbolDecls = indexDeviceSymbols(*this);
-  ResolvedNames Uses = indexUses(*this);
+  if (IsForRules) {
+    Code = listCode(*this);
+    SymbolDecls = indexDeviceSymbols(*this);
+  }
+  ResolvedNames Uses = indexUses(*this, /*WithFunctions=*/IsForRules);
   for (const auto &[Where, Name, Follows] : Identifiers) {
     if (Pasted->behind(Where) && nameSpan(Where).valid())
       Index.PastedNames[Name.str()].insert(nameSpan(Where));

@@ -23,8 +23,9 @@ public:
   Unit(const Unit &) = delete;
   Unit &operator=(const Unit &) = delete;
 
-  /// Builds the shared part of the index, once the AST is complete.
-  void indexAST(clang::ASTContext &Parsed);
+  /// Builds the shared part of the index, once the AST is complete. Unless it is for rules, that is
+  /// only what confirms a fix: errors, references and lost names.
+  void indexAST(clang::ASTContext &Parsed, bool IsForRules);
 
   clang::ASTContext &context() const { return *Context; }
   clang::Preprocessor &preprocessor() const { return PP; }

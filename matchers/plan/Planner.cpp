@@ -136,7 +136,9 @@ std::vector<Span> Planner::definitionsOf(StringRef Identifier) const {
   std::vector<Span> &Definitions = Known->second;
   if (!IsNew)
     return Definitions;
-  Definitions = P.spellingsOf(Identifier);
+  Definitions = P.spellingsOf(Identifier, [](const RawToken &Before, const RawToken &After) {
+    return After.is(clang::tok::l_paren) || Before.Text == "define";
+  });
   std::erase_if(Definitions, [&](const Span &Where) {
     const SourceFile &File = P.file(Where.File);
     std::optional<WrittenCall> Parameters = callAt(File, Where);

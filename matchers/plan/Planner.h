@@ -41,6 +41,14 @@ public:
   /// The parses that read a file.
   const std::vector<ParseId> &readersOf(const std::string &File);
 
+  /// What several rules would each work out. It is made from the planner when first asked for.
+  template <class State> State &shared() {
+    std::shared_ptr<void> &Kept = Shared[llvm::getTypeName<State>()];
+    if (!Kept)
+      Kept = std::make_shared<State>(*this);
+    return *static_cast<State *>(Kept.get());
+  }
+
   void needWholeProject() { Wanted.WholeProject = true; }
   void needReaders(const std::string &File) { Wanted.Read.insert(File); }
   void needToolkitHeader(std::string Name) { Wanted.ToolkitHeaders.insert(std::move(Name)); }
@@ -103,6 +111,7 @@ private:
   mutable llvm::StringMap<std::vector<Span>> KnownDefinitions;
   std::map<std::string, std::string> NamesByKey;
   llvm::StringSet<> GivenNames;
+  std::map<llvm::StringRef, std::shared_ptr<void>> Shared;
   Requests Wanted;
   std::vector<Finding> Findings;
   std::set<std::pair<std::string, std::string>> Notes;

@@ -69,12 +69,12 @@ Tokens Program::tokens(const Span &Where) const {
   return file(Where.File).tokensIn(Where.Begin, Where.End);
 }
 
-std::vector<Span> Program::spellingsOf(StringRef Identifier) const {
+std::vector<Span> Program::spellingsOf(StringRef Identifier, NeighbourTest Fits) const {
   if (Asked)
     Asked->Identifiers.insert(Identifier.str());
   std::vector<Span> Found;
   for (const SourceFile *File : Words.filesWith(Identifier, Files))
-    append_range(Found, File->spellingsOf(Identifier));
+    append_range(Found, File->spellingsOf(Identifier, Fits));
   return Found;
 }
 

@@ -120,7 +120,7 @@ struct Program {
 
   llvm::StringRef text(const Span &Where) const;
   Tokens tokens(const Span &Where) const;
-  std::vector<Span> spellingsOf(llvm::StringRef Identifier) const;
+  std::vector<Span> spellingsOf(llvm::StringRef Identifier, NeighbourTest Fits = nullptr) const;
   std::vector<std::string> conditionsAt(const Place &Where) const;
   /// Whether a parse has errors that another of the same unit lacks: no build takes its branches.
   bool isWorse(ParseId Id, ParseId Other) const;

@@ -222,7 +222,7 @@ Tokens SourceFile::tokensIn(unsigned Begin, unsigned End) const {
           std::ranges::lower_bound(All, std::max(Begin, End), {}, &RawToken::Begin)};
 }
 
-std::vector<Span> SourceFile::spellingsOf(StringRef Identifier) const {
+std::vector<Span> SourceFile::spellingsOf(StringRef Identifier, NeighbourTest Fits) const {
   std::vector<Span> Found;
   uint32_t Hash = djbHash(Identifier);
   if (!std::ranges::binary_search(WordHashes, Hash))
@@ -233,9 +233,13 @@ std::vector<Span> SourceFile::spellingsOf(StringRef Identifier) const {
         CachedWords.emplace_back(djbHash(Token.Text), Index);
     std::ranges::sort(CachedWords);
   }
+  Tokens All = tokens();
+  auto TokenAt = [&](unsigned Index) { return Index < All.size() ? All[Index] : RawToken(); };
   for (auto Word = lower_bound(CachedWords, std::pair(Hash, 0U));
        Word != CachedWords.end() && Word->first == Hash; ++Word)
-    if (const RawToken &Token = tokens()[Word->second]; Token.Text == Identifier)
+    if (const RawToken &Token = All[Word->second];
+        (!Fits || Fits(TokenAt(Word->second - 1), TokenAt(Word->second + 1))) &&
+        Token.Text == Identifier)
       Found.push_back({Path, Token.Begin, Token.end()});
   return Found;
 }

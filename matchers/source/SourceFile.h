@@ -25,6 +25,9 @@ struct Branch {
   std::optional<size_t> Parent, Previous;
 };
 
+/// Picks spellings by the tokens on either side, which are empty at the file's ends.
+using NeighbourTest = llvm::function_ref<bool(const RawToken &Before, const RawToken &After)>;
+
 /// A file's bytes, and what the lexer alone can tell about them in every `#if` branch at once.
 class SourceFile {
 public:
@@ -46,7 +49,7 @@ public:
 
   Tokens tokens() const;
   Tokens tokensIn(unsigned Begin, unsigned End) const;
-  std::vector<Span> spellingsOf(llvm::StringRef Identifier) const;
+  std::vector<Span> spellingsOf(llvm::StringRef Identifier, NeighbourTest Fits = nullptr) const;
   const MacroDefinition *macroAround(unsigned Offset) const;
   /// Whether the offset is in a directive, and not in the body of a macro.
   bool inDirective(unsigned Offset) const;

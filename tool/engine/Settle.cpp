@@ -6,6 +6,7 @@
 
 #include "llvm/ADT/SetOperations.h"
 #include "llvm/ADT/SetVector.h"
+#include "llvm/Support/Path.h"
 
 using namespace llvm;
 
@@ -111,11 +112,33 @@ void leaveUnkept(std::vector<Finding> &Findings, const Settled &Later) {
       Found.leave(Why->second);
 }
 
+/// Whether a parse skipped all that is replaced, and no directive can have come or gone.
+bool skippedAll(const Program &P, const UnitIndex &Index, const Changes &Made) {
+  return all_of(Made, [&](const auto &Changed) {
+    const auto &[Path, Replaced] = Changed;
+    if (!Index.Files.contains(Path))
+      return P.has(Path) || none_of(Index.MissingHeaders, [&](StringRef Header) {
+               return sys::path::filename(Header) == sys::path::filename(Path);
+             });
+    const SourceFile &File = P.file(Path);
+    return all_of(Replaced, [&](const clang::tooling::Replacement &Next) {
+      unsigned Begin = Next.getOffset(), End = Begin + Next.getLength();
+      return !File.text().slice(Begin, End).contains('#') &&
+             !Next.getReplacementText().contains('#') && !File.inDirective(Begin) &&
+             !Index.covers({Path, Begin}) && !Index.covers({Path, End + 1});
+    });
+  });
+}
+
 /// The program with these fixes, parsed without the rules. Nothing unless that confirms them all.
 Expected<std::optional<Program>> confirmedResult(Analyser &Analysing, const Program &Before,
                                                  const Changes &Made,
                                                  ArrayRef<const Fix *> Chosen) {
   Program Next = withChanges(Before, Made);
+  for (auto [Old, New] : zip_equal(Before.Parses, Next.Parses))
+    if (!New.Index && Old.Command.Flags == New.Command.Flags &&
+        skippedAll(Before, *Old.Index, Made))
+      New.Index = Old.Index;
   if (Error Stuck = Analysing.parseWithoutRules(Next))
     return Stuck;
   // A rule may explain a new error.

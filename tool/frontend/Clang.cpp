@@ -88,7 +88,7 @@ private:
     getCompilerInstance().getDiagnostics().setFatalsAsError(true);
     ASTFrontendAction::ExecuteAction();
     liftCpuLimit();
-    Parsed->indexAST(getCompilerInstance().getASTContext());
+    Parsed->indexAST(getCompilerInstance().getASTContext(), !How.Rules.empty());
     Hoisting->checkAST();
     Finder(*Parsed).run(How.Rules);
     Finished = true;

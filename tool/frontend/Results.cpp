@@ -43,7 +43,7 @@ Results::Results(const Program &Project, FileView &Disk, const Cache &Kept, Prel
   for (const auto &[Path, File] : P.Files)
     if (File->hasSwitch())
       Switched.emplace_back(Path);
-  Shared = hashOf(P.Root, Collectors, Depth, P.Replacements, Switched,
+  Shared = hashOf(P.Root, Rules.empty(), Collectors, Depth, P.Replacements, Switched,
                   to_vector_of<StringRef>(make_first_range(P.OtherFiles)));
 }
 

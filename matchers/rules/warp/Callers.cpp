@@ -1,10 +1,45 @@
 #include "matchers/rules/warp/Callers.h"
 
+#include "matchers/rules/warp/OffBranches.h"
 #include "matchers/rules/warp/Votes.h"
 
 using namespace llvm;
 
 namespace cuda_migrate {
+namespace {
+
+/// What all parses know of the device functions, whichever sites are wanted.
+struct JoinedFacts {
+  explicit JoinedFacts(Planner &Plan) {
+    for (const Parse &Done : Plan.program().Parses) {
+      SitesIn.push_back(Done.Index->Facts.all<WarpSite>());
+      CalledIn.emplace_back();
+      for (const WarpFunction &Next : Done.Index->Facts.all<WarpFunction>())
+        add(Next);
+    }
+  }
+
+  void add(const WarpFunction &Next) {
+    WarpFunction &Known = Functions.try_emplace(Next.Id, Next).first->second;
+    Known.Declarations.insert(Next.Declarations.begin(), Next.Declarations.end());
+    Known.CanTakeMask &= Next.CanTakeMask;
+    Known.IsCalledUnseen |= Next.IsCalledUnseen;
+    Known.Definitions.insert(Next.Definitions.begin(), Next.Definitions.end());
+    Known.Guarded.insert(Next.Guarded.begin(), Next.Guarded.end());
+    if (Known.Assumption.empty())
+      Known.Assumption = Next.Assumption;
+    if (Next.IsCalled)
+      CalledIn.back().insert(Next.Id), CalledSomewhere.insert(Next.Id);
+  }
+
+  std::map<std::string, WarpFunction> Functions;
+  std::set<std::string> CalledSomewhere;
+  /// By the parse.
+  std::vector<std::set<std::string>> CalledIn;
+  std::vector<std::vector<WarpSite>> SitesIn;
+};
+
+} // namespace
 
 const Span &placeInFunction(const WarpSite &Next) {
   return Next.Macros.empty() ? Next.Where : Next.Macros.back();
@@ -32,27 +67,12 @@ bool Callers::isKnown(const WarpSite &Next) const {
 }
 
 void Callers::gather(function_ref<bool(const WarpSite &)> IsWanted) {
-  std::set<std::string> CalledSomewhere;
-
-  std::vector<std::set<std::string>> CalledIn(P.Parses.size());
-  for (ParseId Id : P.parseIds())
-    for (const WarpFunction &Next : P.index(Id).Facts.all<WarpFunction>()) {
-      WarpFunction &Known = Functions.try_emplace(Next.Id, Next).first->second;
-      Known.Declarations.insert(Next.Declarations.begin(), Next.Declarations.end());
-      Known.CanTakeMask &= Next.CanTakeMask;
-      Known.IsCalledUnseen |= Next.IsCalledUnseen;
-      Known.Definitions.insert(Next.Definitions.begin(), Next.Definitions.end());
-      Known.Guarded.insert(Next.Guarded.begin(), Next.Guarded.end());
-      if (Known.Assumption.empty())
-        Known.Assumption = Next.Assumption;
-      if (Next.IsCalled)
-        CalledIn[Id].insert(Next.Id), CalledSomewhere.insert(Next.Id);
-    }
-
+  const auto &[AllFunctions, CalledSomewhere, CalledIn, SitesIn] = Plan.shared<JoinedFacts>();
+  Functions = AllFunctions;
   std::map<std::tuple<Span, std::vector<Span>, std::string, std::set<std::string>>, WarpSite>
       Merged;
   for (ParseId Id : P.parseIds())
-    for (const WarpSite &Next : P.index(Id).Facts.all<WarpSite>()) {
+    for (const WarpSite &Next : SitesIn[Id]) {
       bool IsCall = Next.What == WarpSite::Call;
       if ((!IsCall && !IsWanted(Next)) ||
           (Next.Where.valid() && !Plan.isOurs(Next.Where, Pass::Device)))
@@ -105,83 +125,6 @@ void Callers::findReached() {
         Reached.insert(Next.Callees.begin(), Next.Callees.end());
 }
 
-/// The text of each macro of this name, and of each function that gives a value.
-ArrayRef<Span> Callers::bodiesOf(StringRef Name) {
-  auto [Known, IsNew] = Bodies.try_emplace(Name.str());
-  if (IsNew && !isKeyword(Name))
-    for (const Span &Defined : Plan.definitionsOf(Name)) {
-      const SourceFile &File = P.file(Defined.File);
-      if (tokenBefore(File, Defined).Text == "define") {
-        const auto Macro = find_if(File.macros(), [&](const MacroDefinition &Next) {
-          return Next.Body.valid() && Next.Whole.contains(Defined);
-        });
-        if (Macro != File.macros().end())
-          Known->second.push_back(Macro->Body);
-      } else if (auto Parameters = callAt(File, Defined); Parameters) {
-        Tokens Rest = File.tokensIn(Parameters->Close.End, UINT_MAX);
-        Tokens Body = Rest.take_front(closingBracket(Rest).value_or(0) + 1);
-        if (tokenBefore(File, Defined).Text != "void" &&
-            any_of(Body, [](const RawToken &Token) { return Token.Text == "return"; }))
-          Known->second.push_back(spanOf(File, Body));
-      }
-    }
-  return Known->second;
-}
-
-/// A branch of an `#if` that is off may part the lanes: in the function, or in a macro or a
-/// function that it uses.
-void Callers::askForBranches(WarpFunction &Function) {
-  SetVector<StringRef> Names;
-  auto Ask = [&](const SourceFile &File, const RawToken &Token) {
-    Span Where = spanOf(File, Token);
-    const std::vector<ParseId> &Readers = Plan.readersOf(File.path());
-    if (Readers.empty() || File.inDirective(Token.Begin) ||
-        any_of(Readers, [&](ParseId Id) { return P.index(Id).covers(Where); }))
-      return;
-    if (Assumptions Needed; !Plan.isOurs(Where, Pass::Device) ||
-                            !File.assumeReached(Token.Begin, Needed) || forcesConstant(Needed))
-      return;
-    Plan.needParsedAsCuda(Where);
-    Function.Assumption = "the code at " + P.displayPlace(Where) +
-                          ", which was not parsed, does not make the threads of a warp diverge";
-  };
-  auto Read = [&](const Span &Text, bool IsOwn, bool HasOthers) {
-    const SourceFile &File = P.file(Text.File);
-    const MacroDefinition *Macro = File.macroAround(Text.Begin);
-    for (const RawToken &Token : P.tokens(Text)) {
-      bool Branches = is_contained({"if", "else", "for", "while", "switch", "break", "continue",
-                                    "goto", "return", "?", "&&", "||"},
-                                   Token.Text);
-      bool IsValue = Macro && Token.isIdentifier() && !isKeyword(Token.Text) &&
-                     !is_contained(Macro->Parameters, Token.Text) &&
-                     (Names.contains(Token.Text) || !bodiesOf(Token.Text).empty());
-      // `Divergence` distrusts a branch inside a function that is called.
-      bool IsWholeFunction = HasOthers && !Macro && Token.Begin == Text.Begin;
-      if (((IsOwn || Macro) && (Branches || Token.Text == "threadIdx")) || IsValue ||
-          IsWholeFunction)
-        Ask(File, Token);
-    }
-    for (const RawToken &Token : P.tokens(Text))
-      if (Token.isIdentifier())
-        Names.insert(Token.Text);
-  };
-  for (const Span &Definition : Function.Definitions)
-    if (Definition.valid())
-      Read(Definition, /*IsOwn=*/true, /*HasOthers=*/false);
-  // The list grows by the names in each body.
-  DenseSet<ParseId> Readers;
-  for (const Span &Definition : Function.Definitions)
-    Readers.insert_range(Plan.readersOf(Definition.File));
-  auto IsInReach = [&](const Span &Body) {
-    return any_of(Plan.readersOf(Body.File), [&](ParseId Id) { return Readers.contains(Id); });
-  };
-  for (size_t Done = 0; Done < Names.size();) {
-    auto Found = to_vector(make_filter_range(bodiesOf(Names[Done++]), IsInReach));
-    for (const Span &Body : Found)
-      Read(Body, /*IsOwn=*/false, /*HasOthers=*/Found.size() > 1);
-  }
-}
-
 void Callers::findNeeds() {
   auto CallsNeedy = [&](const WarpSite &Next) {
     return any_of(Next.Callees, [&](const std::string &Id) { return Needy.contains(Id); });
@@ -205,7 +148,9 @@ void Callers::findNeeds() {
         Retried.insert(Next.Function);
   for (const std::string &Id : Needy) {
     WarpFunction &Function = Functions[Id];
-    askForBranches(Function);
+    if (const std::optional<Span> &Unparsed = Plan.shared<OffBranches>().askFor(Function))
+      Function.Assumption = "the code at " + P.displayPlace(*Unparsed) +
+                            ", which was not parsed, does not make the threads of a warp diverge";
     for (const Span &Use : Plan.ownSpellings(Function.Name, Pass::Device))
       if (callAt(P.file(Use.File), Use) || tokenAfter(P.file(Use.File), Use).is(clang::tok::less))
         Plan.needParsedAsCuda(Use);

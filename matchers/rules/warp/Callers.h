@@ -31,8 +31,6 @@ private:
 
   void findReached();
   void findNeeds();
-  llvm::ArrayRef<Span> bodiesOf(llvm::StringRef Name);
-  void askForBranches(WarpFunction &Function);
   void passOnAssumptions();
 
   Planner &Plan;
@@ -42,7 +40,6 @@ private:
   /// Functions that hold or reach a site; that only some lanes call; that cannot be told which.
   std::set<std::string> Needy, Partial, Closed;
   std::set<std::string> Reached;
-  std::map<std::string, std::vector<Span>> Bodies;
 };
 
 /// Where the site's function has it: for one in a macro, the outermost use.
