@@ -73,7 +73,7 @@ public:
     Approvals Answers(askAbout, Given.UnsafeFixes);
     FixChoice Choice{.AllowUnsafe = Given.UnsafeFixes || Given.Interactive,
                      .Review = Given.Interactive ? &Answers : nullptr,
-                     .OnlyToConfirm = !needsSettledText()};
+                     .OnlyToConfirm = !needsSettledText() && !Tools->parsesPlainly()};
     if (Error Stuck = settle(Tools->analyser(), Done.Result, Choice).moveInto(Done))
       return Stuck;
     Answers.close();

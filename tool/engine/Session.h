@@ -16,6 +16,7 @@ public:
   Session(const Options &Given, const Scope &Wanted, Toolchain Found, UnitSettings ForUnits);
 
   Analyser &analyser() { return Analysing; }
+  bool parsesPlainly() const { return Tools.parsesPlainly(); }
   LibraryDepth &libraryDepth() { return Frontend.Depth; }
   /// Looks for errors in a settled program. See `Judge::judge`.
   llvm::Expected<Verdict> judge(const Options &Given, const Scope &Wanted, Settled &Done,

@@ -128,7 +128,8 @@ Expected<std::vector<Parse *>> Parser::run(Program &P, FileView &View, Results &
       Refuse(Task, Files);
     return !Files.empty();
   };
-  Named.Edition = [&] { return Remembered.size(); };
+  if (!Tools.parsesPlainly())
+    Named.Edition = [&] { return Remembered.size(); };
   size_t Written = 0;
   auto Take = [&](size_t Task, Expected<std::string> Result) {
     Parse &Ended = *Pending[Task];
