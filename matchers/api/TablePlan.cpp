@@ -76,6 +76,14 @@ private:
     return *OpensCuda;
   }
 
+  bool mayBeNamespaceAlias(StringRef Name) {
+    auto IsAlias = [](const RawToken &Before, const RawToken &After) {
+      return Before.Text == "namespace" && After.is(tok::equal);
+    };
+    auto [Known, IsNew] = Aliases.try_emplace(Name);
+    return IsNew ? Known->second = !P.spellingsOf(Name, IsAlias).empty() : Known->second;
+  }
+
   /// Whether the tokens leave room for this spelling to be one of the rows' names.
   bool mayBeUse(Rows Its, const Span &Where) {
     const SourceFile &File = P.file(Where.File);
@@ -99,10 +107,7 @@ private:
                   [&](const ApiChange *Row) {
                     return MayLackScope ? Row->Name.ends_with(Written) : Row->Name == Written;
                   }) ||
-           any_of(File.spellingsOf(Outermost), [&](const Span &Alias) {
-             return tokenBefore(File, Alias).Text == "namespace" &&
-                    tokenAfter(File, Alias).is(tok::equal);
-           });
+           mayBeNamespaceAlias(Outermost);
   }
 
   /// A plain call of a function that only CUDA has is not worth turning its branch on.
@@ -332,6 +337,7 @@ private:
   BundledLibraries Bundled;
   StringMap<bool> OldCopies;
   std::optional<bool> OpensCuda;
+  StringMap<bool> Aliases;
   /// Those that the project declares too, in any scope.
   StringSet<> OwnIdentifiers;
   std::map<Span, std::vector<std::pair<ParseId, ApiUse>>> Readings;

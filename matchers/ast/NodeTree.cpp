@@ -2,6 +2,7 @@
 
 #include "clang/AST/ASTContext.h"
 #include "clang/AST/DynamicRecursiveASTVisitor.h"
+#include "clang/AST/Expr.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace clang;
@@ -49,6 +50,16 @@ private:
     add(&Tree.Types.emplace_back(Node), Entry::Type, Node.getTypeLocClass());
     llvm::SaveAndRestore Inside(Current.IsDirect, false);
     return DynamicRecursiveASTVisitor::TraverseTypeLoc(Node, TraverseQualifier);
+  }
+
+  /// Only the semantic form has the elements' conversions, so it gives their parents.
+  bool TraverseInitListExpr(InitListExpr *List) override {
+    InitListExpr *Semantic = List->isSemanticForm() ? List : List->getSemanticForm();
+    for (InitListExpr *Form : {Semantic, Semantic == List ? List->getSyntacticForm() : List})
+      if (Form)
+        for (Stmt *Element : Form->children())
+          TraverseStmt(Element);
+    return true;
   }
 
   bool TraverseAttr(Attr *Node) override {

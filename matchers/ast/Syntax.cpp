@@ -36,6 +36,28 @@ bool mayTakeReference(const Unit &U, const Stmt *User, const Expr *Argument) {
   return Callee->containsErrors() || isa<MemberExpr>(Callee);
 }
 
+/// Whether the parent stands for the same object as this part of it, or for a member of that.
+bool designatesSameObject(const Stmt *Parent, const Expr *Part) {
+  if (const auto *Choice = dyn_cast<ConditionalOperator>(Parent))
+    return Choice->getCond() != Part;
+  if (const auto *Binary = dyn_cast<BinaryOperator>(Parent))
+    return Binary->isCommaOp() ? Binary->getRHS() == Part
+                               : Binary->getOpcode() == BO_PtrMemD && Binary->getLHS() == Part;
+  if (const auto *Cast = dyn_cast<ExplicitCastExpr>(Parent))
+    return Cast->isGLValue();
+  return isa<ParenExpr, MemberExpr, FullExpr>(Parent);
+}
+
+/// Whether an operand that it takes with no conversion is bound to a reference.
+bool bindsItsOperands(const Stmt *Parent) {
+  if (!isa<CallExpr, CXXConstructExpr, InitListExpr, CXXParenListInitExpr>(Parent))
+    return isa<AsmStmt, ReturnStmt>(Parent);
+  const auto *Whole = cast<Expr>(Parent);
+  // A list that initialises nothing yet has the type void.
+  return !Whole->isInstantiationDependent() &&
+         !(isa<InitListExpr>(Whole) && Whole->getType()->isVoidType());
+}
+
 } // namespace
 
 const Expr *bare(const Expr *Node) {
@@ -200,22 +222,24 @@ Span statementSpan(const Unit &U, const Stmt *Statement) {
 
 bool mayWrite(const Unit &U, const Expr *Use) {
   const Stmt *Parent = parentOf(U, Use);
-  if (const auto *Conversion = dyn_cast_if_present<ImplicitCastExpr>(Parent))
+  if (!Parent)
+    return false;
+  if (const auto *Conversion = dyn_cast<ImplicitCastExpr>(Parent))
     return Conversion->getCastKind() != CK_LValueToRValue &&
            !Conversion->getType().isConstQualified();
-  if (isa_and_present<ParenExpr, MemberExpr>(Parent))
+  if (designatesSameObject(Parent, Use))
     return mayWrite(U, cast<Expr>(Parent));
   // Around an error, and in a template, there are no conversions to go by.
-  if (const auto *Binary = dyn_cast_if_present<BinaryOperator>(Parent))
+  if (const auto *Binary = dyn_cast<BinaryOperator>(Parent))
     return Binary->isAssignmentOp() && Binary->getLHS() == Use;
-  if (const auto *Unary = dyn_cast_if_present<UnaryOperator>(Parent))
+  if (const auto *Unary = dyn_cast<UnaryOperator>(Parent))
     return Unary->isIncrementDecrementOp() || Unary->getOpcode() == UO_AddrOf;
-  if (!Use->getType().isConstQualified() && mayTakeReference(U, Parent, Use))
+  if (!Use->getType().isConstQualified() &&
+      (isa<CallExpr, RecoveryExpr>(Parent) || Use->isGLValue()) &&
+      (bindsItsOperands(Parent) || mayTakeReference(U, Parent, Use)))
     return true;
-  const auto *Call = dyn_cast_if_present<CallExpr>(Parent);
-  return Call ? !Call->isInstantiationDependent() && !Use->getType().isConstQualified()
-              : isa_and_present<DeclStmt>(Parent) && receiverOf(U, Use) &&
-                    receiverOf(U, Use)->getType()->isReferenceType();
+  const ValueDecl *Receiver = receiverOf(U, Use);
+  return Receiver && Receiver->getType()->isReferenceType();
 }
 
 std::vector<const Stmt *> descendants(const Stmt *Node) {

@@ -55,6 +55,21 @@ bool hasOnlyPinnedTests(const Condition &Formula) {
                                        : all_of(Formula.Operands, hasOnlyPinnedTests);
 }
 
+bool isConstantOtherThan(StringRef Test, bool Value) {
+  return Test.contains(LabelMark) && Test.starts_with('0') == Value;
+}
+
+/// Whether only a change of a constant, as in `#if 0 && X`, gives the formula this value.
+bool needsOtherConstant(const Condition &Formula, bool Value) {
+  if (Formula.Op == Condition::Test)
+    return isConstantOtherThan(Formula.Text, Value);
+  if (Formula.Op == Condition::Not)
+    return needsOtherConstant(Formula.Operands[0], !Value);
+  auto PartNeeds = [&](const Condition &Part) { return needsOtherConstant(Part, Value); };
+  return (Formula.Op == Condition::All) == Value ? any_of(Formula.Operands, PartNeeds)
+                                                 : all_of(Formula.Operands, PartNeeds);
+}
+
 bool isParenthesised(Tokens Text) {
   return !Text.empty() && Text[0].is(tok::l_paren) && closingBracket(Text) == Text.size() - 1;
 }
@@ -126,10 +141,8 @@ bool compatible(const Assumptions &Left, const Assumptions &Right) {
 }
 
 bool forcesConstant(const Assumptions &Assumed) {
-  return any_of(Assumed, [](const auto &Entry) {
-    return StringRef(Entry.first).contains(LabelMark) &&
-           Entry.first.starts_with('0') == Entry.second;
-  });
+  return any_of(Assumed,
+                [](const auto &Entry) { return isConstantOtherThan(Entry.first, Entry.second); });
 }
 
 bool fitsToolkits(const Assumptions &Assumed, const VersionRange &Versions) {
@@ -184,14 +197,18 @@ bool Condition::assume(bool Value, Assumptions &Assumed) const {
     return Operands[0].assume(!Value, Assumed);
   if ((Op == All) == Value)
     return all_of(Operands, [&](const Condition &Part) { return Part.assume(Value, Assumed); });
-  for (const Condition &Part : Operands) {
-    Assumptions Attempt = Assumed;
-    if (!hasOnlyPinnedTests(Part) && Part.assume(Value, Attempt)) {
-      Assumed = Attempt;
-      return true;
-    }
-  }
-  return any_of(Operands, hasOnlyPinnedTests);
+  auto AssumeOne = [&](bool WithOtherConstant) {
+    for (const Condition &Part : Operands)
+      if (Assumptions Attempt = Assumed; !hasOnlyPinnedTests(Part) &&
+                                         needsOtherConstant(Part, Value) == WithOtherConstant &&
+                                         Part.assume(Value, Attempt)) {
+        Assumed = Attempt;
+        return true;
+      }
+    return false;
+  };
+  // A constant comes last, since code that needs another counts as dead.
+  return AssumeOne(false) || any_of(Operands, hasOnlyPinnedTests) || AssumeOne(true);
 }
 
 void Condition::impose(const Assumptions &Assumed, std::string &FileText) const {

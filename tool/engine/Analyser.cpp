@@ -90,9 +90,9 @@ Expected<Analysis> Analyser::analyse(Program &P, const std::function<bool()> &Is
     Shown.show(0, "");
     Planner Plan(P, Options);
     Plan.run(Frontend.rules());
-    if (Parses.grant(Plan.requests()))
-      continue;
     Analysis Result{Plan.takeFindings()};
+    if (Parses.grant(Plan.requests(), Result.Findings))
+      continue;
     Result.Unfiltered = Result.Findings;
     keepWanted(P, Result);
     for (const auto &[File, Note] : Plan.notes())

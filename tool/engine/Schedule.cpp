@@ -34,6 +34,20 @@ std::set<std::string> unbuiltLibrarySources(const Program &P) {
   return Unbuilt;
 }
 
+std::set<std::string> filesWithEditedDeadCode(const Program &P, ArrayRef<Finding> Findings) {
+  std::set<std::string> Files;
+  DenseSet<const Fix *> Seen;
+  for (const Finding &Found : Findings)
+    if (Found.Remedy && Seen.insert(Found.Remedy.get()).second)
+      for (const Edit &Change : Found.Remedy->Edits)
+        if (Assumptions Needed;
+            P.Files.contains(Change.Where.File) &&
+            P.file(Change.Where.File).assumeReached(Change.Where.Begin, Needed) &&
+            forcesConstant(Needed))
+          Files.insert(Change.Where.File);
+  return Files;
+}
+
 } // namespace
 
 Schedule::Schedule(Program &Project, const UnitSettings &Settings)
@@ -72,7 +86,7 @@ void Schedule::addCovered(const Scope &Wanted, bool WithHostUnits) {
       add(Unit.Command);
 }
 
-bool Schedule::grant(const Requests &Asked) {
+bool Schedule::grant(const Requests &Asked, ArrayRef<Finding> Findings) {
   size_t Before = P.Parses.size();
   std::map<std::string, std::vector<Span>> HostPoints;
   for (const Span &Point : Asked.Reached)
@@ -92,11 +106,11 @@ bool Schedule::grant(const Requests &Asked) {
   if (P.Parses.size() > Before)
     return true;
 
-  DeadPoints Taken;
+  DeadCode Dead{.Edited = filesWithEditedDeadCode(P, Findings)};
   for (const PlannedUnit &Unit : Catalog.units())
-    reach(Unit, Unit.Command.Lang == Language::Cuda ? Points : HostPoints, Taken);
+    reach(Unit, Unit.Command.Lang == Language::Cuda ? Points : HostPoints, Dead);
   for (const PlannedUnit &Unit : make_second_range(Orphans))
-    reach(Unit, Points, Taken);
+    reach(Unit, Points, Dead);
   for (auto [Id, Assumed] : Asked.Variations) {
     Assumed.insert(P.command(Id).Assumed.begin(), P.command(Id).Assumed.end());
     add(P.command(Id), Assumed);
@@ -107,7 +121,7 @@ bool Schedule::grant(const Requests &Asked) {
 }
 
 void Schedule::reach(const PlannedUnit &Unit,
-                     const std::map<std::string, std::vector<Span>> &Points, DeadPoints &Taken) {
+                     const std::map<std::string, std::vector<Span>> &Points, DeadCode &Dead) {
   const std::vector<ParseId> &Ids = parsesOf(Unit.Command);
   if (Ids.empty())
     return;
@@ -126,9 +140,9 @@ void Schedule::reach(const PlannedUnit &Unit,
       std::set<std::string> Visited;
       if (P.index(Ids[0]).covers(Point) || !P.file(File).assumeReached(Point.Begin, Needed))
         continue;
-      // No build compiles it, so one reading of a header's dead code serves all its includers.
-      bool IsDead = forcesConstant(Needed);
-      if (IsDead && Taken.contains({Point, Unit.Command.Lang}))
+      // No build compiles dead code, so one includer may clear it. An edit must suit them all.
+      bool NeedsOneReading = forcesConstant(Needed) && !Dead.Edited.contains(File);
+      if (NeedsOneReading && Dead.Taken.contains({Point, Unit.Command.Lang}))
         continue;
       bool IsCovered = any_of(Ids, [&](ParseId Id) { return P.index(Id).covers(Point); });
       if (!IsCovered &&
@@ -136,8 +150,8 @@ void Schedule::reach(const PlannedUnit &Unit,
             return std::ranges::includes(P.command(Id).Assumed, Needed);
           })))
         continue;
-      if (IsDead && (IsCovered || Ids.size() < MaxParsesOfOneUnit))
-        Taken.emplace(Point, Unit.Command.Lang);
+      if (NeedsOneReading && (IsCovered || Ids.size() < MaxParsesOfOneUnit))
+        Dead.Taken.emplace(Point, Unit.Command.Lang);
       if (IsCovered)
         continue;
       // One parse serves many branches, but `#if 0` often holds what would spoil it.

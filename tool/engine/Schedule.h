@@ -14,7 +14,7 @@ public:
   /// Adds each CUDA unit that reaches a file in scope, and if asked each C and C++ unit too.
   void addCovered(const Scope &Wanted, bool WithHostUnits);
   /// False if nothing new can be done for these requests.
-  bool grant(const Requests &Asked);
+  bool grant(const Requests &Asked, llvm::ArrayRef<Finding> Findings);
 
   llvm::ArrayRef<PlannedUnit> units() const { return Catalog.units(); }
   /// The covered sources that `addCovered` left out.
@@ -22,15 +22,20 @@ public:
 
 private:
   using UnitKey = std::pair<std::string, std::map<std::string, std::string>>;
-  /// Points under an `#if 0` that a unit of this language has parsed, or is about to.
-  using DeadPoints = std::set<std::pair<Span, Language>>;
+  /// What is under an `#if 0`.
+  struct DeadCode {
+    /// The files in which a fix edits some.
+    std::set<std::string> Edited;
+    /// Points that a unit of this language has parsed, or is about to.
+    std::set<std::pair<Span, Language>> Taken;
+  };
 
   std::vector<ParseId> &parsesOf(const UnitCommand &Command) {
     return ByUnit[{Command.File, Command.Choices}];
   }
   void add(UnitCommand Command, const Assumptions &Assumed = {});
   void reach(const PlannedUnit &Unit, const std::map<std::string, std::vector<Span>> &Points,
-             DeadPoints &Taken);
+             DeadCode &Dead);
   bool assumeIncluded(const PlannedUnit &Unit, const std::string &File, Assumptions &Assumed,
                       std::set<std::string> &Visited) const;
   void addOrphans(const std::map<std::string, std::vector<Span>> &Points);

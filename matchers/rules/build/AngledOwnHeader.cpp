@@ -81,6 +81,11 @@ private:
     if (Command.What == BuildCommand::CMakeTarget)
       return Text.inFilesWith({"INCLUDE_CURRENT_DIR", "_INCLUDE_DIRECTORIES"}).empty() &&
              !anyListMayFind(Line);
+    auto [Known, IsNew] = KnownRecipes.try_emplace(&Command);
+    return IsNew ? Known->second = isKnownRecipe(Command) : Known->second;
+  }
+
+  bool isKnownRecipe(const BuildCommand &Command) {
     const Statement *Written = Text.writtenAs(Command);
     if (Command.What != BuildCommand::Recipe || !Written ||
         !Text.inFilesWith({"CPATH", "_INCLUDE_PATH"}).empty())
@@ -129,6 +134,7 @@ private:
   BuildText Text;
   IncludeNames Names;
   std::map<std::string, Commands> BySource;
+  std::map<const BuildCommand *, bool> KnownRecipes;
 };
 
 const RuleRegistration AngledOwnHeaderRule({

@@ -248,6 +248,10 @@ void widen(const Unit &U, const VarDecl *Variable, StringRef Type,
       if (const ValueDecl *Copy = receiverOf(U, Value);
           Copy && Copy->getType()->getContainedAutoType())
         return Stuck("; '" + Copy->getName() + "' gets its type from it too");
+      if (const auto *List = dyn_cast_if_present<InitListExpr>(parentOf(U, Value));
+          List && isa_and_present<CXXStdInitializerListExpr>(userOf(U, List)))
+        return Stuck("; the list at " + U.program().displayPlace(U.expansion(Use.Name)) +
+                     " has its type too");
       if (!MayPointTo(Integer) && goesToUnknownCall(U, Value))
         return Stuck("; it is also passed to a call that could not be parsed, at " +
                      U.program().displayPlace(U.expansion(Use.Name)));

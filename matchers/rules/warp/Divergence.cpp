@@ -181,7 +181,8 @@ void Divergence::findChangedMemory(const FunctionDecl *Function) {
     else if (Unary && (Unary->isIncrementDecrementOp() || Unary->getOpcode() == UO_AddrOf) &&
              !variableOf(Unary->getSubExpr()))
       WrittenThrough.insert(memoryOf(Unary->getSubExpr()));
-    if (!isa<CallExpr, CXXConstructExpr, DeclStmt>(Node) && !(Binary && Binary->isAssignmentOp()))
+    if (!isa<CallExpr, CXXConstructExpr, DeclStmt, InitListExpr, LambdaExpr>(Node) &&
+        !(Binary && Binary->isAssignmentOp()))
       continue;
     // A pointer or a reference that is handed on may be written through under another name.
     for (const Stmt *Part : Node->children())
@@ -316,21 +317,19 @@ void Divergence::learn(const Stmt *Node) {
       if (isa<VarDecl>(Root->getDecl()) && cast<VarDecl>(Root->getDecl())->hasLocalStorage() &&
           !Varying.contains(Root->getDecl()) &&
           ((Binary && varies(Binary->getRHS())) || Root->refersToEnclosingVariableOrCapture() ||
-           (cast<Expr>(Node)->isLValue() &&
-            isa_and_present<CallExpr, DeclStmt, UnaryOperator>(parentOf(U, Node))) ||
+           (cast<Expr>(Node)->isLValue() && mayWrite(U, cast<Expr>(Node))) ||
            Around.size() > DepthOf.lookup(Root->getDecl())))
         mark(Root->getDecl());
     }
   } else if (const auto *Use = dyn_cast<DeclRefExpr>(Node)) {
     const VarDecl *Variable = variableOf(Use);
     if (Variable && Variable->hasLocalStorage() && !Varying.contains(Variable) &&
-        !Assigned.contains(Use) &&
-        (mayWrite(U, Use) || (isa_and_present<AsmStmt>(parentOf(U, Use)))))
+        !Assigned.contains(Use) && mayWrite(U, Use))
       mark(Variable);
-  } else if (const auto *Choice = dyn_cast<ConditionalOperator>(Node)) {
-    for (const Expr *Arm : {Choice->getTrueExpr(), Choice->getFalseExpr()})
-      if (Choice->isGLValue() && rootOf(Arm) && mayWrite(U, Choice))
-        mark(rootOf(Arm)->getDecl());
+  } else if (const auto *Lambda = dyn_cast<LambdaExpr>(Node)) {
+    for (const LambdaCapture &Capture : Lambda->captures())
+      if (Lambda->isInitCapture(&Capture))
+        mark(Capture.getCapturedVar());
   } else if (const auto *Declaration = dyn_cast<DeclStmt>(Node)) {
     for (const Decl *Declared : Declaration->decls()) {
       DepthOf[Declared] = Around.size();

@@ -133,7 +133,10 @@ Divergence::Jumps Divergence::visit(const Stmt *Node) {
   } else if (const auto *Range = dyn_cast<CXXForRangeStmt>(Node)) {
     mark(Range->getLoopVariable());
     All = visitLoop(Node, Range->getRangeInit(), Range->getBody(), nullptr);
-  } else if (!isa<LambdaExpr, PseudoObjectExpr>(Node)) {
+  } else if (const auto *Lambda = dyn_cast<LambdaExpr>(Node)) {
+    for (const Expr *Captured : Lambda->capture_inits())
+      visit(Captured);
+  } else if (!isa<PseudoObjectExpr>(Node)) {
     for (const Stmt *Part : Node->children())
       Add(visit(Part));
     // A lane that leaves a kernel has ended, and no mask waits for it.

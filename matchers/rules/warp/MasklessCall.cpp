@@ -302,7 +302,8 @@ void collectMasklessCalls(Unit &U, Divergence &Lanes) {
   for (StringRef Name : Intrinsics)
     for (const NameUse &Use : U.usesOf(Name)) {
       Uses[Use.Node] = &Use;
-      if (!mayRunOnDevice(U, Use.In))
+      // A member's default initialiser runs wherever its class is made.
+      if (Use.In ? !mayRunOnDevice(U, Use.In) : mayBeOwn(U, Use))
         U.explain(Use.Name);
     }
   auto IsSite = [&](const Stmt *Node) { return isa<GCCAsmStmt>(Node) || Uses.contains(Node); };
