@@ -119,6 +119,8 @@ def compare(folder: Path, cold_target: float) -> bool:
           f"unchanged: {unchanged.seconds:.2f} s, {theirs / unchanged.seconds:.0f} times cheaper")
     by_size = sorted((file for file in units if file.endswith(".cu") and (folder / file).exists()),
                      key=lambda file: (folder / file).stat().st_size)
+    if not by_size:
+        sys.exit(f"{GIVEN.folder}: no CUDA file was checked")
     if GIVEN.verdict:
         print(f"the verdict: {ours(folder, 'check', verdict=True).seconds:.1f} s more")
     with (folder / by_size[len(by_size) // 2]).open("a") as edited:
