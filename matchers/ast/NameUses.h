@@ -57,6 +57,7 @@ struct UnitCode {
   /// The instances of generic lambdas, which Clang's visitors pass over.
   std::vector<clang::FunctionDecl *> LambdaInstances;
   mutable llvm::DenseMap<const clang::Stmt *, std::vector<const clang::Stmt *>> NodesOfBody;
+  mutable std::optional<bool> CastsConstAway;
   /// What Recovery.h has worked out so far.
   mutable llvm::DenseMap<const clang::Decl *, bool> Understood;
   mutable std::optional<UnknownNames> Unknown;

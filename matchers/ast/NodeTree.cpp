@@ -59,7 +59,7 @@ private:
       if (Form)
         for (Stmt *Element : Form->children())
           TraverseStmt(Element);
-    return true;
+    return !Semantic || TraverseStmt(Semantic->getArrayFiller());
   }
 
   bool TraverseAttr(Attr *Node) override {

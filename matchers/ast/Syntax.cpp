@@ -12,52 +12,6 @@ bool isTransparent(const Stmt *Node) {
                          CXXBindTemporaryExpr>(Node);
 }
 
-/// Whether a call that did not resolve may bind a reference to one of its arguments.
-bool mayTakeReference(const Unit &U, const Stmt *User, const Expr *Argument) {
-  const auto *Call = dyn_cast_if_present<Expr>(User);
-  if (!isa_and_present<CallExpr, RecoveryExpr>(Call) || !Call->containsErrors() ||
-      *Call->child_begin() == Argument || !U.context().getLangOpts().CPlusPlus ||
-      absentHeaderBefore(U, Call->getBeginLoc()).empty())
-    return false;
-  auto TakesValues = [](const NamedDecl *Candidate) {
-    const FunctionDecl *Function = Candidate->getUnderlyingDecl()->getAsFunction();
-    return Function && llvm::none_of(Function->parameters(), [](const ParmVarDecl *Parameter) {
-             QualType Type = Parameter->getType();
-             return Parameter->isInvalidDecl() ||
-                    (Type->isReferenceType() && !Type->getPointeeType().isConstQualified());
-           });
-  };
-  const Expr *Callee = bare(cast<Expr>(*Call->child_begin()));
-  if (const auto *Overloads = dyn_cast<OverloadExpr>(Callee))
-    return !Overloads->getNumDecls() || !llvm::all_of(Overloads->decls(), TakesValues);
-  if (const auto *Named = dyn_cast<DeclRefExpr>(Callee))
-    return isa<FunctionDecl>(Named->getDecl()) ? !TakesValues(Named->getDecl())
-                                               : Named->getType()->isRecordType();
-  return Callee->containsErrors() || isa<MemberExpr>(Callee);
-}
-
-/// Whether the parent stands for the same object as this part of it, or for a member of that.
-bool designatesSameObject(const Stmt *Parent, const Expr *Part) {
-  if (const auto *Choice = dyn_cast<ConditionalOperator>(Parent))
-    return Choice->getCond() != Part;
-  if (const auto *Binary = dyn_cast<BinaryOperator>(Parent))
-    return Binary->isCommaOp() ? Binary->getRHS() == Part
-                               : Binary->getOpcode() == BO_PtrMemD && Binary->getLHS() == Part;
-  if (const auto *Cast = dyn_cast<ExplicitCastExpr>(Parent))
-    return Cast->isGLValue();
-  return isa<ParenExpr, MemberExpr, FullExpr>(Parent);
-}
-
-/// Whether an operand that it takes with no conversion is bound to a reference.
-bool bindsItsOperands(const Stmt *Parent) {
-  if (!isa<CallExpr, CXXConstructExpr, InitListExpr, CXXParenListInitExpr>(Parent))
-    return isa<AsmStmt, ReturnStmt>(Parent);
-  const auto *Whole = cast<Expr>(Parent);
-  // A list that initialises nothing yet has the type void.
-  return !Whole->isInstantiationDependent() &&
-         !(isa<InitListExpr>(Whole) && Whole->getType()->isVoidType());
-}
-
 } // namespace
 
 const Expr *bare(const Expr *Node) {
@@ -218,28 +172,6 @@ Span statementSpan(const Unit &U, const Stmt *Statement) {
       Next.is(tok::semi) && !Text.ends_with(";") && (!Text.ends_with("}") || isa<Expr>(Statement)))
     Where.End = Next.end();
   return Where;
-}
-
-bool mayWrite(const Unit &U, const Expr *Use) {
-  const Stmt *Parent = parentOf(U, Use);
-  if (!Parent)
-    return false;
-  if (const auto *Conversion = dyn_cast<ImplicitCastExpr>(Parent))
-    return Conversion->getCastKind() != CK_LValueToRValue &&
-           !Conversion->getType().isConstQualified();
-  if (designatesSameObject(Parent, Use))
-    return mayWrite(U, cast<Expr>(Parent));
-  // Around an error, and in a template, there are no conversions to go by.
-  if (const auto *Binary = dyn_cast<BinaryOperator>(Parent))
-    return Binary->isAssignmentOp() && Binary->getLHS() == Use;
-  if (const auto *Unary = dyn_cast<UnaryOperator>(Parent))
-    return Unary->isIncrementDecrementOp() || Unary->getOpcode() == UO_AddrOf;
-  if (!Use->getType().isConstQualified() &&
-      (isa<CallExpr, RecoveryExpr>(Parent) || Use->isGLValue()) &&
-      (bindsItsOperands(Parent) || mayTakeReference(U, Parent, Use)))
-    return true;
-  const ValueDecl *Receiver = receiverOf(U, Use);
-  return Receiver && Receiver->getType()->isReferenceType();
 }
 
 std::vector<const Stmt *> descendants(const Stmt *Node) {

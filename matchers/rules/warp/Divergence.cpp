@@ -78,7 +78,12 @@ const Decl *Divergence::outermostFunction(const Decl *Declared) {
   return isa<FunctionDecl>(Declared) ? Declared->getCanonicalDecl() : nullptr;
 }
 
-Divergence::Divergence(const Unit &Parsed) : U(Parsed) {
+Divergence::Divergence(const Unit &Parsed, ArrayRef<const FunctionDecl *> CalledImplicitly)
+    : U(Parsed) {
+  for (const FunctionDecl *Function : CalledImplicitly) {
+    Called.insert(Function);
+    Varying.insert_range(Function->parameters());
+  }
   llvm::DenseSet<const FunctionDecl *> Instantiated;
   for (const FunctionDecl *Function : U.code().Definitions)
     if (asWritten(Function) != Function && !Function->isInvalidDecl())

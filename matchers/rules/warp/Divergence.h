@@ -24,7 +24,8 @@ class Divergence {
 public:
   using Visitor = llvm::function_ref<void(const clang::Stmt *, llvm::ArrayRef<Fork>)>;
 
-  explicit Divergence(const Unit &Parsed);
+  /// Any lanes may call `CalledImplicitly`, with any arguments.
+  Divergence(const Unit &Parsed, llvm::ArrayRef<const clang::FunctionDecl *> CalledImplicitly);
 
   /// The device functions. A template is there only if none of its instances is.
   llvm::ArrayRef<const clang::FunctionDecl *> functions() const { return Functions; }

@@ -131,6 +131,7 @@ Divergence::Jumps Divergence::visit(const Stmt *Node) {
   } else if (const auto *Do = dyn_cast<DoStmt>(Node)) {
     All = visitLoop(Node, Do->getCond(), Do->getBody(), nullptr);
   } else if (const auto *Range = dyn_cast<CXXForRangeStmt>(Node)) {
+    visit(Range->getInit());
     mark(Range->getLoopVariable());
     All = visitLoop(Node, Range->getRangeInit(), Range->getBody(), nullptr);
   } else if (const auto *Lambda = dyn_cast<LambdaExpr>(Node)) {

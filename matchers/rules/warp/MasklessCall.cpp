@@ -1,4 +1,5 @@
 #include "matchers/plan/Spellings.h"
+#include "matchers/rules/warp/ImplicitCalls.h"
 #include "matchers/rules/warp/OwnShuffles.h"
 #include "matchers/rules/warp/lockstep/Lockstep.h"
 
@@ -129,6 +130,13 @@ bool mayBeOwn(const Unit &U, const NameUse &Use) {
   return Use.Object || llvm::any_of(candidatesOf(Use), [&](const NamedDecl *Declared) {
            return U.inProject(Declared->getLocation());
          });
+}
+
+/// For a call that is in no device function: it gets one of its own, which anything may call.
+void recordWithAnyLanes(Unit &U, SourceLocation Name) {
+  WarpFunction Anywhere{.Id = "implicit code", .CanTakeMask = false, .IsCalledUnseen = true};
+  U.record(Anywhere);
+  U.record(WarpSite{.Where = U.spelling(Name), .Function = Anywhere.Id});
 }
 
 void fixCall(Planner &Plan, const Span &Name, const Mask &Lanes) {
@@ -302,8 +310,9 @@ void collectMasklessCalls(Unit &U, Divergence &Lanes) {
   for (StringRef Name : Intrinsics)
     for (const NameUse &Use : U.usesOf(Name)) {
       Uses[Use.Node] = &Use;
-      // A member's default initialiser runs wherever its class is made.
-      if (Use.In ? !mayRunOnDevice(U, Use.In) : mayBeOwn(U, Use))
+      if (Use.Call && !mayBeOwn(U, Use) && runsImplicitly(U, Use.Call))
+        recordWithAnyLanes(U, Use.Name);
+      else if (Use.In ? !mayRunOnDevice(U, Use.In) : mayBeOwn(U, Use))
         U.explain(Use.Name);
     }
   auto IsSite = [&](const Stmt *Node) { return isa<GCCAsmStmt>(Node) || Uses.contains(Node); };

@@ -1,6 +1,7 @@
 #include "matchers/rules/warp/Sites.h"
 
 #include "matchers/ast/Indexer.h"
+#include "matchers/rules/warp/ImplicitCalls.h"
 #include "matchers/rules/warp/lockstep/Exchanges.h"
 
 using namespace clang;
@@ -309,9 +310,17 @@ void collectWarpCode(Unit &U) {
                                       lockstep::mayBeGivenShared(Function) ||
                                       llvm::any_of(nodesOf(U, Function), MayNeedMask));
   };
+  if (!U.context().getLangOpts().CUDA && !hasMasklessCalls(U))
+    return;
+  std::vector<const FunctionDecl *> CalledImplicitly = implicitCallees(U);
+  for (const FunctionDecl *Callee : CalledImplicitly) {
+    WarpFunction Described = describe(U, Callee, /*IsCalled=*/true);
+    Described.IsCalledUnseen = true;
+    U.record(Described);
+  }
   if (!hasMasklessCalls(U) && llvm::none_of(U.code().Definitions, Matters))
     return;
-  Divergence Lanes(U);
+  Divergence Lanes(U, CalledImplicitly);
   recordCalls(U, Lanes, Code);
   collectMasklessCalls(U, Lanes);
   if (!U.HasDeadCode)
