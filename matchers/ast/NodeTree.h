@@ -18,6 +18,13 @@ public:
 
   Position size() const { return Nodes.size(); }
   clang::DynTypedNode operator[](Position At) const;
+  /// Parents first.
+  auto statements() const {
+    return llvm::map_range(
+        llvm::make_filter_range(Nodes,
+                                [](const Entry &Next) { return Next.What == Entry::Statement; }),
+        [](const Entry &Next) { return static_cast<const clang::Stmt *>(Next.Node); });
+  }
   /// A small number that only nodes of one class share. It is known without a look at the node.
   unsigned classAt(Position At) const { return Nodes[At].Class; }
 

@@ -98,12 +98,11 @@ bool castsConstAway(const Unit &U) {
   // The search asks what is written, which must not start it again.
   Known = false;
   bool OpensReference = false, OpensPointer = false, HasPointer = false;
-  for (NodeTree::Position At : llvm::seq(U.tree().size()))
-    if (const auto *Node = U.tree()[At].get<Stmt>()) {
-      if (const auto *Cast = dyn_cast<ExplicitCastExpr>(Node); Cast && opensForWriting(U, Cast))
-        (Cast->isGLValue() ? OpensReference : OpensPointer) = true;
-      HasPointer = HasPointer || pointsIntoBound(U, Node);
-    }
+  for (const Stmt *Node : U.tree().statements()) {
+    if (const auto *Cast = dyn_cast<ExplicitCastExpr>(Node); Cast && opensForWriting(U, Cast))
+      (Cast->isGLValue() ? OpensReference : OpensPointer) = true;
+    HasPointer = HasPointer || pointsIntoBound(U, Node);
+  }
   Known = OpensReference || (OpensPointer && HasPointer);
   return *Known;
 }

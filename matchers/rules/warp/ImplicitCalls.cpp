@@ -58,13 +58,12 @@ bool runsImplicitly(const Unit &U, const Stmt *Node) {
 
 std::vector<const FunctionDecl *> implicitCallees(const Unit &U) {
   llvm::SetVector<const FunctionDecl *, std::vector<const FunctionDecl *>> Found;
-  for (NodeTree::Position At : llvm::seq(U.tree().size()))
-    if (const auto *Node = U.tree()[At].get<Stmt>()) {
-      const FunctionDecl *Named = calledBy(Node), *Callee = Named ? Named : unnamedCalleeOf(Node);
-      if (runsOnDevice(Callee) && !Callee->hasAttr<CUDAGlobalAttr>() &&
-          U.inProject(Callee->getLocation()) && (!Named || runsImplicitly(U, Node)))
-        Found.insert(Callee->getDefinition() ? Callee->getDefinition() : Callee);
-    }
+  for (const Stmt *Node : U.tree().statements()) {
+    const FunctionDecl *Named = calledBy(Node), *Callee = Named ? Named : unnamedCalleeOf(Node);
+    if (runsOnDevice(Callee) && !Callee->hasAttr<CUDAGlobalAttr>() &&
+        U.inProject(Callee->getLocation()) && (!Named || runsImplicitly(U, Node)))
+      Found.insert(Callee->getDefinition() ? Callee->getDefinition() : Callee);
+  }
   return Found.takeVector();
 }
 
