@@ -56,15 +56,11 @@ bool bindsItsOperands(const Stmt *Parent) {
          !(isa<InitListExpr>(Whole) && Whole->getType()->isVoidType());
 }
 
-/// What a cast's operand or result refers to. Null for a value that is no pointer.
-QualType referredBy(const Expr *Value) {
-  return Value->isGLValue() || Value->getType().isNull() ? Value->getType()
-                                                         : Value->getType()->getPointeeType();
-}
-
 /// Whether the cast takes `const` away, and its result is not just read.
 bool opensForWriting(const Unit &U, const ExplicitCastExpr *Cast) {
-  QualType From = referredBy(Cast->getSubExpr()), To = referredBy(Cast);
+  QualType From = Cast->getSubExprAsWritten()->getType(), To = Cast->getType();
+  if (!Cast->isGLValue() && !From.isNull())
+    From = From->getPointeeType(), To = To->getPointeeType();
   if (From.isNull() || To.isNull() || !From.isConstQualified() || To.isConstQualified())
     return false;
   if (Cast->isGLValue())
@@ -84,6 +80,11 @@ bool pointsIntoBound(const Unit &U, const Stmt *Node) {
   const auto *Address = dyn_cast<UnaryOperator>(Node);
   if (!Address || Address->getOpcode() != UO_AddrOf ||
       !Address->getSubExpr()->getType().isConstQualified())
+    return false;
+  // As in `__ldg(&x)`, where it goes no further.
+  const auto *Call = dyn_cast_if_present<CallExpr>(userOf(U, Address));
+  if (const FunctionDecl *Callee = Call ? calledBy(Call) : nullptr;
+      Callee && !U.inProject(Callee->getLocation()) && !Call->getType()->isPointerType())
     return false;
   const Expr *Object = bare(Address->getSubExpr());
   const VarDecl *Variable = variableOf(Object);
@@ -140,6 +141,10 @@ bool mayWrite(const Unit &U, const Expr *Use) {
     return Binary->isAssignmentOp() && Binary->getLHS() == Use;
   if (const auto *Unary = dyn_cast<UnaryOperator>(Parent))
     return Unary->isIncrementDecrementOp() || Unary->getOpcode() == UO_AddrOf;
+  if (const NameUse *Name = isa<ReturnStmt>(Parent) ? U.useAt(Use) : nullptr;
+      Name && Name->In && !Name->In->getReturnType()->isReferenceType() &&
+      !Name->In->getReturnType()->isUndeducedType())
+    return false;
   if ((isa<CallExpr, RecoveryExpr>(Parent) || Use->isGLValue()) &&
       (bindsItsOperands(Parent) || mayTakeReference(U, Parent, Use)))
     return !Use->getType().isConstQualified() || mayWriteDespiteConst(U, Use);

@@ -1,5 +1,7 @@
 #include "matchers/rules/warp/DeviceSyntax.h"
 
+#include "matchers/ast/Indexer.h"
+
 using namespace clang;
 
 namespace cuda_migrate {
@@ -53,6 +55,49 @@ bool hasLostCall(const Unit &U, const FunctionDecl *Function) {
     return false;
   return !absentOwnHeaderAfter(U, Function->getFirstDecl()->getLocation()).empty() ||
          mayHaveLostDeviceCall(U, Function->getName());
+}
+
+bool mayBeCalledByOtherUnits(const Unit &U, const FunctionDecl *Function) {
+  if (!Function->isExternallyVisible() || Function->param_empty())
+    return false;
+  const FunctionDecl *Written = asWritten(Function);
+  bool IsInSource = U.sources().isInMainFile(U.sources().getExpansionLoc(Written->getLocation()));
+  bool IsExplicit =
+      Function->getTemplateSpecializationKind() == TSK_ExplicitInstantiationDefinition;
+  // Each unit that calls these from a header has its own copy.
+  if (Function->isInlined() || (Function->isTemplateInstantiation() && !IsInSource && !IsExplicit))
+    return false;
+  if (IsExplicit || llvm::any_of(Written->redecls(), [&](const FunctionDecl *Other) {
+        return !Other->isThisDeclarationADefinition() &&
+               !U.sources().isInMainFile(U.sources().getExpansionLoc(Other->getLocation()));
+      }))
+    return true;
+  if (!Function->getIdentifier() || isa<CXXMethodDecl>(Function))
+    return false;
+  auto FollowsType = [](const RawToken &Before, const RawToken &After) {
+    return After.is(tok::l_paren) && !llvm::is_contained({"return", "else", "do"}, Before.Text) &&
+           (Before.isIdentifier() || llvm::is_contained({"*", "&", ">"}, Before.Text));
+  };
+  return llvm::any_of(U.program().spellingsOf(Function->getName(), FollowsType),
+                      [&](const Span &Name) {
+                        const SourceFile &File = U.file(Name.File);
+                        std::optional<WrittenCall> Parameters = callAt(File, Name);
+                        return !U.index().Files.contains(Name.File) && Parameters &&
+                               tokenAfter(File, Parameters->Close).is(tok::semi);
+                      });
+}
+
+bool isBranching(const RawToken &Token) {
+  return llvm::is_contained({"if", "else", "for", "while", "switch", "goto", "?", "&&", "||"},
+                            Token.Text);
+}
+
+bool spellsBranch(const Unit &U, const FunctionDecl *Function) {
+  Span Body = U.expansion(Function->getBody()->getSourceRange());
+  const SourceFile &File = U.file(Body.File);
+  return llvm::any_of(File.tokensIn(Body.Begin, Body.End), [&](const RawToken &Token) {
+    return isBranching(Token) && !File.inDirective(Token.Begin);
+  });
 }
 
 std::vector<Tokens> skippedIn(const Unit &U, const FunctionDecl *Function) {

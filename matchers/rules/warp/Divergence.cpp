@@ -78,11 +78,11 @@ const Decl *Divergence::outermostFunction(const Decl *Declared) {
   return isa<FunctionDecl>(Declared) ? Declared->getCanonicalDecl() : nullptr;
 }
 
-Divergence::Divergence(const Unit &Parsed, ArrayRef<const FunctionDecl *> CalledImplicitly)
-    : U(Parsed) {
-  for (const FunctionDecl *Function : CalledImplicitly) {
+Divergence::Divergence(const Unit &Parsed, const ImplicitCallees &CalledImplicitly) : U(Parsed) {
+  for (auto [Function, GetsVariables] : CalledImplicitly) {
     Called.insert(Function);
-    Varying.insert_range(Function->parameters());
+    if (GetsVariables)
+      Varying.insert_range(Function->parameters());
   }
   llvm::DenseSet<const FunctionDecl *> Instantiated;
   for (const FunctionDecl *Function : U.code().Definitions)
@@ -102,11 +102,8 @@ Divergence::Divergence(const Unit &Parsed, ArrayRef<const FunctionDecl *> Called
     }
   }
   for (const FunctionDecl *Function : Functions) {
-    bool HasOtherCallers = Function->isExternallyVisible() && !Function->isInlined() &&
-                           !Function->isTemplateInstantiation() && Function->getPreviousDecl() &&
-                           U.expansion(Function->getPreviousDecl()->getLocation()).File !=
-                               U.expansion(Function->getLocation()).File;
-    if (!Function->hasAttr<CUDAGlobalAttr>() && (!isCalled(Function) || HasOtherCallers))
+    if (!Function->hasAttr<CUDAGlobalAttr>() &&
+        (!isCalled(Function) || mayBeCalledByOtherUnits(U, Function)))
       Varying.insert_range(Function->parameters());
     if (!U.index().Errors.empty())
       distrustDroppedCode(Function);
@@ -155,7 +152,8 @@ void Divergence::distrustDroppedCode(const FunctionDecl *Function) {
     }
 }
 
-/// So may the branch of an `#if` that is off.
+/// So may the branch of an `#if` that is off. `OffBranches` has those parsed that lie around a
+/// site.
 void Divergence::distrustSkippedCode(const FunctionDecl *Function) {
   for (Tokens Rest : skippedIn(U, Function))
     for (; Rest.size() > 1; Rest = Rest.drop_front()) {
@@ -163,17 +161,24 @@ void Divergence::distrustSkippedCode(const FunctionDecl *Function) {
         return Rest.size() > Skipped + 1 && Rest[Skipped].is(tok::numeric_constant) &&
                Rest[Skipped + 1].is(tok::semi);
       };
-      if (Rest[0].Text == "return" && !GivesConstant(1))
-        Varying.insert(Function);
-      if (!Rest[0].isIdentifier() || !Rest[1].Text.ends_with("=") || GivesConstant(2) ||
-          llvm::is_contained({"==", "!=", "<=", ">="}, Rest[1].Text))
+      if (!Rest[0].isIdentifier())
         continue;
-      for (const Decl *Declared : Function->decls())
-        if (const auto *Local = dyn_cast<VarDecl>(Declared);
-            Local && Local->getIdentifier() && Local->getName() == Rest[0].Text) {
+      if (Rest[0].Text == "return" && (!GivesConstant(1) || spellsBranch(U, Function)))
+        Varying.insert(Function);
+      bool Assigns = Rest[1].Text.ends_with("=") &&
+                     !llvm::is_contained({"==", "!=", "<=", ">="}, Rest[1].Text);
+      for (const Decl *Declared : Function->decls()) {
+        const auto *Local = dyn_cast<VarDecl>(Declared);
+        if (!Local || !Local->getIdentifier() || Local->getName() != Rest[0].Text)
+          continue;
+        // Any other use may write it too, and so change the result.
+        if (!Assigns || (GivesConstant(2) && spellsBranch(U, Function)))
+          Varying.insert(Function);
+        if (Assigns && !GivesConstant(2)) {
           Varying.insert(Local);
           Reassigned.insert(Local);
         }
+      }
     }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "matchers/rules/warp/DeviceSyntax.h"
+#include "matchers/rules/warp/ImplicitCalls.h"
 
 namespace cuda_migrate {
 
@@ -24,8 +25,7 @@ class Divergence {
 public:
   using Visitor = llvm::function_ref<void(const clang::Stmt *, llvm::ArrayRef<Fork>)>;
 
-  /// Any lanes may call `CalledImplicitly`, with any arguments.
-  Divergence(const Unit &Parsed, llvm::ArrayRef<const clang::FunctionDecl *> CalledImplicitly);
+  Divergence(const Unit &Parsed, const ImplicitCallees &CalledImplicitly);
 
   /// The device functions. A template is there only if none of its instances is.
   llvm::ArrayRef<const clang::FunctionDecl *> functions() const { return Functions; }

@@ -1,7 +1,6 @@
 #include "matchers/rules/warp/ImplicitCalls.h"
 
 #include "clang/AST/ASTLambda.h"
-#include "llvm/ADT/SetVector.h"
 
 using namespace clang;
 
@@ -35,6 +34,12 @@ const FunctionDecl *unnamedCalleeOf(const Stmt *Node) {
   return Delete ? Delete->getOperatorDelete() : nullptr;
 }
 
+bool passesOnlyNumbers(const Unit &U, const Stmt *Call) {
+  return llvm::all_of(
+      llvm::drop_begin(Call->children(), isa<CallExpr>(Call)),
+      [&](const Stmt *Given) { return constantOf(U, cast<Expr>(Given)).has_value(); });
+}
+
 } // namespace
 
 bool runsImplicitly(const Unit &U, const Stmt *Node) {
@@ -56,15 +61,16 @@ bool runsImplicitly(const Unit &U, const Stmt *Node) {
   }
 }
 
-std::vector<const FunctionDecl *> implicitCallees(const Unit &U) {
-  llvm::SetVector<const FunctionDecl *, std::vector<const FunctionDecl *>> Found;
+ImplicitCallees implicitCallees(const Unit &U) {
+  ImplicitCallees Found;
   for (const Stmt *Node : U.tree().statements()) {
     const FunctionDecl *Named = calledBy(Node), *Callee = Named ? Named : unnamedCalleeOf(Node);
     if (runsOnDevice(Callee) && !Callee->hasAttr<CUDAGlobalAttr>() &&
         U.inProject(Callee->getLocation()) && (!Named || runsImplicitly(U, Node)))
-      Found.insert(Callee->getDefinition() ? Callee->getDefinition() : Callee);
+      Found[Callee->getDefinition() ? Callee->getDefinition() : Callee] |=
+          !Named || !passesOnlyNumbers(U, Node);
   }
-  return Found.takeVector();
+  return Found;
 }
 
 } // namespace cuda_migrate

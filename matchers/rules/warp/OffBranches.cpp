@@ -51,15 +51,17 @@ const std::optional<Span> &OffBranches::askFor(const WarpFunction &Function) {
     const SourceFile &File = P.file(Text.File);
     const MacroDefinition *Macro = File.macroAround(Text.Begin);
     for (const RawToken &Token : P.tokens(Text)) {
-      bool Branches = is_contained({"if", "else", "for", "while", "switch", "break", "continue",
-                                    "goto", "return", "?", "&&", "||"},
-                                   Token.Text);
+      bool Branches =
+          isBranching(Token) || is_contained({"break", "continue", "return"}, Token.Text);
+      // A call, an `asm` or an assignment may write a variable that a condition reads.
+      bool Writes = IsOwn && (Token.is(clang::tok::l_paren) || Token.Text.ends_with("=") ||
+                              Token.Text == "++" || Token.Text == "--");
       bool IsValue = Macro && Token.isIdentifier() && !isKeyword(Token.Text) &&
                      !is_contained(Macro->Parameters, Token.Text) &&
                      (Names.contains(Token.Text) || !bodiesOf(Token.Text).empty());
       // `Divergence` distrusts a branch inside a function that is called.
       bool IsWholeFunction = HasOthers && !Macro && Token.Begin == Text.Begin;
-      if (((IsOwn || Macro) && (Branches || Token.Text == "threadIdx")) || IsValue ||
+      if (((IsOwn || Macro) && (Branches || Token.Text == "threadIdx")) || Writes || IsValue ||
           IsWholeFunction)
         Ask(File, Token);
     }

@@ -312,8 +312,8 @@ void collectWarpCode(Unit &U) {
   };
   if (!U.context().getLangOpts().CUDA && !hasMasklessCalls(U))
     return;
-  std::vector<const FunctionDecl *> CalledImplicitly = implicitCallees(U);
-  for (const FunctionDecl *Callee : CalledImplicitly) {
+  ImplicitCallees CalledImplicitly = implicitCallees(U);
+  for (const FunctionDecl *Callee : llvm::make_first_range(CalledImplicitly)) {
     WarpFunction Described = describe(U, Callee, /*IsCalled=*/true);
     Described.IsCalledUnseen = true;
     U.record(Described);
