@@ -78,7 +78,8 @@ bool pointsIntoBound(const Unit &U, const Stmt *Node) {
     return Self->getType()->getPointeeType().isConstQualified() &&
            !isa_and_present<MemberExpr>(userOf(U, Self));
   const auto *Address = dyn_cast<UnaryOperator>(Node);
-  if (!Address || Address->getOpcode() != UO_AddrOf ||
+  // The instances of a template show where its addresses go.
+  if (!Address || Address->getOpcode() != UO_AddrOf || Address->isTypeDependent() ||
       !Address->getSubExpr()->getType().isConstQualified())
     return false;
   // As in `__ldg(&x)`, where it goes no further.
