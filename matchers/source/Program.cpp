@@ -1,5 +1,7 @@
 #include "matchers/source/Program.h"
 
+#include "matchers/source/Edits.h"
+
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/DJB.h"
 #include "llvm/Support/Path.h"
@@ -75,6 +77,23 @@ std::vector<Span> Program::spellingsOf(StringRef Identifier, NeighbourTest Fits)
   std::vector<Span> Found;
   for (const SourceFile *File : Words.filesWith(Identifier, Files))
     append_range(Found, File->spellingsOf(Identifier, Fits));
+  return Found;
+}
+
+std::vector<std::string> Program::filesWithPrototypeOf(StringRef Name) const {
+  if (Asked)
+    Asked->Prototypes.insert(Name.str());
+  auto FollowsType = [](const RawToken &Before, const RawToken &) {
+    return Before.isIdentifier() ? !is_contained({"return", "else", "do"}, Before.Text)
+                                 : is_contained({"*", "&", ">"}, Before.Text);
+  };
+  std::vector<std::string> Found;
+  for (const SourceFile *File : Words.filesWith(Name, Files))
+    if (any_of(File->spellingsOf(Name, FollowsType), [&](const Span &Where) {
+          std::optional<WrittenCall> Parameters = callAt(*File, Where);
+          return Parameters && tokenAfter(*File, Parameters->Close).is(clang::tok::semi);
+        }))
+      Found.push_back(File->path());
   return Found;
 }
 

@@ -65,7 +65,7 @@ struct Withdrawal {
 
 /// What a parse has asked of the program. Its cached result holds while the answers do.
 struct Questions {
-  std::set<std::string> Files, Identifiers;
+  std::set<std::string> Files, Identifiers, Prototypes;
   bool WorkingDir = false;
 };
 
@@ -121,6 +121,8 @@ struct Program {
   llvm::StringRef text(const Span &Where) const;
   Tokens tokens(const Span &Where) const;
   std::vector<Span> spellingsOf(llvm::StringRef Identifier, NeighbourTest Fits = nullptr) const;
+  /// The files that may declare a function of this name without its body.
+  std::vector<std::string> filesWithPrototypeOf(llvm::StringRef Name) const;
   std::vector<std::string> conditionsAt(const Place &Where) const;
   /// Whether a parse has errors that another of the same unit lacks: no build takes its branches.
   bool isWorse(ParseId Id, ParseId Other) const;

@@ -27,7 +27,7 @@ std::set<std::string> namesIn(const std::string &Dir) {
 
 struct Results::Inputs {
   Lookups Tried;
-  std::map<std::string, uint64_t> Preludes, Files, Identifiers;
+  std::map<std::string, uint64_t> Preludes, Files, Identifiers, Prototypes;
   /// Empty if the index does not depend on it.
   std::string WorkingDir;
 };
@@ -106,11 +106,20 @@ uint64_t Results::answerOnIdentifier(const std::string &Identifier) {
   return Answer->second;
 }
 
+uint64_t Results::answerOnPrototypes(const std::string &Name) {
+  auto [Answer, IsNew] = Prototypes.try_emplace(Name);
+  if (IsNew)
+    Answer->second = hashOf(P.filesWithPrototypeOf(Name));
+  return Answer->second;
+}
+
 bool Results::holds(const Inputs &Past) {
   return (Past.WorkingDir.empty() || Past.WorkingDir == P.WorkingDir) &&
          all_of(Past.Files, [&](auto &Old) { return answerOnFile(Old.first) == Old.second; }) &&
          all_of(Past.Identifiers,
                 [&](auto &Old) { return answerOnIdentifier(Old.first) == Old.second; }) &&
+         all_of(Past.Prototypes,
+                [&](auto &Old) { return answerOnPrototypes(Old.first) == Old.second; }) &&
          all_of(Past.Preludes,
                 [&](auto &Old) { return Precompiled.isCurrent(Old.first, Old.second); }) &&
          View.confirms(Past.Tried);
@@ -138,6 +147,8 @@ void Results::keep(const UnitCommand &Command, const Prelude *Start, const Looku
     Now.Files[Path] = answerOnFile(Path);
   for (const std::string &Identifier : Asked.Identifiers)
     Now.Identifiers[Identifier] = answerOnIdentifier(Identifier);
+  for (const std::string &Name : Asked.Prototypes)
+    Now.Prototypes[Name] = answerOnPrototypes(Name);
   std::string Key = keyOf(Command);
   unsigned Slot = 0;
   while (Slot < Slots && Store.get(bytesOf(Key, Slot)))

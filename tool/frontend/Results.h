@@ -30,6 +30,7 @@ private:
   std::string keyOf(const UnitCommand &Command);
   uint64_t answerOnFile(const std::string &Path) const;
   uint64_t answerOnIdentifier(const std::string &Identifier);
+  uint64_t answerOnPrototypes(const std::string &Name);
   bool holds(const Inputs &Past);
 
   const Program &P;
@@ -37,7 +38,7 @@ private:
   const Cache &Store;
   Preludes &Precompiled;
   uint64_t Shared = 0;
-  std::map<std::string, uint64_t> Spellings;
+  std::map<std::string, uint64_t> Spellings, Prototypes;
   std::map<std::string, std::vector<std::string>> ShadowsByDir;
   llvm::StringSet<> SystemNames;
 };

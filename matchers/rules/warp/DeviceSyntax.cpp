@@ -72,19 +72,9 @@ bool mayBeCalledByOtherUnits(const Unit &U, const FunctionDecl *Function) {
                !U.sources().isInMainFile(U.sources().getExpansionLoc(Other->getLocation()));
       }))
     return true;
-  if (!Function->getIdentifier() || isa<CXXMethodDecl>(Function))
-    return false;
-  auto FollowsType = [](const RawToken &Before, const RawToken &After) {
-    return After.is(tok::l_paren) && !llvm::is_contained({"return", "else", "do"}, Before.Text) &&
-           (Before.isIdentifier() || llvm::is_contained({"*", "&", ">"}, Before.Text));
-  };
-  return llvm::any_of(U.program().spellingsOf(Function->getName(), FollowsType),
-                      [&](const Span &Name) {
-                        const SourceFile &File = U.file(Name.File);
-                        std::optional<WrittenCall> Parameters = callAt(File, Name);
-                        return !U.index().Files.contains(Name.File) && Parameters &&
-                               tokenAfter(File, Parameters->Close).is(tok::semi);
-                      });
+  return Function->getIdentifier() && !isa<CXXMethodDecl>(Function) &&
+         llvm::any_of(U.program().filesWithPrototypeOf(Function->getName()),
+                      [&](const std::string &Path) { return !U.index().Files.contains(Path); });
 }
 
 bool isBranching(const RawToken &Token) {
