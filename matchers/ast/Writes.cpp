@@ -123,7 +123,7 @@ bool mayWriteDespiteConst(const Unit &U, const Expr *Bound) {
     return true;
   if (Callee && !U.inProject(Callee->getLocation()))
     return Callee->getReturnType()->isReferenceType() && castsConstAway(U);
-  return (Callee && !Callee->hasBody() && runsOnlyOnDevice(Callee)) || castsConstAway(U);
+  return (Callee && !Callee->hasBody() && runsOnDevice(Callee)) || castsConstAway(U);
 }
 
 } // namespace

@@ -91,7 +91,9 @@ std::vector<std::string> Program::filesWithPrototypeOf(StringRef Name) const {
   for (const SourceFile *File : Words.filesWith(Name, Files))
     if (any_of(File->spellingsOf(Name, FollowsType), [&](const Span &Where) {
           std::optional<WrittenCall> Parameters = callAt(*File, Where);
-          return Parameters && tokenAfter(*File, Parameters->Close).is(clang::tok::semi);
+          RawToken Next = Parameters ? tokenAfter(*File, Parameters->Close) : RawToken();
+          // A word there is `noexcept`, an attribute or a macro.
+          return Next.is(clang::tok::semi) || Next.isIdentifier();
         }))
       Found.push_back(File->path());
   return Found;

@@ -76,8 +76,8 @@ std::vector<Instruction> instructionsIn(const SourceFile &File, Tokens Statement
   return Found;
 }
 
-void collectAssembly(Unit &U, const GCCAsmStmt *Assembly, const FunctionDecl *Function,
-                     ArrayRef<Fork> Around) {
+void collectAssembly(Unit &U, const GCCAsmStmt *Assembly,
+                     llvm::function_ref<WarpSite(SourceLocation)> SiteAt) {
   SourceLocation Text = Assembly->getAsmStringExpr()->getBeginLoc();
   Span Whole = U.spelling({Text, Assembly->getRParenLoc()});
   if (!Whole.valid())
@@ -110,7 +110,7 @@ void collectAssembly(Unit &U, const GCCAsmStmt *Assembly, const FunctionDecl *Fu
     Next.AfterInputs = spanOf(File, Inside.back()).finish();
     Next.Separator = Assembly->getNumInputs() ? ", " : Colons == 2 ? " " : Colons == 1 ? " : " : "";
     Next.Operands = Assembly->getNumInputs() + Assembly->getNumOutputs();
-    WarpSite Found = siteAt(U, WarpSite::Assembly, Text, Function, Around);
+    WarpSite Found = SiteAt(Text);
     Found.Where = Next.Name;
     U.record(Found);
     U.record(Next);
@@ -132,11 +132,18 @@ bool mayBeOwn(const Unit &U, const NameUse &Use) {
          });
 }
 
-/// For a call that is in no device function: it gets one of its own, which anything may call.
-void recordWithAnyLanes(Unit &U, SourceLocation Name) {
+/// For what is in no known device function: it gets one of its own, which anything may call.
+WarpSite siteForAnyLanes(Unit &U, WarpSite::Kind What, SourceLocation Token) {
   WarpFunction Anywhere{.Id = "implicit code", .CanTakeMask = false, .IsCalledUnseen = true};
   U.record(Anywhere);
-  U.record(WarpSite{.Where = U.spelling(Name), .Function = Anywhere.Id});
+  return {.What = What, .Where = U.spelling(Token), .Function = Anywhere.Id};
+}
+
+/// Its other uses must not decide the mask of a macro that a possible device function uses too.
+bool isMacroInDoubtfulFunction(const Unit &U, SourceLocation Token, const FunctionDecl *Function) {
+  Span Where = U.spelling(Token);
+  return Where.valid() && U.file(Where.File).macroAround(Where.Begin) && !runsOnDevice(Function) &&
+         mayRunOnDevice(U, Function);
 }
 
 void fixCall(Planner &Plan, const Span &Name, const Mask &Lanes) {
@@ -310,17 +317,28 @@ void collectMasklessCalls(Unit &U, Divergence &Lanes) {
   for (StringRef Name : Intrinsics)
     for (const NameUse &Use : U.usesOf(Name)) {
       Uses[Use.Node] = &Use;
-      if (Use.Call && !mayBeOwn(U, Use) && runsImplicitly(U, Use.Call))
-        recordWithAnyLanes(U, Use.Name);
+      if (Use.Call && !mayBeOwn(U, Use) &&
+          (runsImplicitly(U, Use.Call) || isMacroInDoubtfulFunction(U, Use.Name, Use.In)))
+        U.record(siteForAnyLanes(U, WarpSite::Intrinsic, Use.Name));
       else if (Use.In ? !mayRunOnDevice(U, Use.In) : mayBeOwn(U, Use))
         U.explain(Use.Name);
     }
+  for (const FunctionDecl *Function : U.code().Definitions)
+    for (const Stmt *Node : nodesOf(U, Function))
+      if (const auto *Assembly = dyn_cast<GCCAsmStmt>(Node);
+          Assembly &&
+          isMacroInDoubtfulFunction(U, Assembly->getAsmStringExpr()->getBeginLoc(), Function))
+        collectAssembly(U, Assembly, [&](SourceLocation Text) {
+          return siteForAnyLanes(U, WarpSite::Assembly, Text);
+        });
   auto IsSite = [&](const Stmt *Node) { return isa<GCCAsmStmt>(Node) || Uses.contains(Node); };
   for (const FunctionDecl *Function : Lanes.functions())
     if (isa<CXXConstructorDecl>(Function) || llvm::any_of(nodesOf(U, Function), IsSite))
       Lanes.walk(Function, [&](const Stmt *Node, ArrayRef<Fork> Around) {
         if (const auto *Assembly = dyn_cast<GCCAsmStmt>(Node))
-          collectAssembly(U, Assembly, Function, Around);
+          collectAssembly(U, Assembly, [&](SourceLocation Text) {
+            return siteAt(U, WarpSite::Assembly, Text, Function, Around);
+          });
         const NameUse *Use = Uses.lookup(Node);
         if (!Use || !Use->Call)
           return;
