@@ -14,7 +14,8 @@ namespace {
 
 class UseVisitor : public DynamicRecursiveASTVisitor {
 public:
-  UseVisitor(Unit &Indexed, bool WithFunctions) : U(Indexed), ListsFunctions(WithFunctions) {}
+  UseVisitor(Unit &Indexed, bool WithFunctions)
+      : Uses{LocationSet(Indexed.sources())}, U(Indexed), ListsFunctions(WithFunctions) {}
 
   bool TraverseDecl(Decl *Declared) override {
     llvm::SaveAndRestore Restore(InHostCode);
@@ -137,7 +138,7 @@ std::string linkId(const Unit &U, const NamedDecl *Declared) {
     Id = Declared->getQualifiedNameAsString();
   // A USR tells files apart by their last component only.
   if (!Declared->isExternallyVisible())
-    Id += U.expansion(Declared->getCanonicalDecl()->getLocation()).File;
+    Id += U.expansion(Declared->getCanonicalDecl()->getLocation()).File.str();
   return Id.str().str();
 }
 

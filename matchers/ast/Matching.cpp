@@ -94,13 +94,11 @@ UseMatcher toolkitCall(ArrayRef<StringRef> Names) {
 }
 
 UseMatcher undeclaredCall() {
-  return usesOfAny(llvm::to_vector(Searched->code().ByName.keys()), &NameUse::Call,
-                   [](const NameUse &Use) {
-                     const auto *Implicit =
-                         dyn_cast_if_present<FunctionDecl>(Use.Node->getReferencedDeclOfCallee());
-                     return isa<DeclRefExpr, UnresolvedLookupExpr>(Use.Node) &&
-                            candidatesOf(Use).empty() && !(Implicit && Implicit->getBuiltinID());
-                   });
+  return usesOfAny(Searched->code().Names.callableNames(), &NameUse::Call, [](const NameUse &Use) {
+    const auto *Implicit = dyn_cast_if_present<FunctionDecl>(Use.Node->getReferencedDeclOfCallee());
+    return isa<DeclRefExpr, UnresolvedLookupExpr>(Use.Node) && candidatesOf(Use).empty() &&
+           !(Implicit && Implicit->getBuiltinID());
+  });
 }
 
 Matcher<Stmt> hasWrittenArgument(unsigned Position, const Matcher<Expr> &Inner) {

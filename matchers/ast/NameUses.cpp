@@ -8,6 +8,66 @@ using namespace clang;
 namespace cuda_migrate {
 namespace {
 
+/// The parser keeps the parts of a call or a member access that it could not make sense of. This is
+/// the token that follows them: `)`, or the member's name.
+StringRef endingOf(const Unit &U, const RecoveryExpr *Failed) {
+  ArrayRef<const Expr *> Parts = Failed->subExpressions();
+  if (Parts.empty() || Failed->getEndLoc().isInvalid() ||
+      Parts[0]->getEndLoc() == Failed->getEndLoc())
+    return "";
+  SourceLocation Last = U.sources().getSpellingLoc(Failed->getEndLoc());
+  return {U.sources().getCharacterData(Last),
+          Lexer::MeasureTokenLength(Last, U.sources(), U.context().getLangOpts())};
+}
+
+/// Null unless the node is a call.
+const Expr *calleeIn(const Unit &U, const Stmt *Node) {
+  if (const auto *Call = dyn_cast<CallExpr>(Node))
+    return bare(Call->getCallee());
+  const auto *Failed = dyn_cast<RecoveryExpr>(Node);
+  return Failed && endingOf(U, Failed) == ")" ? bare(Failed->subExpressions()[0]) : nullptr;
+}
+
+std::vector<const Expr *> writtenArguments(const Expr *Call) {
+  const auto *Made = dyn_cast<CallExpr>(Call);
+  ArrayRef<const Expr *> All = Made ? ArrayRef(Made->getArgs(), Made->getNumArgs())
+                                    : cast<RecoveryExpr>(Call)->subExpressions().drop_front();
+  std::vector<const Expr *> Written;
+  llvm::copy_if(All, std::back_inserter(Written), std::not_fn(llvm::IsaPred<CXXDefaultArgExpr>));
+  return Written;
+}
+
+/// What the node itself tells. It has no identifier unless it is a name.
+NameUse nameAt(const Unit &U, const Expr *Node) {
+  NameUse Use{Node};
+  DeclarationNameInfo Name;
+  if (const auto *Direct = dyn_cast<DeclRefExpr>(Node)) {
+    Name = Direct->getNameInfo();
+    // C declares a function that it does not know.
+    Use.Target = Direct->getDecl()->isImplicit() ? nullptr : Direct->getDecl();
+  } else if (const auto *Member = dyn_cast<MemberExpr>(Node)) {
+    Name = Member->getMemberNameInfo();
+    Use.Target = Member->getMemberDecl();
+    Use.Object = Member->getBase();
+  } else if (const auto *Overloads = dyn_cast<OverloadExpr>(Node)) {
+    Name = Overloads->getNameInfo();
+  } else if (const auto *Qualified = dyn_cast<DependentScopeDeclRefExpr>(Node)) {
+    Name = Qualified->getNameInfo();
+  } else if (const auto *Dependent = dyn_cast<CXXDependentScopeMemberExpr>(Node)) {
+    Name = Dependent->getMemberNameInfo();
+    Use.Object = Dependent->isImplicitAccess() ? nullptr : Dependent->getBase();
+  } else if (const auto *Failed = dyn_cast<RecoveryExpr>(Node);
+             Failed && Failed->subExpressions().size() == 1 && !calleeIn(U, Failed)) {
+    Use.Identifier = endingOf(U, Failed);
+    Use.Name = Failed->getEndLoc();
+    Use.Object = Failed->subExpressions()[0];
+  }
+  if (const IdentifierInfo *Identifier = Name.getName().getAsIdentifierInfo())
+    std::tie(Use.Identifier, Use.Name) =
+        U.beforeToolkitMacros(Identifier->getName(), Name.getLoc());
+  return Use;
+}
+
 class CodeLister : public DynamicRecursiveASTVisitor {
 public:
   explicit CodeLister(const Unit &Listed) : U(Listed) {}
@@ -42,77 +102,82 @@ public:
     return true;
   }
 
-  bool VisitCallExpr(CallExpr *Call) override {
-    noteCall(Call, Call->getCallee(), {Call->getArgs(), Call->getNumArgs()});
-    return true;
-  }
-
-  /// The parser keeps the parts of a call or a member access that it could not make sense of.
+  bool VisitCallExpr(CallExpr *Call) override { return noteCall(Call); }
   bool VisitRecoveryExpr(RecoveryExpr *Failed) override {
-    ArrayRef<Expr *> Parts = Failed->subExpressions();
-    if (Parts.empty() || Failed->getEndLoc().isInvalid())
-      return true;
-    const SourceManager &SM = U.sources();
-    SourceLocation Last = SM.getSpellingLoc(Failed->getEndLoc());
-    StringRef Text(SM.getCharacterData(Last),
-                   Lexer::MeasureTokenLength(Last, SM, U.context().getLangOpts()));
-    if (Parts[0]->getEndLoc() == Failed->getEndLoc())
-      return true;
-    if (Text == ")")
-      noteCall(Failed, Parts[0], Parts.drop_front());
-    else if (Parts.size() == 1)
-      Code.ByName[Text].push_back({Failed, Text, Failed->getEndLoc(), nullptr, Function, Parts[0]});
-    return true;
+    Code.Names.add(U, Failed, Function, nullptr);
+    return noteCall(Failed);
   }
 
-  bool VisitDeclRefExpr(DeclRefExpr *Use) override {
-    // C declares a function that it does not know.
-    return add(Use, Use->getNameInfo(), Use->getDecl()->isImplicit() ? nullptr : Use->getDecl());
-  }
-  bool VisitOverloadExpr(OverloadExpr *Use) override { return add(Use, Use->getNameInfo()); }
-  bool VisitDependentScopeDeclRefExpr(DependentScopeDeclRefExpr *Use) override {
-    return add(Use, Use->getNameInfo());
-  }
-  bool VisitMemberExpr(MemberExpr *Use) override {
-    return add(Use, Use->getMemberNameInfo(), Use->getMemberDecl(), Use->getBase());
-  }
+  bool VisitDeclRefExpr(DeclRefExpr *Use) override { return add(Use); }
+  bool VisitOverloadExpr(OverloadExpr *Use) override { return add(Use); }
+  bool VisitDependentScopeDeclRefExpr(DependentScopeDeclRefExpr *Use) override { return add(Use); }
+  bool VisitMemberExpr(MemberExpr *Use) override { return add(Use); }
   bool VisitCXXDependentScopeMemberExpr(CXXDependentScopeMemberExpr *Use) override {
-    return add(Use, Use->getMemberNameInfo(), nullptr,
-               Use->isImplicitAccess() ? nullptr : Use->getBase());
+    return add(Use);
   }
 
   UnitCode Code;
 
 private:
-  void noteCall(const Expr *Call, const Expr *Callee, ArrayRef<Expr *> Arguments) {
-    NameUse &Use = Calls[bare(Callee)] = {.Call = Call};
-    for (const Expr *Argument : Arguments)
-      if (!isa<CXXDefaultArgExpr>(Argument))
-        Use.Arguments.push_back(Argument);
+  bool noteCall(const Expr *Call) {
+    if (const Expr *Callee = calleeIn(U, Call))
+      Calls[Callee] = Call;
+    return true;
   }
 
-  bool add(const Expr *Node, const DeclarationNameInfo &Name, const NamedDecl *Target = nullptr,
-           const Expr *Object = nullptr) {
-    const IdentifierInfo *Identifier = Name.getName().getAsIdentifierInfo();
-    if (!Identifier)
-      return true;
-    NameUse Called;
-    if (auto Pending = Calls.find(Node); Pending != Calls.end()) {
-      Called = std::move(Pending->second);
-      Calls.erase(Pending);
-    }
-    auto [Written, Where] = U.beforeToolkitMacros(Identifier->getName(), Name.getLoc());
-    Code.ByName[Written].push_back(
-        {Node, Written, Where, Target, Function, Object, Called.Call, std::move(Called.Arguments)});
+  bool add(const Expr *Node) {
+    const Expr *Call = Calls.lookup(Node);
+    if (Call)
+      Calls.erase(Node);
+    Code.Names.add(U, Node, Function, Call);
     return true;
   }
 
   const Unit &U;
   const FunctionDecl *Function = nullptr;
-  llvm::DenseMap<const Expr *, NameUse> Calls;
+  /// By the callees that are still to be visited.
+  llvm::DenseMap<const Expr *, const Expr *> Calls;
 };
 
 } // namespace
+
+void NameUses::add(const Unit &U, const Expr *Node, const FunctionDecl *In, const Expr *Call) {
+  NameUse Use = nameAt(U, Node);
+  if (Use.Identifier.empty())
+    return;
+  Uses &Its = ByName[Use.Identifier];
+  Its.Pending.push_back({Node, In, Call});
+  if ((Call || !isa_and_present<VarDecl, FieldDecl>(Use.Target)) &&
+      !std::exchange(Its.IsCallable, true))
+    Callable.push_back(Use.Identifier);
+}
+
+ArrayRef<NameUse> NameUses::of(const Unit &U, StringRef Name) const {
+  auto Found = ByName.find(Name);
+  if (Found == ByName.end())
+    return {};
+  Uses &Its = Found->second;
+  Its.Described.reserve(Its.Pending.size());
+  for (auto [Node, In, Call] : std::exchange(Its.Pending, {})) {
+    NameUse &Use = Its.Described.emplace_back(nameAt(U, Node));
+    Use.In = In;
+    ByNode[Node] = &Use;
+    if (Call) {
+      Use.Call = Call;
+      Use.Arguments = writtenArguments(Call);
+      ByNode[Call] = &Use;
+    }
+  }
+  return Its.Described;
+}
+
+const NameUse *NameUses::at(const Unit &U, const Stmt *Node) const {
+  if (const auto *Value = dyn_cast_if_present<Expr>(Node); Value && !ByNode.contains(Node)) {
+    const Expr *Callee = calleeIn(U, Value);
+    (void)of(U, nameAt(U, Callee ? Callee : Value).Identifier);
+  }
+  return ByNode.lookup(Node);
+}
 
 std::vector<const NamedDecl *> candidatesOf(const NameUse &Use) {
   if (const auto *Overloads = dyn_cast<OverloadExpr>(Use.Node))
@@ -126,16 +191,6 @@ UnitCode listCode(const Unit &U) {
   // An instance may hold more generic lambdas.
   for (size_t Next = 0; Next < Lister.Code.LambdaInstances.size(); ++Next)
     Lister.TraverseDecl(Lister.Code.LambdaInstances[Next]);
-  size_t Uses = 0;
-  for (const auto &Entry : Lister.Code.ByName)
-    Uses += Entry.second.size();
-  Lister.Code.ByNode.reserve(Uses);
-  for (const auto &Entry : Lister.Code.ByName)
-    for (const NameUse &Use : Entry.second) {
-      Lister.Code.ByNode[Use.Node] = &Use;
-      if (Use.Call)
-        Lister.Code.ByNode[Use.Call] = &Use;
-    }
   return std::move(Lister.Code);
 }
 

@@ -46,11 +46,40 @@ struct UnknownNames {
   std::set<Span> Mentions;
 };
 
+/// The uses of names, by the name and by the node. Most are of variables that no rule asks about,
+/// so a name's are worked out when they are first wanted.
+class NameUses {
+public:
+  void add(const Unit &U, const clang::Expr *Node, const clang::FunctionDecl *In,
+           const clang::Expr *Call);
+
+  auto names() const { return ByName.keys(); }
+  /// Without those that only stand for variables and fields, and are not called.
+  llvm::ArrayRef<llvm::StringRef> callableNames() const { return Callable; }
+  llvm::ArrayRef<NameUse> of(const Unit &U, llvm::StringRef Name) const;
+  const NameUse *at(const Unit &U, const clang::Stmt *Node) const;
+
+private:
+  struct Mention {
+    const clang::Expr *Node;
+    const clang::FunctionDecl *In;
+    const clang::Expr *Call;
+  };
+  struct Uses {
+    std::vector<Mention> Pending;
+    std::vector<NameUse> Described;
+    bool IsCallable = false;
+  };
+
+  mutable llvm::StringMap<Uses> ByName;
+  std::vector<llvm::StringRef> Callable;
+  /// By the name's node and by the call's.
+  mutable llvm::DenseMap<const clang::Stmt *, const NameUse *> ByNode;
+};
+
 /// The expressions and functions of a unit's own files, with those of template instances.
 struct UnitCode {
-  llvm::StringMap<std::vector<NameUse>> ByName;
-  /// By the name's node and by the call's.
-  llvm::DenseMap<const clang::Stmt *, const NameUse *> ByNode;
+  NameUses Names;
   std::vector<const clang::NamedDecl *> Declarations;
   std::vector<const clang::FunctionDecl *> Definitions;
   std::vector<std::pair<const clang::FunctionDecl *, const clang::CUDAKernelCallExpr *>> Launches;

@@ -83,17 +83,29 @@ DynTypedNode NodeTree::operator[](Position At) const {
   return DynTypedNode::create(*static_cast<const TypeLoc *>(Found.Node));
 }
 
+NodeTree::Position &NodeTree::slotOf(const void *Node) const {
+  // The nodes of a page get neighbouring slots, which spares most misses of the cache.
+  constexpr unsigned PageBits = 12, GrainBits = 4;
+  constexpr uint64_t Golden = 0x9e3779b97f4a7c15;
+  auto Address = reinterpret_cast<uintptr_t>(Node);
+  size_t Slot = ((Address >> PageBits) * Golden >> 32) + (Address >> GrainBits);
+  for (size_t Step = 1;; Slot += Step++)
+    if (Position &At = Positions[Slot & (Positions.size() - 1)];
+        At == size() || Nodes[At].Node == Node)
+      return At;
+}
+
 DynTypedNode NodeTree::parentOfAny(const void *Node) const {
   if (Positions.empty()) {
-    Positions.reserve(Nodes.size() - Types.size());
+    Positions.assign(llvm::NextPowerOf2(2 * (Nodes.size() - Types.size())), size());
     for (auto [At, Next] : llvm::enumerate(Nodes))
-      if (Next.What != Entry::Type)
-        Positions.try_emplace(Next.Node, At);
+      if (Next.What != Entry::Type) {
+        Position &First = slotOf(Next.Node);
+        First = std::min<Position>(First, At);
+      }
   }
-  auto Found = Positions.find(Node);
-  return Found != Positions.end() && Nodes[Found->second].IsDirectPart
-             ? (*this)[Nodes[Found->second].Around]
-             : DynTypedNode();
+  Position At = slotOf(Node);
+  return At < size() && Nodes[At].IsDirectPart ? (*this)[Nodes[At].Around] : DynTypedNode();
 }
 
 std::optional<NodeTree::Position> NodeTree::around(Position At) const {

@@ -2,7 +2,6 @@
 
 #include "clang/AST/ASTTypeTraits.h"
 #include "clang/AST/TypeLoc.h"
-#include "llvm/ADT/DenseMap.h"
 
 #include <deque>
 
@@ -38,6 +37,7 @@ public:
 private:
   class Builder;
 
+  Position &slotOf(const void *Node) const;
   clang::DynTypedNode parentOfAny(const void *Node) const;
 
   struct Entry {
@@ -54,7 +54,9 @@ private:
 
   std::vector<Entry> Nodes;
   std::deque<clang::TypeLoc> Types;
-  mutable llvm::DenseMap<const void *, Position> Positions;
+  /// A hash table by the node's address, with `size()` in a free slot. A `DenseMap` would take more
+  /// memory than the nodes do.
+  mutable std::vector<Position> Positions;
 };
 
 } // namespace cuda_migrate

@@ -99,16 +99,23 @@ public:
   void MacroExpands(const Token &Name, const clang::MacroDefinition &Definition, SourceRange,
                     const MacroArgs *) override {
     const MacroInfo *Macro = Definition.getMacroInfo();
-    if (Macro && U.inProject(Macro->getDefinitionLoc()))
-      U.Index.ExpandedMacros.insert(Name.getIdentifierInfo()->getName().str());
-    else if (Macro && Macro->isObjectLike() && U.inProject(Name.getLocation()))
-      U.ToolkitMacros[Name.getLocation()] = Name.getIdentifierInfo()->getName();
+    if (!Macro || OwnExpanded.contains(Macro))
+      return;
+    StringRef Spelled = Name.getIdentifierInfo()->getName();
+    if (U.inProject(Macro->getDefinitionLoc())) {
+      OwnExpanded.insert(Macro);
+      U.Index.ExpandedMacros.insert(Spelled.str());
+    } else if (Macro->isObjectLike() && U.inProject(Name.getLocation())) {
+      U.ToolkitMacros[Name.getLocation()] = Spelled;
+      U.ToolkitMacroNames.insert(Spelled);
+    }
   }
 
 private:
   Unit &U;
   std::string StandInDir;
   std::map<FileID, size_t> Readings;
+  llvm::DenseSet<const MacroInfo *> OwnExpanded;
 };
 
 Unit::Unit(Preprocessor &Preprocessing, const Program &Project, std::string StandInDir)
@@ -155,7 +162,9 @@ bool Unit::mentionsAny(ArrayRef<StringRef> Names) const {
 std::pair<StringRef, SourceLocation> Unit::beforeToolkitMacros(StringRef Name,
                                                                SourceLocation Where) const {
   std::pair Written(Name, Where);
-  if (!Name.contains('_'))
+  if (Where.isFileID() || llvm::none_of(llvm::seq<size_t>(Name.size()), [&](size_t End) {
+        return End && Name[End] == '_' && ToolkitMacroNames.contains(Name.take_front(End));
+      }))
     return Written;
   for (; Where.isMacroID(); Where = sources().getImmediateMacroCallerLoc(Where)) {
     SourceLocation Caller = sources().getImmediateMacroCallerLoc(Where);
@@ -214,7 +223,7 @@ void Unit::indexAST(ASTContext &Parsed, bool IsForRules) {
   for (const auto &[Where, Name, Follows] : Identifiers) {
     if (Pasted->behind(Where) && nameSpan(Where).valid())
       Index.PastedNames[Name.str()].insert(nameSpan(Where));
-    if (!Uses.Resolved.contains(Where) && (!Index.Errors.empty() || Uses.Dependent.contains(Where)))
+    if ((!Index.Errors.empty() || Uses.Dependent.contains(Where)) && !Uses.Resolved.contains(Where))
       if (Span Spelled = spelling(Where); Spelled.valid())
         Index.LostNames[Name.str()].insert(Spelled.start());
   }
@@ -231,11 +240,6 @@ void Unit::propose(Proposal Reading) {
     Reading.Reason = "this code is built by a macro";
   Index.Explained.insert(Reading.Where.start());
   Index.Proposals[CurrentRule.str()].push_back(std::move(Reading));
-}
-
-ArrayRef<NameUse> Unit::usesOf(StringRef Name) const {
-  auto Found = Code.ByName.find(Name);
-  return Found == Code.ByName.end() ? ArrayRef<NameUse>() : ArrayRef(Found->second);
 }
 
 void Unit::noteError(const Diagnostic &Error) {
@@ -275,14 +279,11 @@ std::string Unit::findPath(FileID File) const {
   return Path;
 }
 
-const std::string &Unit::pathOf(FileID File) const {
-  static const std::string Outside;
+FilePath Unit::storedPathOf(FileID File) const {
   if (File.isInvalid() || sources().isLoadedFileID(File))
-    return Outside;
-  const std::string *&Path = Paths[File];
-  if (!Path)
-    Path = &*PathNames.insert(findPath(File)).first;
-  return *Path;
+    return {};
+  auto [Known, IsNew] = Paths.try_emplace(File);
+  return IsNew ? Known->second = findPath(File) : Known->second;
 }
 
 const SourceFile &Unit::file(const std::string &Path) const {
@@ -307,7 +308,7 @@ Span Unit::spelling(SourceRange Tokens) const {
   StringRef Text = SM.getBufferData(File).slice(Begin, End);
   while (Text.consume_front("\\\n") || Text.consume_front("\\\r\n"))
     ;
-  return {pathOf(File), End - unsigned(Text.size()), End};
+  return {storedPathOf(File), End - unsigned(Text.size()), End};
 }
 
 Span Unit::expansion(SourceRange Tokens) const {
@@ -318,7 +319,7 @@ Place Unit::place(SourceLocation Where) const {
   Place Steps;
   for (Where = sources().getExpansionLoc(Where); Where.isValid();) {
     auto [File, Offset] = sources().getDecomposedLoc(Where);
-    Steps.insert(Steps.begin(), {pathOf(File), Offset, Offset});
+    Steps.insert(Steps.begin(), {storedPathOf(File), Offset, Offset});
     Where = sources().getIncludeLoc(File);
     // What -include brings in comes before the main file's first byte.
     if (Where.isInvalid() && File != sources().getMainFileID())

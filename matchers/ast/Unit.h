@@ -35,6 +35,13 @@ public:
   UnitIndex &index() { return Index; }
   const UnitIndex &index() const { return Index; }
   template <class Fact> void record(const Fact &Value) { Index.Facts.add(Value); }
+  /// For what the instances of a template mostly repeat.
+  template <class Fact> void recordOnce(const Fact &Value) {
+    std::string Bytes = llvm::getTypeName<Fact>().str();
+    serialize(Value, Bytes);
+    if (Recorded.insert(Bytes).second)
+      record(Value);
+  }
   /// Tells the lexer pass that the token at this location is understood.
   void explain(clang::SourceLocation Token) { Index.Explained.insert(nameSpan(Token).start()); }
   /// Also explains the spelling that it is about.
@@ -49,9 +56,9 @@ public:
   void traverse(clang::DynamicRecursiveASTVisitor &Visitor) const;
   /// The declarations at file scope that are in the project's files, in order.
   llvm::ArrayRef<clang::Decl *> topLevel() const { return TopLevel; }
-  llvm::ArrayRef<NameUse> usesOf(llvm::StringRef Name) const;
+  llvm::ArrayRef<NameUse> usesOf(llvm::StringRef Name) const { return Code.Names.of(*this, Name); }
   /// Null unless the node is a name, or a call of one.
-  const NameUse *useAt(const clang::Stmt *Node) const { return Code.ByNode.lookup(Node); }
+  const NameUse *useAt(const clang::Stmt *Node) const { return Code.Names.at(*this, Node); }
   llvm::ArrayRef<Identifier> identifiers() const { return Identifiers; }
   /// Whether one of these reached the parser from the project's code.
   bool mentionsAny(llvm::ArrayRef<llvm::StringRef> Names) const;
@@ -69,7 +76,7 @@ public:
   const LeakedMacros &leakedMacros() const { return *Leaked; }
 
   /// Empty for a file outside the project.
-  const std::string &pathOf(clang::FileID File) const;
+  const std::string &pathOf(clang::FileID File) const { return storedPathOf(File).str(); }
   const SourceFile &file(const std::string &Path) const;
   llvm::StringRef text(const Span &Where) const {
     return file(Where.File).text().slice(Where.Begin, Where.End);
@@ -95,12 +102,14 @@ private:
   class Observer;
 
   void noteToken(const clang::Token &Next);
+  FilePath storedPathOf(clang::FileID File) const;
   std::string findPath(clang::FileID File) const;
 
   clang::Preprocessor &PP;
   const Program &P;
   clang::ASTContext *Context = nullptr;
   UnitIndex Index;
+  llvm::StringSet<> Recorded;
   UnitCode Code;
   mutable std::optional<NodeTree> Tree;
   llvm::StringRef CurrentRule;
@@ -113,11 +122,11 @@ private:
   /// Where the tokens are spelled that a macro handed on as they are.
   llvm::DenseSet<clang::SourceLocation> HandedOn;
   llvm::DenseMap<clang::SourceLocation, llvm::StringRef> ToolkitMacros;
+  llvm::DenseSet<llvm::StringRef> ToolkitMacroNames;
   std::array<clang::tok::TokenKind, 2> LastTokens{};
   Pastes *Pasted = nullptr;
   LeakedMacros *Leaked = nullptr;
-  mutable std::set<std::string> PathNames;
-  mutable llvm::DenseMap<clang::FileID, const std::string *> Paths;
+  mutable llvm::DenseMap<clang::FileID, FilePath> Paths;
   /// Project files that only the preprocessor found, through `#include MACRO`.
   mutable std::map<std::string, std::unique_ptr<SourceFile>> Unlisted;
 };

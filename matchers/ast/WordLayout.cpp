@@ -67,13 +67,12 @@ public:
   }
 
   void finish() {
-    for (const auto &Entry : U.code().ByName) {
-      StringRef Name = Entry.first();
+    for (StringRef Name : U.code().Names.callableNames()) {
       bool IsCopy = llvm::is_contained(Copies, Name);
       bool IsSized = IsCopy || llvm::is_contained(Allocations, Name);
       bool IsTransfer = llvm::is_contained(Transfers, Name);
       bool IsScan = llvm::is_contained(Scans, Name);
-      for (const NameUse &Use : Entry.second) {
+      for (const NameUse &Use : U.usesOf(Name)) {
         if (!Use.Call)
           continue;
         if (IsSized)

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "matchers/model/FilePath.h"
+
 #include "llvm/ADT/StringRef.h"
 
 #include <cassert>
@@ -18,6 +20,8 @@ template <class T> void serialize(const T &Value, std::string &Bytes) {
   } else if constexpr (std::is_same_v<T, std::string>) {
     serialize(Value.size(), Bytes);
     Bytes += Value;
+  } else if constexpr (std::is_same_v<T, FilePath>) {
+    serialize(Value.str(), Bytes);
   } else if constexpr (std::ranges::range<T>) {
     serialize(Value.size(), Bytes);
     for (const auto &Element : Value)
@@ -35,9 +39,10 @@ template <class T> T deserialize(llvm::StringRef &Bytes) {
     assert(Bytes.size() >= sizeof Value);
     std::memcpy(&Value, Bytes.begin(), sizeof Value);
     Bytes = Bytes.drop_front(sizeof Value);
-  } else if constexpr (std::is_same_v<T, std::string>) {
-    Value = Bytes.take_front(deserialize<size_t>(Bytes)).str();
-    Bytes = Bytes.drop_front(Value.size());
+  } else if constexpr (std::is_same_v<T, std::string> || std::is_same_v<T, FilePath>) {
+    auto Size = deserialize<size_t>(Bytes);
+    Value = T(Bytes.take_front(Size));
+    Bytes = Bytes.drop_front(Size);
   } else if constexpr (requires { typename T::mapped_type; }) {
     for (auto Count = deserialize<size_t>(Bytes); Count; --Count)
       Value.insert(Value.end(),

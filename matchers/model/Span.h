@@ -1,5 +1,7 @@
 #pragma once
 
+#include "matchers/model/FilePath.h"
+
 #include <algorithm>
 #include <compare>
 #include <string>
@@ -9,7 +11,7 @@ namespace cuda_migrate {
 
 /// A range of bytes in a file, which is named by its real, absolute path.
 struct Span {
-  std::string File;
+  FilePath File;
   unsigned Begin = 0;
   unsigned End = 0;
 

@@ -67,10 +67,12 @@ bool Planner::isOn(StringRef Name) const {
          any_of(Running, [&](const Rule *Next) { return Next->Name == Name; });
 }
 
-void Planner::run(ArrayRef<const Rule *> Rules) {
+void Planner::run(ArrayRef<const Rule *> Rules, function_ref<bool(const Rule &)> IsDue) {
   Running = Rules;
   StringSet<> Accounted;
   for (const Rule *Next : Rules) {
+    if (IsDue && !IsDue(*Next))
+      continue;
     TimedStep Timing("plan", Next->Name);
     Current = Next;
     if (Options.HintsOnly.contains(Current->Name)) {

@@ -30,8 +30,10 @@ class Planner {
 public:
   Planner(const Program &Whole, const RuleOptions &Chosen) : P(Whole), Options(Chosen) {}
 
-  /// Runs the rules, then reports each watched spelling that none of them explained.
-  void run(llvm::ArrayRef<const Rule *> Rules);
+  /// Runs the rules, or those of them that are due, and reports each watched spelling that none of
+  /// them explained.
+  void run(llvm::ArrayRef<const Rule *> Rules,
+           llvm::function_ref<bool(const Rule &)> IsDue = nullptr);
 
   llvm::StringRef rule() const { return Current->Name; }
   bool isOn(llvm::StringRef Name) const;
@@ -95,6 +97,7 @@ public:
 
   const std::set<std::pair<std::string, std::string>> &notes() const { return Notes; }
   const Requests &requests() const { return Wanted; }
+  llvm::ArrayRef<Finding> findings() const { return Findings; }
   std::vector<Finding> takeFindings() { return std::move(Findings); }
 
 private:

@@ -3,6 +3,7 @@
 #include "matchers/source/Edits.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/Sequence.h"
 #include "llvm/Support/DJB.h"
 #include "llvm/Support/Path.h"
 
@@ -19,9 +20,17 @@ bool UnitCommand::fits(const UnitCommand &Other) const {
          });
 }
 
+/// A hash table with chains, in two arrays, since each round of fixes builds it anew.
 struct WordIndex::Table {
-  /// Words share buckets, which keeps the table small. Each file knows its own words.
-  std::vector<std::vector<unsigned>> Buckets;
+  struct Entry {
+    uint32_t Hash = 0;
+    unsigned File = 0;
+    /// 0 ends a chain.
+    unsigned Next = 0;
+  };
+
+  std::vector<unsigned> Chains;
+  std::vector<Entry> Entries = {{}};
   std::vector<std::shared_ptr<const SourceFile>> Files;
 };
 
@@ -34,19 +43,26 @@ WordIndex &WordIndex::operator=(const WordIndex &Other) {
 std::vector<const SourceFile *> WordIndex::filesWith(StringRef Word, const FileMap &Files) {
   if (!Built || Built->Files.size() != Files.size()) {
     auto New = std::make_shared<Table>();
-    New->Buckets.resize(Files.size() * 8 + 1);
+    size_t Words = 1;
     for (const auto &File : make_second_range(Files)) {
-      for (uint32_t Hash : File->wordHashes())
-        if (auto &Bucket = New->Buckets[Hash % New->Buckets.size()];
-            Bucket.empty() || Bucket.back() != New->Files.size())
-          Bucket.push_back(New->Files.size());
+      Words += File->wordHashes().size();
       New->Files.push_back(File);
     }
+    New->Chains.resize(Words | 1);
+    New->Entries.reserve(Words);
+    // Each goes to the front of its chain.
+    for (unsigned Index : reverse(seq<unsigned>(Files.size())))
+      for (uint32_t Hash : New->Files[Index]->wordHashes())
+        New->Entries.push_back(
+            {Hash, Index,
+             std::exchange(New->Chains[Hash % New->Chains.size()], New->Entries.size())});
     Built = New;
   }
   std::vector<const SourceFile *> Found;
-  for (unsigned Index : Built->Buckets[djbHash(Word) % Built->Buckets.size()])
-    Found.push_back(Built->Files[Index].get());
+  uint32_t Hash = djbHash(Word);
+  for (unsigned At = Built->Chains[Hash % Built->Chains.size()]; At; At = Built->Entries[At].Next)
+    if (Built->Entries[At].Hash == Hash)
+      Found.push_back(Built->Files[Built->Entries[At].File].get());
   return Found;
 }
 

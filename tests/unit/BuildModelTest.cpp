@@ -275,7 +275,8 @@ bool retarget(Texts &Files) {
   for (const Finding &Found : Plan.takeFindings())
     if (Found.Remedy && Found.Remedy->safe()) {
       for (const auto &[Where, Text] : reverse(Found.Remedy->Edits))
-        Files[Where.File.substr(strlen("/p/"))].replace(Where.Begin, Where.End - Where.Begin, Text);
+        Files[Where.File.str().substr(strlen("/p/"))].replace(Where.Begin, Where.End - Where.Begin,
+                                                              Text);
       return true;
     }
   return false;

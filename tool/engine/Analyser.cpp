@@ -12,6 +12,10 @@ using namespace llvm;
 namespace cuda_migrate {
 namespace {
 
+bool readsSyntax(const Rule &Planning) {
+  return Planning.Match || Planning.Collect || !Planning.Watched.empty();
+}
+
 bool isOnChangedLine(const Program &P, const Span &Where) {
   auto Lines = P.ChangedLines->find(Where.File);
   return Lines != P.ChangedLines->end() && any_of(Lines->second, [&](const Span &Changed) {
@@ -89,10 +93,14 @@ Expected<Analysis> Analyser::analyse(Program &P, const std::function<bool()> &Is
     Progress Shown("planning the fixes");
     Shown.show(0, "");
     Planner Plan(P, Options);
-    Plan.run(Frontend.rules());
-    Analysis Result{Plan.takeFindings()};
-    if (Parses.grant(Plan.requests(), Result.Findings))
+    Plan.run(Frontend.rules(), readsSyntax);
+    if (Parses.grant(Plan.requests(), Plan.findings()))
       continue;
+    // The others seldom ask for a parse, and would else evaluate the builds in each turn.
+    Plan.run(Frontend.rules(), std::not_fn(readsSyntax));
+    if (Parses.grant(Plan.requests(), Plan.findings()))
+      continue;
+    Analysis Result{Plan.takeFindings()};
     Result.Unfiltered = Result.Findings;
     keepWanted(P, Result);
     for (const auto &[File, Note] : Plan.notes())

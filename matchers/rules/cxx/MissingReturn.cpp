@@ -182,8 +182,8 @@ bool mayTakeResult(const Unit &U, const NameUse &Use) {
 }
 
 void collectMissingReturn(Unit &U) {
-  for (const auto &[Name, Uses] : U.code().ByName) {
-    auto Own = llvm::make_filter_range(Uses, [&](const NameUse &Use) {
+  for (StringRef Name : U.code().Names.callableNames()) {
+    auto Own = llvm::make_filter_range(U.usesOf(Name), [&](const NameUse &Use) {
       return !Use.Target ||
              (isa<FunctionDecl>(Use.Target) && U.inProject(Use.Target->getLocation()));
     });

@@ -71,9 +71,10 @@ public:
 
 private:
   StringRef text() const {
-    if (Text.empty())
-      Text = expandPrecisions(Header.Text);
-    return Text;
+    // libFormat takes longer than an editor can wait after each key.
+    static StringMap<std::string> Expanded;
+    auto [Known, IsNew] = Expanded.try_emplace(Header.Stem);
+    return IsNew ? Known->second = expandPrecisions(Header.Text) : Known->second;
   }
 
   bool hasPart(StringRef Name) const {
@@ -141,7 +142,6 @@ private:
   const Program &P;
   const HelperHeader &Header;
   std::string FileName;
-  mutable std::string Text;
   std::map<Span, std::set<std::string>> Wanted;
   std::set<std::string> Needed;
   /// The edit to the header, or why there is none.

@@ -124,7 +124,7 @@ void onPropertyField(const ApiChange &Old, const Match &M) {
 }
 
 void matchDeviceProperty(Finder &Find) {
-  for (StringRef Name : Find.unit().code().ByName.keys())
+  for (StringRef Name : Find.unit().code().Names.names())
     for (const ApiChange *Old : apiChangesFor(Name))
       if (Old->Rule == RuleName)
         Find.on(memberUse(Old->identifier()), [Old](const Match &M) { onPropertyField(*Old, M); });

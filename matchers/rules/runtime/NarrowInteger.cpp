@@ -145,7 +145,7 @@ void onTruncation(const Match &M) {
 void matchNarrowInteger(Finder &Find) {
   auto &Sizes = Find.state<NarrowResults>(), &Addresses = Find.state<NarrowResults>();
   std::vector<Result> Known(std::begin(Results), std::end(Results));
-  for (StringRef Name : Find.unit().code().ByName.keys())
+  for (StringRef Name : Find.unit().code().Names.names())
     if (std::optional<Result> Stored = nppResultOf(Name))
       Known.push_back(*Stored);
   for (const Result &Stored : Known)

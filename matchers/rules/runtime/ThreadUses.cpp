@@ -242,8 +242,8 @@ void collectThreadUses(Unit &U) {
                             P.spellingsOf("ThreadExit").empty() && P.spellingsOf("Exit").empty()))
     return;
   UseRecorder Recorder(U);
-  for (const auto &Entry : U.code().ByName)
-    for (const NameUse &Use : Entry.second)
+  for (StringRef Name : U.code().Names.names())
+    for (const NameUse &Use : U.usesOf(Name))
       Recorder.record(Use);
   for (const FunctionDecl *Function : U.code().Definitions)
     if (!Function->isTemplateInstantiation() &&

@@ -218,7 +218,7 @@ std::string carrierId(const Unit &U, const ValueDecl *Declared) {
   if (isa<FunctionDecl>(Declared) || (Variable && Variable->hasLinkage()))
     return linkId(U, Declared);
   Span Used = U.expansion(Declared->getLocation());
-  return Used.File + ":" + std::to_string(Used.Begin) + ":" + Declared->getNameAsString();
+  return Used.File.str() + ":" + std::to_string(Used.Begin) + ":" + Declared->getNameAsString();
 }
 
 std::string parameterId(const Unit &U, const FunctionDecl *Function, unsigned Index) {

@@ -24,7 +24,7 @@ Namesakes::Namesakes(Planner &Plan) : P(Plan.program()) {
       if (Definers.contains(Declared.FunctionId)) {
         FunctionOfCarrier[Declared.Id] = Declared.FunctionId;
         Join(Declared.FunctionId, Done.Command.File,
-             Declared.Where.File + ':' + std::to_string(Declared.Where.Begin));
+             Declared.Where.File.str() + ':' + std::to_string(Declared.Where.Begin));
         Users[Declared.FunctionId].insert(Done.Command.File);
       }
   for (auto &[Function, Units] : Users) {

@@ -89,7 +89,7 @@ private:
     if (!IsUnderstood && isOwnName(Type, Where))
       return;
     TypeSpelling Spelling{Where, Type.Successor,
-                          Owners.contains(Where.File) ? Owners[Where.File] : Where.File};
+                          Owners.contains(Where.File) ? Owners[Where.File] : Where.File.str()};
     // Clang drops a declaration whose texel type comes from a missing header.
     bool StartsStatement = Before.empty() || File.inDirective(Before.back().Begin) ||
                            File.macroAround(Before.back().Begin) ||

@@ -256,7 +256,8 @@ void recordCalls(Unit &U, Divergence &Lanes, lockstep::Traits &Code) {
 std::string functionId(const Unit &U, const FunctionDecl *Function) {
   // The programs of one project often give their kernels the same name.
   std::string Id = linkId(U, Function);
-  return Function->hasAttr<CUDAGlobalAttr>() ? Id + U.expansion(Function->getEndLoc()).File : Id;
+  return Function->hasAttr<CUDAGlobalAttr>() ? Id + U.expansion(Function->getEndLoc()).File.str()
+                                             : Id;
 }
 
 WarpSite siteAt(const Unit &U, WarpSite::Kind What, SourceLocation Token,

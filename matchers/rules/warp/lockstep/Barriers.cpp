@@ -218,7 +218,7 @@ void BarrierPlacer::add(ArrayRef<Race> Races, const LockstepCode &Origin) {
   }
   for (auto &[Function, Code] : ByFunction) {
     Code.Function = Function ? functionId(U, Function) : "";
-    U.record(Code);
+    U.recordOnce(Code);
   }
 }
 
@@ -253,7 +253,7 @@ void BarrierPlacer::recordSitesIn(const FunctionDecl *Function) {
 
       if (!Written.Beside || !canHoldBarrier(Function))
         Site.Guards.push_back({Text});
-      U.record(Site);
+      U.recordOnce(Site);
       U.record(Written.Text);
     }
   }

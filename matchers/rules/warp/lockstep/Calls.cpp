@@ -47,7 +47,7 @@ std::vector<Race> Interpreter::run(const FunctionDecl *Root) {
       store(Address, Value, Type, nullptr);
   }
   enter(Root);
-  return std::move(Races);
+  return std::move(Met.Races);
 }
 
 unsigned Interpreter::activationsOf(const FunctionDecl *Function) const {
@@ -228,7 +228,7 @@ LaneValue Interpreter::callOpaque(const Expr *Node, const FunctionDecl *Callee, 
       Log.GivenShared.insert(Callee);
       note(Pointee.isConstQualified() ? Access::Read : Access::Write, Anywhere, Pointee, Argument);
       note(Access::Read, calculate(BO_Add, Value, fresh()), Pointee, Argument);
-      std::erase_if(Races, [&](const Race &Met) { return Met.Earlier->At == At; });
+      std::erase_if(Met.Races, [&](const Race &Next) { return Next.Earlier->At == At; });
     }
   }
 

@@ -140,6 +140,7 @@ void Fingerprint::addValue(const Expr *Value) {
       isa<DeclRefExpr, MemberExpr, CXXBoolLiteralExpr, CharacterLiteral, IntegerLiteral,
           UnaryExprOrTypeTraitExpr, TypeTraitExpr>(Value) &&
       !Value->isValueDependent() && !Value->getType().isNull() &&
+      (Value->isPRValue() || Value->getType().isConstQualified()) &&
       Value->EvaluateAsInt(Result, U.context()))
     note(Result.Val.getInt().extOrTrunc(64).getZExtValue());
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "matchers/ast/Launches.h"
+#include "matchers/rules/warp/lockstep/RaceList.h"
 #include "matchers/rules/warp/lockstep/Traits.h"
-#include "matchers/rules/warp/lockstep/WarpState.h"
 
 #include "clang/AST/ExprCXX.h"
 
@@ -33,11 +33,6 @@ struct Outcomes {
   /// By the outcome.
   std::array<bool, 2> Seen = {}, Wanted = {};
   unsigned Sources = 0;
-};
-
-/// Two accesses of different lanes that only lockstep keeps in order.
-struct Race {
-  const Access *Earlier, *Later;
 };
 
 /// What the trials of one function leave behind.
@@ -155,7 +150,7 @@ private:
   Traits &Code;
   const Trial &Setting;
   TrialLog &Log;
-  std::vector<Race> Races;
+  RaceList Met;
 
   WarpState State{};
   /// Where the lanes gather that jump.

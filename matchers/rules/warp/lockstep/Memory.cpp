@@ -118,8 +118,7 @@ void Interpreter::note(Access::Kind What, const LaneValue &Address, QualType Typ
              .Stored = Stored,
              .Serial = unsigned(Log.Accesses.size())});
   Made.findRange();
-  for (const Access *Earlier : State.add(Made))
-    Races.push_back({Earlier, &Made});
+  Met.add(Made, State);
 }
 
 LaneValue Interpreter::load(const LaneValue &Address, QualType Type, const Expr *Node) {

@@ -23,9 +23,9 @@ LaneValue negated(const LaneValue &Truth) { return calculate(BO_EQ, Truth, LaneV
 const Point *Interpreter::pointAt(const Stmt *Statement, const FunctionDecl *Callee) {
   if (!At)
     return &Log.Points.emplace_back(Point{nullptr, Statement, Callee, true});
-  return &Log.Points.emplace_back(Point{At, Statement, Callee ? Callee : At->Function,
-                                        Callee != nullptr, At->Depth + 1,
-                                        llvm::hash_combine(At->Key, Statement)});
+  return &Log.Points.emplace_back(
+      Point{At, Statement, Callee ? Callee : At->Function, Callee != nullptr, At->Depth + 1,
+            llvm::hash_combine(At->Key, Statement), unsigned(Log.Accesses.size())});
 }
 
 LaneValue Interpreter::truthOf(const Expr *Condition, Wishes Wanted) {

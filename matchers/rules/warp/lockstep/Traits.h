@@ -43,6 +43,11 @@ public:
   /// The value of a constant that is named, or of `sizeof`.
   std::optional<int64_t> constantAt(const clang::Expr *Node);
   Layout layoutOf(clang::QualType Type) {
+    if (const auto *Builtin =
+            llvm::dyn_cast_if_present<clang::BuiltinType>(Type.getTypePtrOrNull())) {
+      Layout &Known = BuiltinLayouts[Builtin->getKind()];
+      return Known.Size ? Known : Known = findLayout(Type);
+    }
     auto [Entry, IsNew] = Layouts.try_emplace(Type.getTypePtrOrNull());
     return IsNew ? Entry->second = findLayout(Type) : Entry->second;
   }
@@ -60,6 +65,7 @@ private:
   llvm::DenseMap<const clang::Stmt *, bool> Waiting;
   llvm::DenseMap<const void *, std::optional<int64_t>> Constants;
   llvm::DenseMap<const clang::Type *, Layout> Layouts;
+  std::array<Layout, clang::BuiltinType::LastKind + 1> BuiltinLayouts{};
 };
 
 /// What a call runs. In a template that is the only candidate, if there is just one.

@@ -122,10 +122,16 @@ private:
     for (auto [Index, Parameter] : llvm::enumerate(Root->parameters()))
       if (Parameter->getType()->isIntegerType() && Parameter != Plain.ThreadNumber &&
           (Index >= Plain.Given.Arguments.size() || !Plain.Given.Arguments[Index]) &&
-          ++Count <= MostSmallParameters) {
+          ++Count <= MostSmallParameters && isRead(Parameter)) {
         Small.SmallParameter = Parameter;
         cover(Small);
       }
+  }
+
+  bool isRead(const ParmVarDecl *Parameter) const {
+    return isa<CXXConstructorDecl>(Root) || llvm::any_of(nodesOf(U, Root), [&](const Stmt *Node) {
+             return isa<DeclRefExpr>(Node) && cast<DeclRefExpr>(Node)->getDecl() == Parameter;
+           });
   }
 
   bool usesGuess() const { return llvm::any_of(Log.Accesses, isGuessed); }

@@ -256,8 +256,8 @@ void WarpState::inherit(const WarpState &Returned, unsigned First) {
   std::ranges::sort(Pending, {}, [](const PendingAccess &Next) { return Next.Serial; });
 }
 
-std::vector<const Access *> WarpState::add(const Access &Later) {
-  std::vector<const Access *> Met;
+void WarpState::add(const Access &Later, llvm::function_ref<bool(const Access &)> IsKnown,
+                    llvm::function_ref<void(const Access &)> Meets) {
   // A barrier after this one will also be after its like, unless that chose who gets here.
   auto IsReplaced = [&](const PendingAccess &Old) {
     return Old.Low == Later.Low && Old.High == Later.High && Old.Made->What == Later.What &&
@@ -272,10 +272,10 @@ std::vector<const Access *> WarpState::add(const Access &Later) {
   for (auto Old = Pending.begin(); Old != Pending.end(); ++Old) {
     if (Old->High <= Later.Low || Later.High <= Old->Low)
       continue;
-    if (orderMatters(*Old->Made, Later) &&
+    if (orderMatters(*Old->Made, Later) && !IsKnown(*Old->Made) &&
         meet(*Old->Made, Old->Waited ? Old->Waited->Unordered : llvm::ArrayRef<LaneMask>(),
              Old->Bypassing, Later))
-      Met.push_back(Old->Made);
+      Meets(*Old->Made);
     if (FirstReplaced == Pending.end() && IsReplaced(*Old))
       FirstReplaced = Old;
   }
@@ -283,7 +283,6 @@ std::vector<const Access *> WarpState::add(const Access &Later) {
   if (Pending.size() >= MaxPendingAccesses)
     Pending.erase(Pending.begin());
   Pending.push_back({&Later});
-  return Met;
 }
 
 void WarpState::synchronizeActive(llvm::function_ref<bool(const Access &)> IsOrdered) {

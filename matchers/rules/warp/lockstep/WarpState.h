@@ -16,6 +16,8 @@ struct Point {
   unsigned Depth = 0;
   /// The same in each turn of the loops around it.
   uint64_t Key = 0;
+  /// The `Serial` of the next access when it began.
+  unsigned FirstAccess = 0;
 };
 
 /// What some lanes do to memory that the others can reach.
@@ -36,6 +38,8 @@ struct Access {
   /// The bytes that it may touch lie from `Low` to before `High`.
   int64_t Low = 0, High = 0;
   unsigned Serial = 0;
+  /// Equal for the accesses of a trial that `RaceList` need not tell apart.
+  unsigned Like = 0;
   /// If it is exact and the addresses rise evenly from lane to lane, by how much. Else 0.
   int64_t Stride = 0;
 
@@ -69,8 +73,10 @@ public:
   /// Takes over what other lanes did, from the access with this number on, before they returned.
   void inherit(const WarpState &Returned, unsigned First);
 
-  /// Returns the earlier accesses that it meets in another lane, with no barrier between.
-  std::vector<const Access *> add(const Access &Later);
+  /// Tells of the earlier accesses that it meets in another lane with no barrier between, oldest
+  /// first.
+  void add(const Access &Later, llvm::function_ref<bool(const Access &)> IsKnown,
+           llvm::function_ref<void(const Access &)> Meets);
   /// A barrier for all lanes that have not exited.
   void synchronizeAll() { Pending.clear(); }
   /// A barrier among the active lanes, for the accesses that the test picks.
