@@ -12,7 +12,7 @@ public:
 
   /// The wanted sites, and the calls that lead to them.
   llvm::ArrayRef<WarpSite> sites() const { return Sites; }
-  const WarpFunction &function(const std::string &Id) { return Functions[Id]; }
+  const WarpFunction &function(const std::string &Id) { return changeable(Id); }
   /// Whether only code outside the project can lead to the site.
   bool isUnreached(const WarpSite &Next) const;
   /// Whether whole warps get to the site, or to the macro that holds it.
@@ -27,19 +27,20 @@ public:
   bool isKnown(const WarpSite &Next) const;
 
 private:
-  void gather(llvm::function_ref<bool(const WarpSite &)> IsWanted);
+  class JoinedFacts;
 
-  void findReached();
+  WarpFunction &changeable(const std::string &Id);
+  void gather(llvm::function_ref<bool(const WarpSite &)> IsWanted);
   void findNeeds();
   void passOnAssumptions();
 
   Planner &Plan;
   const Program &P;
+  const JoinedFacts &Joined;
   std::vector<WarpSite> Sites;
   std::map<std::string, WarpFunction> Functions;
   /// Functions that hold or reach a site; that only some lanes call; that cannot be told which.
   std::set<std::string> Needy, Partial, Closed;
-  std::set<std::string> Reached;
 };
 
 /// Where the site's function has it: for one in a macro, the outermost use.

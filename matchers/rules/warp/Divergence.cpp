@@ -1,6 +1,7 @@
 #include "matchers/rules/warp/Divergence.h"
 
 #include "matchers/ast/Indexer.h"
+#include "matchers/ast/Launches.h"
 
 using namespace clang;
 
@@ -70,6 +71,14 @@ bool readsOnlyFirstAxis(const Unit &U) {
       });
 }
 
+bool launchesRaggedRows(const Unit &U) {
+  return llvm::any_of(llvm::make_second_range(launchesIn(U)), [](const std::set<Launch> &All) {
+    return llvm::any_of(All, [](const Launch &Next) {
+      return Next.threads() > Next.Block[0] && Next.Block[0] % WarpSize != 0;
+    });
+  });
+}
+
 } // namespace
 
 const Decl *Divergence::outermostFunction(const Decl *Declared) {
@@ -92,6 +101,8 @@ Divergence::Divergence(const Unit &Parsed, const ImplicitCallees &CalledImplicit
     if (!runsOnDevice(Function) || Instantiated.contains(Function))
       continue;
     Functions.push_back(Function);
+    if (Function->getIdentifier() && !Function->hasAttr<CUDAGlobalAttr>())
+      Namesakes[Function->getIdentifier()][asWritten(Function)].push_back(Function);
     for (const Stmt *Node : nodesOf(U, Function)) {
       if (const FunctionDecl *Callee = calledBy(Node))
         Called.insert(Callee);
@@ -110,7 +121,7 @@ Divergence::Divergence(const Unit &Parsed, const ImplicitCallees &CalledImplicit
     distrustSkippedCode(Function);
     findChangedMemory(Function);
   }
-  BlocksAreLinear = readsOnlyFirstAxis(U);
+  BlocksAreLinear = readsOnlyFirstAxis(U) && !launchesRaggedRows(U);
   learnAll();
 }
 
@@ -256,30 +267,6 @@ bool Divergence::picksWholeWarps(const BinaryOperator *Operation) const {
   }
 }
 
-bool Divergence::callVaries(const Stmt *Call) const {
-  const FunctionDecl *Callee = calledBy(Call);
-  if (Callee && U.inProject(Callee->getLocation()) && !Callee->isImplicit()) {
-    Trusting[Callee].insert(outermostFunction(Current));
-    return isa<CXXConstructExpr>(Call) || !Callee->hasBody() || !runsOnDevice(Callee) ||
-           (isa<CXXMethodDecl>(Callee) && cast<CXXMethodDecl>(Callee)->isVirtual()) ||
-           Varying.contains(Callee);
-  }
-  StringRef Name = calleeName(Call);
-  if (llvm::is_contained({"__any", "__all", "__ballot", "__activemask"}, Name))
-    return false;
-  std::vector<const Expr *> Arguments;
-  for (const Stmt *Part : llvm::drop_begin(Call->children(), isa<CallExpr>(Call)))
-    if (!isa<CXXDefaultArgExpr>(Part))
-      Arguments.push_back(cast<Expr>(Part));
-  if (Callee && Name == "__shfl" && Arguments.size() == 2)
-    return varies(Arguments[0]) && varies(Arguments[1]);
-  return !Callee || Arguments.empty() || isa<CXXMemberCallExpr>(Call) || Name.ends_with("_sync") ||
-         cast<Expr>(Call)->getType()->isPointerType() ||
-         llvm::any_of(Arguments, [&](const Expr *Given) {
-           return Given->getType()->isPointerType() || varies(Given);
-         });
-}
-
 bool Divergence::varies(const Expr *Value) const {
   if (!Value || Value->getType().isNull() || isa<UnaryExprOrTypeTraitExpr>(Value))
     return false;
@@ -309,13 +296,6 @@ bool Divergence::varies(const Expr *Value) const {
     return false;
   return llvm::any_of(Value->children(),
                       [&](const Stmt *Part) { return varies(dyn_cast_if_present<Expr>(Part)); });
-}
-
-void Divergence::learnCall(const FunctionDecl *Callee, ArrayRef<const Expr *> Arguments) {
-  for (auto [Parameter, Given] :
-       llvm::zip(Callee->parameters(), Arguments.take_back(Callee->getNumParams())))
-    if (!Varying.contains(Parameter) && varies(Given))
-      mark(Parameter);
 }
 
 void Divergence::learn(const Stmt *Node) {
@@ -353,11 +333,7 @@ void Divergence::learn(const Stmt *Node) {
       mark(Current);
   } else if (const FunctionDecl *Callee = calledBy(Node);
              Callee && !Callee->hasAttr<CUDAGlobalAttr>()) {
-    if (const auto *Call = dyn_cast<CallExpr>(Node))
-      learnCall(Callee, {Call->getArgs(), Call->getNumArgs()});
-    else
-      learnCall(Callee, {cast<CXXConstructExpr>(Node)->getArgs(),
-                         cast<CXXConstructExpr>(Node)->getNumArgs()});
+    learnCall(Node, Callee);
   }
 }
 

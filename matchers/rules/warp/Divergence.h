@@ -31,6 +31,9 @@ public:
   llvm::ArrayRef<const clang::FunctionDecl *> functions() const { return Functions; }
   bool isCalled(const clang::FunctionDecl *Function) const { return Called.contains(Function); }
   bool varies(const clang::Expr *Value) const;
+  /// Whether it takes a parameter for uniform, by the calls in this unit.
+  bool trustsArgumentsOf(const clang::FunctionDecl *Function) const;
+  bool passesVaryingArgument(const clang::Stmt *Call, const clang::FunctionDecl *Callee) const;
   /// Gives each node, parents first, with the forks around it, outermost first.
   void walk(const clang::FunctionDecl *Function, Visitor Visit);
 
@@ -42,7 +45,6 @@ private:
 
   /// Null outside all functions.
   static const clang::Decl *outermostFunction(const clang::Decl *Declared);
-  bool callVaries(const clang::Stmt *Call) const;
   bool isThreadNumber(const clang::Expr *Value) const;
   bool picksWholeWarps(const clang::BinaryOperator *Operation) const;
   void mark(const clang::Decl *Declared);
@@ -52,7 +54,11 @@ private:
   void findChangedMemory(const clang::FunctionDecl *Function);
   bool mayChange(const clang::Expr *Place) const;
   void learn(const clang::Stmt *Node);
-  void learnCall(const clang::FunctionDecl *Callee, llvm::ArrayRef<const clang::Expr *> Arguments);
+
+  // VaryingCalls.cpp
+  bool callVaries(const clang::Stmt *Call) const;
+  bool resultVaries(const clang::FunctionDecl *Callee) const;
+  void learnCall(const clang::Stmt *Call, const clang::FunctionDecl *Callee);
 
   // Forks.cpp
   Jumps visit(const clang::Stmt *Node);
@@ -65,6 +71,11 @@ private:
   const Unit &U;
   std::vector<const clang::FunctionDecl *> Functions;
   llvm::DenseSet<const clang::FunctionDecl *> Called;
+  /// By the name, each function as it is written with its instances.
+  llvm::DenseMap<
+      const clang::IdentifierInfo *,
+      llvm::MapVector<const clang::FunctionDecl *, std::vector<const clang::FunctionDecl *>>>
+      Namesakes;
   /// Variables, and functions by their results.
   llvm::DenseSet<const clang::Decl *> Varying, Reassigned;
   /// Variables through which device code may write memory.

@@ -212,19 +212,12 @@ const IfStmt *wholeWarpTestAround(const Unit &U, const FunctionDecl *Function,
 void recordCalls(Unit &U, Divergence &Lanes, lockstep::Traits &Code) {
   std::set<std::pair<SourceLocation, bool>> Seen;
   std::set<WarpSite> Calls;
-  // The instances of a template are mostly alike.
-  llvm::StringSet<> Recorded;
-  auto Record = [&](const WarpFunction &Described) {
-    std::string Bytes;
-    serialize(Described, Bytes);
-    if (Recorded.insert(Bytes).second)
-      U.record(Described);
-  };
   llvm::DenseSet<const Decl *> GivenAway = classesGivenToLibraries(U);
   for (const FunctionDecl *Function : Lanes.functions()) {
     WarpFunction Described = describe(U, Function, Lanes.isCalled(Function));
     bool Runs = Described.IsCalled || Function->hasAttr<CUDAGlobalAttr>();
     Described.IsCalledUnseen |= isOperatorOf(Function, GivenAway);
+    Described.TrustsArguments = Lanes.trustsArgumentsOf(Function);
     bool MayGetBarrier = Runs && Code.has(Function, lockstep::Traits::Memory);
     Lanes.walk(Function, [&](const Stmt *Node, ArrayRef<Fork> Around) {
       if (MayGetBarrier && !Around.empty() &&
@@ -240,12 +233,16 @@ void recordCalls(Unit &U, Divergence &Lanes, lockstep::Traits &Code) {
         Call.Where = {};
       for (const FunctionDecl *Callee : Callees) {
         Call.Callees.insert(functionId(U, Callee));
-        if (!Callee->hasBody())
-          Record(describe(U, Callee, /*IsCalled=*/false));
+        if (Callee->hasBody())
+          continue;
+        WarpFunction Declared = describe(U, Callee, /*IsCalled=*/false);
+        Declared.GetsVaryingArguments =
+            !asWritten(Callee)->isDefined() && Lanes.passesVaryingArgument(Node, Callee);
+        U.recordOnce(Declared);
       }
       Calls.insert(std::move(Call));
     });
-    Record(Described);
+    U.recordOnce(Described);
   }
   for (const WarpSite &Call : Calls)
     U.record(Call);

@@ -32,6 +32,9 @@ struct WarpFunction {
   /// It may be called through a pointer or by a library, from anywhere.
   bool IsCalledUnseen = false;
   bool IsCalled = false;
+  /// The unit that defines it takes a parameter for uniform, and one that only declares it passes
+  /// a value that is not.
+  bool TrustsArguments = false, GetsVaryingArguments = false;
   /// What its masks take for granted about code that the parser dropped.
   std::string Assumption;
   /// There may be one for each program, or for each branch of an `#if`.

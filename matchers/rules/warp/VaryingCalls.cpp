@@ -1,0 +1,96 @@
+#include "matchers/ast/Indexer.h"
+#include "matchers/rules/warp/Divergence.h"
+
+#include "llvm/ADT/SetOperations.h"
+
+using namespace clang;
+
+namespace cuda_migrate {
+namespace {
+
+/// The functions of CUDA C++ and of the standard library compute from their arguments alone.
+/// Another library's may read `threadIdx`, and their bodies are not parsed.
+bool isOfLanguage(const Unit &U, const FunctionDecl *Callee) {
+  if (Callee->isImplicit() || Callee->isTrivial() || Callee->getBuiltinID())
+    return true;
+  const DeclContext *Space = Callee->getEnclosingNamespaceContext();
+  SourceLocation Where = U.sources().getExpansionLoc(Callee->getLocation());
+  StringRef File = U.sources().getFilename(Where);
+  bool IsInstalledLibrary = isWithin(File, "/usr/include") || isWithin(File, "/usr/local/include");
+  return U.sources().isInSystemHeader(Where) &&
+         (Space->isStdNamespace() || (Space->isTranslationUnit() && !IsInstalledLibrary));
+}
+
+/// Whether a type or a constant that another build sets could make a call go to the other function.
+bool mayStandIn(const FunctionDecl *Other, const FunctionDecl *Callee) {
+  Other = asWritten(Other), Callee = asWritten(Callee);
+  return Other != Callee && Other->getNumParams() == Callee->getNumParams() &&
+         (!Other->getDeclContext()->getRedeclContext()->Equals(
+              Callee->getDeclContext()->getRedeclContext()) ||
+          Other->getPrimaryTemplate() || Callee->getPrimaryTemplate());
+}
+
+ArrayRef<const Expr *> argumentsOf(const Stmt *Call) {
+  if (const auto *Made = dyn_cast<CallExpr>(Call))
+    return {Made->getArgs(), Made->getNumArgs()};
+  const auto *Construction = cast<CXXConstructExpr>(Call);
+  return {Construction->getArgs(), Construction->getNumArgs()};
+}
+
+} // namespace
+
+bool Divergence::resultVaries(const FunctionDecl *Callee) const {
+  auto Varies = [&](const FunctionDecl *Function) {
+    if (Varying.contains(Function))
+      return true;
+    Trusting[Function].insert(outermostFunction(Current));
+    return false;
+  };
+  auto Others = Namesakes.find(Callee->getIdentifier());
+  return Varies(Callee) ||
+         (Others != Namesakes.end() && llvm::any_of(Others->second, [&](const auto &Other) {
+            return mayStandIn(Other.first, Callee) && llvm::any_of(Other.second, Varies);
+          }));
+}
+
+bool Divergence::trustsArgumentsOf(const FunctionDecl *Function) const {
+  return !Function->hasAttr<CUDAGlobalAttr>() &&
+         !llvm::set_is_subset(Function->parameters(), Varying);
+}
+
+bool Divergence::passesVaryingArgument(const Stmt *Call, const FunctionDecl *Callee) const {
+  return calledBy(Call) != Callee ||
+         llvm::any_of(argumentsOf(Call).take_back(Callee->getNumParams()),
+                      [&](const Expr *Given) { return varies(Given); });
+}
+
+bool Divergence::callVaries(const Stmt *Call) const {
+  const FunctionDecl *Callee = calledBy(Call);
+  if (Callee && U.inProject(Callee->getLocation()) && !Callee->isImplicit())
+    return isa<CXXConstructExpr>(Call) || !Callee->hasBody() || !runsOnDevice(Callee) ||
+           (isa<CXXMethodDecl>(Callee) && cast<CXXMethodDecl>(Callee)->isVirtual()) ||
+           resultVaries(Callee);
+  StringRef Name = calleeName(Call);
+  if (llvm::is_contained({"__any", "__all", "__ballot", "__activemask"}, Name))
+    return false;
+  std::vector<const Expr *> Arguments;
+  for (const Stmt *Part : llvm::drop_begin(Call->children(), isa<CallExpr>(Call)))
+    if (!isa<CXXDefaultArgExpr>(Part))
+      Arguments.push_back(cast<Expr>(Part));
+  if (Callee && Name == "__shfl" && Arguments.size() == 2)
+    return varies(Arguments[0]) && varies(Arguments[1]);
+  return !Callee || Arguments.empty() || isa<CXXMemberCallExpr>(Call) || Name.ends_with("_sync") ||
+         cast<Expr>(Call)->getType()->isPointerType() || !isOfLanguage(U, Callee) ||
+         llvm::any_of(Arguments, [&](const Expr *Given) {
+           return Given->getType()->isPointerType() || varies(Given);
+         });
+}
+
+void Divergence::learnCall(const Stmt *Call, const FunctionDecl *Callee) {
+  for (auto [Parameter, Given] :
+       llvm::zip(Callee->parameters(), argumentsOf(Call).take_back(Callee->getNumParams())))
+    if (!Varying.contains(Parameter) && varies(Given))
+      mark(Parameter);
+}
+
+} // namespace cuda_migrate
