@@ -5,6 +5,7 @@
 #include "matchers/rules/textures/Bindings.h"
 #include "matchers/rules/textures/Members.h"
 #include "matchers/rules/textures/ObjectHeader.h"
+#include "matchers/rules/textures/WaitingLoops.h"
 
 #include "llvm/ADT/StringExtras.h"
 

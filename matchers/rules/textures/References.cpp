@@ -135,57 +135,6 @@ private:
   std::vector<const VarDecl *> Variables;
 };
 
-/// A compare-and-swap that expects what the loop last read waits for nobody.
-bool onlyRetries(const Unit &U, const Stmt *Loop) {
-  std::vector<const Stmt *> Nodes = descendants(Loop);
-  auto IsRenewed = [&](const Stmt *Expected) {
-    const auto *Use = dyn_cast<DeclRefExpr>(Expected);
-    const VarDecl *Variable = Use ? variableOf(Use) : nullptr;
-    return Variable && (comesBefore(U, Loop->getBeginLoc(), Variable->getLocation()) ||
-                        llvm::any_of(usesIn(Loop, Variable),
-                                     [&](const Expr *Other) { return mayWrite(U, Other); }));
-  };
-  bool Retries = false;
-  for (const Stmt *Node : Nodes) {
-    const auto *Call = dyn_cast<CallExpr>(Node);
-    const auto *Value = dyn_cast<Expr>(Node);
-    if (Call && calleeName(Call).starts_with("atomicCAS") && Call->getNumArgs() == 3 &&
-        llvm::any_of(descendants(Call->getArg(1)), IsRenewed))
-      Retries = true;
-    else if ((Call && (calleeName(Call).starts_with("atomic") || calleeName(Call) == "load")) ||
-             (Value && !Value->getType().isNull() && Value->getType().isVolatileQualified()))
-      return false;
-  }
-  return Retries;
-}
-
-/// `if (atomicCAS(state, Idle, Busy) == Idle) ... else while (*state == Busy);` waits for a thread
-/// that runs already.
-bool waitsForClaimant(const Unit &U, const Stmt *Loop) {
-  const IfStmt *Choice = nullptr;
-  for (const Stmt *Above = Loop; Above && !Choice; Above = parentOf(U, Above))
-    Choice = dyn_cast<IfStmt>(Above);
-  if (!Choice)
-    return false;
-  auto Flag = [](StringRef Id) { return ignoringParenCasts(declRefExpr(to(varDecl().bind(Id)))); };
-  auto Claim = callExpr(callee(functionDecl(hasName("atomicCAS"))), hasArgument(0, Flag("flag")),
-                        hasArgument(2, expr().bind("value")));
-  auto Read = unaryOperator(hasOperatorName("*"), hasUnaryOperand(Flag("flag")));
-  auto Test = binaryOperator(hasOperatorName("=="),
-                             hasOperands(ignoringParenImpCasts(Read), expr().bind("value")));
-  // Under `||` or `!`, the loop may go on after the claimant is done.
-  auto Narrowed =
-      binaryOperator(hasOperatorName("&&"), hasEitherOperand(ignoringParenImpCasts(Test)));
-  auto Awaited = whileStmt(hasCondition(ignoringParenImpCasts(anyOf(Test, Narrowed))));
-  auto StateIn = [&](const auto &Found) {
-    return std::pair(selectFirst<VarDecl>("flag", Found),
-                     Found.empty() ? std::nullopt
-                                   : constantOf(U, selectFirst<Expr>("value", Found)));
-  };
-  auto Claimed = StateIn(ast_matchers::match(findAll(Claim), *Choice->getCond(), U.context()));
-  return Claimed.second && Claimed == StateIn(ast_matchers::match(Awaited, *Loop, U.context()));
-}
-
 } // namespace
 
 bool isReferenceTemplate(const Unit &U, const NamedDecl *Declared) {
@@ -256,7 +205,7 @@ std::string fetchedType(const Unit &U, const DeclaratorDecl *Declared, bool IsGa
   return IsShadowed ? Plain : Written;
 }
 
-void matchNeighbours(Finder &Find) {
+void matchConstantVariables(Finder &Find) {
   Find.on(varDecl(hasAttr(attr::CUDAConstant), hasGlobalStorage()), [](const Match &M) {
     const auto *Variable = M.get<VarDecl>();
     QualType Type = Variable->getType();
@@ -266,20 +215,6 @@ void matchNeighbours(Finder &Find) {
           qualifiedName(Variable),
           llvm::alignTo(M.U.context().getTypeSizeInChars(Type).getQuantity(), /*Align=*/8)});
   });
-  auto Poll = expr(anyOf(implicitCastExpr(hasCastKind(CK_LValueToRValue),
-                                          hasSourceExpression(hasType(isVolatileQualified()))),
-                         callExpr(callee(functionDecl(matchesName("::(atomic[A-Z]|.*::load$)"))))));
-  auto Polls = expr(anyOf(Poll, hasDescendant(Poll)));
-  auto Leaves = ifStmt(hasCondition(Polls), hasDescendant(stmt(anyOf(breakStmt(), returnStmt()))));
-  auto Waits = anyOf(hasCondition(Polls), hasBody(stmt(anyOf(Leaves, has(Leaves)))));
-  if (!Find.unit().context().getLangOpts().CUDA)
-    return;
-  for (const Matcher<Stmt> &Loop : {whileStmt(Waits), doStmt(Waits), forStmt(Waits)})
-    Find.on(Loop, [](const Match &M) {
-      if (runsOnDevice(M.function()) && !onlyRetries(M.U, M.get<Stmt>()) &&
-          !waitsForClaimant(M.U, M.get<Stmt>()))
-        M.U.record(WaitingLoop{M.U.expansion(M.get<Stmt>()->getBeginLoc())});
-    });
 }
 
 void matchReferences(Finder &Find) {

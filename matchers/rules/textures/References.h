@@ -58,13 +58,8 @@ struct ConstantVariable {
   uint64_t Size = 0;
 };
 
-/// A loop of device code that may wait for another kernel.
-struct WaitingLoop {
-  Span Where;
-};
-
 void matchReferences(Finder &Find);
-/// Records those last two, in any unit.
-void matchNeighbours(Finder &Find);
+/// In any unit, also one without textures.
+void matchConstantVariables(Finder &Find);
 
 } // namespace cuda_migrate

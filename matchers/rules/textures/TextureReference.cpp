@@ -6,6 +6,7 @@
 #include "matchers/rules/textures/Members.h"
 #include "matchers/rules/textures/Objects.h"
 #include "matchers/rules/textures/Uses.h"
+#include "matchers/rules/textures/WaitingLoops.h"
 
 #include "llvm/ADT/EquivalenceClasses.h"
 
@@ -59,7 +60,8 @@ void reportDriverLookups(Planner &Plan) {
 
 void match(Finder &Find) {
   matchApiUses(Find);
-  matchNeighbours(Find);
+  matchConstantVariables(Find);
+  matchWaitingLoops(Find);
   if (Find.unit().mentionsAny({"texture", "surface"})) {
     matchReferences(Find);
     matchMembers(Find);
