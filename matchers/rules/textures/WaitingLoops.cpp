@@ -5,27 +5,36 @@ using namespace clang;
 namespace cuda_migrate {
 namespace {
 
-using Variables = llvm::DenseSet<const VarDecl *>;
+using Variables = llvm::DenseSet<const ValueDecl *>;
+
+/// Null unless the node names a variable, or a member of `this`.
+const ValueDecl *variableAt(const Stmt *Node) {
+  if (const auto *Member = dyn_cast<MemberExpr>(Node))
+    return isa<CXXThisExpr>(bare(Member->getBase())) ? Member->getMemberDecl() : nullptr;
+  return isa<DeclRefExpr>(Node) ? variableOf(cast<Expr>(Node)) : nullptr;
+}
 
 bool mentions(const Stmt *Code, const Variables &Any) {
-  return llvm::any_of(descendants(Code), [&](const Stmt *Node) {
-    return isa<DeclRefExpr>(Node) && Any.contains(variableOf(cast<Expr>(Node)));
-  });
+  return llvm::any_of(descendants(Code),
+                      [&](const Stmt *Node) { return Any.contains(variableAt(Node)); });
 }
 
 /// The variables that the loop sets from such a value, or from one another.
-Variables setFrom(const Stmt *Loop, llvm::function_ref<bool(const Expr *)> IsSource) {
-  std::vector<std::pair<const VarDecl *, const Expr *>> Stores;
+Variables setFrom(const Stmt *Loop, llvm::function_ref<bool(const Stmt *)> IsSource) {
+  std::vector<std::pair<const ValueDecl *, const Stmt *>> Stores;
   for (const Stmt *Node : descendants(Loop)) {
     if (const auto *Store = dyn_cast<BinaryOperator>(Node); Store && Store->isAssignmentOp()) {
       const Expr *Target = bare(Store->getLHS());
       while (isa<MemberExpr>(Target) && !cast<MemberExpr>(Target)->isArrow())
         Target = bare(cast<MemberExpr>(Target)->getBase());
-      Stores.emplace_back(variableOf(Target), Store->getRHS());
+      Stores.emplace_back(variableAt(Target), Store->getRHS());
     } else if (const auto *Declaration = dyn_cast<DeclStmt>(Node)) {
       for (const Decl *Declared : Declaration->decls())
         if (const auto *Local = dyn_cast<VarDecl>(Declared))
           Stores.emplace_back(Local, Local->getInit());
+    } else if (const auto *Assembly = dyn_cast<GCCAsmStmt>(Node)) {
+      for (const Expr *Output : Assembly->outputs())
+        Stores.emplace_back(variableOf(Output), Assembly);
     }
   }
   Variables Set;
@@ -36,65 +45,114 @@ Variables setFrom(const Stmt *Loop, llvm::function_ref<bool(const Expr *)> IsSou
   return Set;
 }
 
-bool readsWhatOthersWrite(const Stmt *Node) {
+bool readsWhatOthersWrite(const Unit &U, const Stmt *Node) {
   if (const auto *Read = dyn_cast<ImplicitCastExpr>(Node))
     return Read->getCastKind() == CK_LValueToRValue &&
            Read->getSubExpr()->getType().isVolatileQualified();
-  StringRef Name = isa<CallExpr>(Node) ? calleeName(Node) : "";
-  return Name.starts_with("atomic") || Name == "load";
-}
-
-/// The `a` of `a[i]`, `*a` and `a->b`.
-const VarDecl *memoryIn(const Expr *Place) {
-  for (Place = Place->IgnoreParenCasts();
-       isa<ArraySubscriptExpr, MemberExpr, UnaryOperator>(Place);)
-    Place = cast<Expr>(*Place->child_begin())->IgnoreParenCasts();
-  return variableOf(Place);
-}
-
-/// The `a[i]` of `a[i] = b`, or null.
-const Expr *storedElement(const Stmt *Node) {
-  const auto *Store = dyn_cast<BinaryOperator>(Node);
-  return Store && Store->isAssignmentOp() ? dyn_cast<ArraySubscriptExpr>(bare(Store->getLHS()))
-                                          : nullptr;
-}
-
-/// Whether a read may learn what another kernel did. A ticket or a lock involves only threads that
-/// run already, and so does an array that the function's own threads fill.
-bool mayHearFromKernel(const Unit &U, const Stmt *Read, const FunctionDecl *In) {
-  if (const auto *Call = dyn_cast<CallExpr>(Read)) {
-    StringRef Name = calleeName(Call);
-    if (Name == "load" || Call->getNumArgs() < 2)
-      return true;
-    std::optional<int64_t> Last = constantOf(U, Call->getArg(Call->getNumArgs() - 1));
-    if (Name.starts_with("atomicExch"))
-      return Last.value_or(0) == 0;
-    if (Name.starts_with("atomicCAS"))
-      return Last.value_or(0) == 0 || constantOf(U, Call->getArg(1)) != 0;
-    return Last == 0 ||
-           !llvm::is_contained({"atomicAdd", "atomicSub", "atomicInc", "atomicDec"}, Name);
+  if (const auto *Assembly = dyn_cast<GCCAsmStmt>(Node)) {
+    std::string Text = Assembly->getAsmString();
+    constexpr StringRef Coherent[] = {".volatile", ".relaxed", ".acquire", ".cv"};
+    return Assembly->getNumOutputs() && !StringRef(Text).contains(".shared") &&
+           llvm::any_of(Coherent, [&](StringRef Kind) { return StringRef(Text).contains(Kind); });
   }
-  const VarDecl *Memory = memoryIn(cast<ImplicitCastExpr>(Read));
-  if (!Memory || !Memory->hasLocalStorage())
+  StringRef Name = isa<CallExpr>(Node) ? calleeName(Node) : "";
+  return Name.starts_with("atomic") ||
+         (Name == "load" && isa<CXXMemberCallExpr>(Node) && calledBy(Node) &&
+          !U.inProject(calledBy(Node)->getLocation()));
+}
+
+/// The `a` of `a[i]`, `*(a + i)` and `a->b`, past local pointers and references.
+const VarDecl *memoryIn(const Expr *Place) {
+  llvm::SmallPtrSet<const VarDecl *, 4> Followed;
+  for (;;) {
+    Place = Place->IgnoreParenCasts();
+    const VarDecl *Named = variableOf(Place);
+    if (isa<ArraySubscriptExpr, MemberExpr, UnaryOperator, BinaryOperator>(Place))
+      Place = cast<Expr>(*Place->child_begin());
+    else if (Named && Named->isLocalVarDecl() && Named->getType()->isPointerOrReferenceType() &&
+             Named->getInit() && Followed.insert(Named).second)
+      Place = Named->getInit();
+    else
+      return Named;
+  }
+}
+
+/// The `a[i]` of `a[i] = b`, unless `b` is a constant, which only raises or resets a flag.
+const Expr *filledElement(const Unit &U, const Stmt *Node) {
+  const auto *Store = dyn_cast<BinaryOperator>(Node);
+  return Store && Store->isAssignmentOp() && isa<ArraySubscriptExpr>(bare(Store->getLHS())) &&
+                 !constantOf(U, Store->getRHS())
+             ? Store->getLHS()
+             : nullptr;
+}
+
+/// Whether it is there to read. A ticket, a lock or an update involves only threads that run.
+bool onlyInspects(const Unit &U, const CallExpr *Atomic) {
+  if (Atomic->getNumArgs() < 2 || isa<CXXMemberCallExpr>(Atomic))
+    return true;
+  StringRef Name = calleeName(Atomic).split('_').first;
+  const Expr *Second = Atomic->getArg(1), *Last = Atomic->getArg(Atomic->getNumArgs() - 1);
+  std::optional<int64_t> Stored = constantOf(U, Last);
+  if (Name == "atomicCAS")
+    return Stored ? *Stored == 0 || constantOf(U, Second) != 0
+                  : variableOf(Last) && variableOf(Last) == variableOf(Second);
+  return Stored == 0 ||
+         (Stored && llvm::is_contained({"atomicAnd", "atomicMin", "atomicMax"}, Name));
+}
+
+/// Whether a read may learn what another kernel did. An array that the code around it fills is
+/// for an exchange among that code's own threads.
+bool mayHearFromKernel(const Unit &U, const Stmt *Read, const Stmt *Around) {
+  if (const auto *Call = dyn_cast<CallExpr>(Read))
+    return onlyInspects(U, Call);
+  const VarDecl *Memory = isa<Expr>(Read) ? memoryIn(cast<Expr>(Read)) : nullptr;
+  if (!Memory || !Memory->hasLocalStorage() || Memory->hasAttr<CUDASharedAttr>())
     return !Memory || !Memory->hasAttr<CUDASharedAttr>();
-  return (isa<ParmVarDecl>(Memory) && In->hasAttr<CUDAGlobalAttr>()) ||
-         llvm::none_of(nodesOf(U, In), [&](const Stmt *Node) {
-           const Expr *Element = storedElement(Node);
+  if (!Memory->getType()->isPointerOrReferenceType() && !isa<ParmVarDecl>(Memory))
+    return false;
+  return cast<Decl>(Memory->getDeclContext())->hasAttr<CUDAGlobalAttr>() ||
+         llvm::none_of(descendants(Around), [&](const Stmt *Node) {
+           const Expr *Element = filledElement(U, Node);
            return Element && memoryIn(Element) == Memory;
          });
+}
+
+/// The conditions of the `if` statements that may leave the loop. An inner loop answers for itself.
+void addExits(const Stmt *Code, std::vector<const Expr *> &Tests) {
+  if (!Code || isa<Expr, WhileStmt, DoStmt, ForStmt, CXXForRangeStmt>(Code))
+    return;
+  if (const auto *Branch = dyn_cast<IfStmt>(Code);
+      Branch && llvm::any_of(descendants(Branch), llvm::IsaPred<BreakStmt, ReturnStmt, GotoStmt>))
+    Tests.push_back(Branch->getCond());
+  for (const Stmt *Part : Code->children())
+    addExits(Part, Tests);
 }
 
 class Polling {
 public:
   explicit Polling(const Unit &Parsed) : U(Parsed) {}
 
-  bool ends(const Stmt *Loop, const Expr *Condition, const Stmt *Body, const FunctionDecl *In);
+  bool ends(const Stmt *Loop, const Expr *Condition, const Stmt *Body) {
+    auto Reads = [&](const Stmt *Node) { return readsWhatOthersWrite(U, Node); };
+    std::vector<const Expr *> Tests = {Condition};
+    addExits(Body, Tests);
+    // Such a read in an outermost test leaves little doubt, whatever the memory is.
+    for (const Expr *Test : Tests)
+      if (llvm::any_of(descendants(Test), Reads) &&
+          (Test == Condition || llvm::is_contained({Loop, Body}, parentOf(U, parentOf(U, Test)))))
+        return true;
+    if (!polls(Loop, Loop))
+      return false;
+    Variables Polled = setFrom(Loop, [&](const Stmt *Value) { return polls(Value, Loop); });
+    return llvm::any_of(
+        Tests, [&](const Expr *Test) { return polls(Test, Loop) || mentions(Test, Polled); });
+  }
 
 private:
-  /// With the project's functions that the code calls, unless they have work of their own.
-  bool polls(const Stmt *Code, const FunctionDecl *In) {
+  /// With the project's functions that the code calls, unless they fill an array.
+  bool polls(const Stmt *Code, const Stmt *Around) {
     return llvm::any_of(descendants(Code), [&](const Stmt *Node) {
-      return (readsWhatOthersWrite(Node) && mayHearFromKernel(U, Node, In)) ||
+      return (readsWhatOthersWrite(U, Node) && mayHearFromKernel(U, Node, Around)) ||
              polls(calledBy(Node));
     });
   }
@@ -104,8 +162,9 @@ private:
     if (auto [Entry, IsNew] = Known.try_emplace(Callee); !IsNew || !Callee)
       return Entry->second;
     bool Polls = U.inProject(Callee->getLocation()) &&
-                 llvm::none_of(nodesOf(U, Callee), storedElement) &&
-                 polls(Callee->getBody(), Callee);
+                 llvm::none_of(nodesOf(U, Callee),
+                               [&](const Stmt *Node) { return filledElement(U, Node); }) &&
+                 polls(Callee->getBody(), Callee->getBody());
     return Known[Callee] = Polls;
   }
 
@@ -113,42 +172,24 @@ private:
   llvm::DenseMap<const FunctionDecl *, bool> Known;
 };
 
-bool Polling::ends(const Stmt *Loop, const Expr *Condition, const Stmt *Body,
-                   const FunctionDecl *In) {
-  std::vector<const Expr *> Tests = {Condition};
-  const auto *Block = dyn_cast<CompoundStmt>(Body);
-  for (const Stmt *Node :
-       Block ? ArrayRef<const Stmt *>(Block->body_begin(), Block->body_end()) : ArrayRef(Body))
-    if (const auto *Branch = dyn_cast<IfStmt>(Node);
-        Branch && llvm::any_of(descendants(Branch), llvm::IsaPred<BreakStmt, ReturnStmt, GotoStmt>))
-      Tests.push_back(Branch->getCond());
-  Variables Polled;
-  if (polls(Loop, In))
-    Polled = setFrom(Loop, [&](const Expr *Value) { return polls(Value, In); });
-  return llvm::any_of(Tests, [&](const Expr *Test) {
-    return llvm::any_of(descendants(Test), readsWhatOthersWrite) || polls(Test, In) ||
-           mentions(Test, Polled);
-  });
-}
-
 /// A compare-and-swap that expects what the loop last read there waits for nobody.
 bool expectsLastRead(const Stmt *Loop, const CallExpr *Swap) {
   Variables Address;
   for (const Stmt *Part : descendants(Swap->getArg(0)))
-    if (const VarDecl *Named = isa<DeclRefExpr>(Part) ? variableOf(cast<Expr>(Part)) : nullptr)
+    if (const ValueDecl *Named = variableAt(Part))
       Address.insert(Named);
   return mentions(Swap->getArg(1),
-                  setFrom(Loop, [&](const Expr *Value) { return mentions(Value, Address); }));
+                  setFrom(Loop, [&](const Stmt *Value) { return mentions(Value, Address); }));
 }
 
-bool onlyRetries(const Stmt *Loop) {
+bool onlyRetries(const Unit &U, const Stmt *Loop) {
   bool Retries = false;
   for (const Stmt *Node : descendants(Loop)) {
     const auto *Call = dyn_cast<CallExpr>(Node);
     if (Call && calleeName(Call).starts_with("atomicCAS") && Call->getNumArgs() == 3 &&
         expectsLastRead(Loop, Call))
       Retries = true;
-    else if (readsWhatOthersWrite(Node))
+    else if (readsWhatOthersWrite(U, Node))
       return false;
   }
   return Retries;
@@ -184,9 +225,8 @@ bool waitsForClaimant(const Unit &U, const Stmt *Loop) {
 template <class Loop> Finder::Callback recordIfWaiting(Polling &Polls) {
   return [&Polls](const Match &M) {
     const auto *Found = M.get<Loop>();
-    if (runsOnDevice(M.function()) &&
-        Polls.ends(Found, Found->getCond(), Found->getBody(), M.function()) &&
-        !onlyRetries(Found) && !waitsForClaimant(M.U, Found))
+    if (runsOnDevice(M.function()) && Polls.ends(Found, Found->getCond(), Found->getBody()) &&
+        !onlyRetries(M.U, Found) && !waitsForClaimant(M.U, Found))
       M.U.recordOnce(WaitingLoop{M.U.expansion(Found->getBeginLoc())});
   };
 }
