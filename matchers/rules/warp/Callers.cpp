@@ -25,9 +25,8 @@ public:
       for (WarpFunction &Next : Done.Index->Facts.all<WarpFunction>())
         add(std::move(Next));
     }
-    for (WarpFunction &Next : make_second_range(Functions))
-      Next.IsCalledUnseen |= Next.TrustsArguments && Next.GetsVaryingArguments;
     Calls = merged([](const WarpSite &Next) { return Next.What == WarpSite::Call; });
+    distrustArguments();
     findReached();
   }
 
@@ -110,6 +109,27 @@ private:
     for (auto [Before, After] : zip(Next.Guards, drop_begin(Next.Guards)))
       if (Before.Where == After.Where)
         After.What = Guard::Unknown;
+  }
+
+  /// No guard is known for a test of a parameter that was taken for uniform and is not. That holds
+  /// in the functions that it may be handed on to as well.
+  void distrustArguments() {
+    std::vector<WarpFunction *> Misled;
+    for (WarpFunction &Next : make_second_range(Functions))
+      if (Next.GetsVaryingArguments)
+        Misled.push_back(&Next);
+    while (!Misled.empty()) {
+      WarpFunction &Next = *Misled.back();
+      Misled.pop_back();
+      if (!std::exchange(Next.TrustsArguments, false))
+        continue;
+      Next.IsCalledUnseen = true;
+      for (const WarpSite &Call : Calls)
+        if (Call.Function == Next.Id)
+          for (const std::string &Callee : Call.Callees)
+            if (auto Found = Functions.find(Callee); Found != Functions.end())
+              Misled.push_back(&Found->second);
+    }
   }
 
   void findReached() {

@@ -1,7 +1,7 @@
 #include "matchers/rules/warp/Divergence.h"
 
 #include "matchers/ast/Indexer.h"
-#include "matchers/ast/Launches.h"
+#include "matchers/rules/warp/BlockShapes.h"
 
 using namespace clang;
 
@@ -61,24 +61,6 @@ bool mayBeConfigured(const Unit &U, const Expr *Constant) {
   });
 }
 
-/// By the tokens, which include those that the parser dropped. A copy of the whole hides its axes.
-bool readsOnlyFirstAxis(const Unit &U) {
-  return llvm::all_of(
-      llvm::zip(U.identifiers(), llvm::drop_begin(U.identifiers(), !U.identifiers().empty())),
-      [](const auto &Pair) {
-        const auto &[Name, Next] = Pair;
-        return Name.Name != "threadIdx" || (Next.Follows == Identifier::Object && Next.Name == "x");
-      });
-}
-
-bool launchesRaggedRows(const Unit &U) {
-  return llvm::any_of(llvm::make_second_range(launchesIn(U)), [](const std::set<Launch> &All) {
-    return llvm::any_of(All, [](const Launch &Next) {
-      return Next.threads() > Next.Block[0] && Next.Block[0] % WarpSize != 0;
-    });
-  });
-}
-
 } // namespace
 
 const Decl *Divergence::outermostFunction(const Decl *Declared) {
@@ -121,7 +103,7 @@ Divergence::Divergence(const Unit &Parsed, const ImplicitCallees &CalledImplicit
     distrustSkippedCode(Function);
     findChangedMemory(Function);
   }
-  BlocksAreLinear = readsOnlyFirstAxis(U) && !launchesRaggedRows(U);
+  BlocksAreLinear = warpsFollowFirstAxis(U);
   learnAll();
 }
 

@@ -8,17 +8,30 @@ using namespace clang;
 namespace cuda_migrate {
 namespace {
 
-/// The functions of CUDA C++ and of the standard library compute from their arguments alone.
-/// Another library's may read `threadIdx`, and their bodies are not parsed.
+/// The functions of CUDA C++, of the standard libraries and of Thrust compute from their arguments
+/// alone. Another library's may read `threadIdx`, and their bodies are not parsed.
 bool isOfLanguage(const Unit &U, const FunctionDecl *Callee) {
   if (Callee->isImplicit() || Callee->isTrivial() || Callee->getBuiltinID())
     return true;
   const DeclContext *Space = Callee->getEnclosingNamespaceContext();
-  SourceLocation Where = U.sources().getExpansionLoc(Callee->getLocation());
-  StringRef File = U.sources().getFilename(Where);
-  bool IsInstalledLibrary = isWithin(File, "/usr/include") || isWithin(File, "/usr/local/include");
-  return U.sources().isInSystemHeader(Where) &&
-         (Space->isStdNamespace() || (Space->isTranslationUnit() && !IsInstalledLibrary));
+  while (Space->isInlineNamespace())
+    Space = Space->getParent();
+  if (const auto *Named = dyn_cast<NamespaceDecl>(Space))
+    return llvm::is_contained({"std", "thrust"}, Named->getName());
+  // What precedes the unit is what nvcc includes by itself.
+  if (!U.place(Callee->getLocation()).front().valid())
+    return U.sources().isInSystemHeader(U.sources().getExpansionLoc(Callee->getLocation()));
+  StringRef File = U.sources().getFilename(U.sources().getExpansionLoc(Callee->getLocation()));
+  return llvm::any_of(U.program().SystemDirs, [&](StringRef Dir) {
+    return isWithin(File, Dir) && !llvm::is_contained({"/usr/include", "/usr/local/include"}, Dir);
+  });
+}
+
+bool takesTag(const FunctionDecl *Function) {
+  return llvm::any_of(Function->parameters(), [](const ParmVarDecl *Parameter) {
+    const CXXRecordDecl *Class = Parameter->getType().getNonReferenceType()->getAsCXXRecordDecl();
+    return Class && Class->hasDefinition() && Class->isEmpty();
+  });
 }
 
 /// Whether a type or a constant that another build sets could make a call go to the other function.
@@ -27,7 +40,7 @@ bool mayStandIn(const FunctionDecl *Other, const FunctionDecl *Callee) {
   return Other != Callee && Other->getNumParams() == Callee->getNumParams() &&
          (!Other->getDeclContext()->getRedeclContext()->Equals(
               Callee->getDeclContext()->getRedeclContext()) ||
-          Other->getPrimaryTemplate() || Callee->getPrimaryTemplate());
+          Other->getPrimaryTemplate() || Callee->getPrimaryTemplate() || takesTag(Callee));
 }
 
 ArrayRef<const Expr *> argumentsOf(const Stmt *Call) {
@@ -80,10 +93,12 @@ bool Divergence::callVaries(const Stmt *Call) const {
   if (Callee && Name == "__shfl" && Arguments.size() == 2)
     return varies(Arguments[0]) && varies(Arguments[1]);
   return !Callee || Arguments.empty() || isa<CXXMemberCallExpr>(Call) || Name.ends_with("_sync") ||
-         cast<Expr>(Call)->getType()->isPointerType() || !isOfLanguage(U, Callee) ||
-         llvm::any_of(Arguments, [&](const Expr *Given) {
-           return Given->getType()->isPointerType() || varies(Given);
-         });
+         cast<Expr>(Call)->getType()->isPointerType() ||
+         llvm::any_of(Arguments,
+                      [&](const Expr *Given) {
+                        return Given->getType()->isPointerType() || varies(Given);
+                      }) ||
+         !isOfLanguage(U, Callee);
 }
 
 void Divergence::learnCall(const Stmt *Call, const FunctionDecl *Callee) {
