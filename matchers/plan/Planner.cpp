@@ -234,20 +234,18 @@ std::string Planner::freshName(const std::string &Key, const std::string &Prefer
 }
 
 void Planner::report(Span Where, std::string Message, std::shared_ptr<const Fix> Remedy) {
-  Findings.push_back(
-      {Current->Name.str(), std::move(Where), std::move(Message), std::move(Remedy)});
+  Findings.push_back({Current->Name.str(), Where, std::move(Message), std::move(Remedy)});
 }
 
 void Planner::report(Span Where, std::string Message, Expected<Fix> RemedyOrReason) {
   if (RemedyOrReason)
-    report(std::move(Where), std::move(Message), std::make_shared<Fix>(std::move(*RemedyOrReason)));
+    report(Where, std::move(Message), std::make_shared<Fix>(std::move(*RemedyOrReason)));
   else
-    leave(std::move(Where), std::move(Message), toString(RemedyOrReason.takeError()));
+    leave(Where, std::move(Message), toString(RemedyOrReason.takeError()));
 }
 
 void Planner::leave(Span Where, std::string Message, std::string Reason) {
-  Findings.push_back(
-      {Current->Name.str(), std::move(Where), std::move(Message), nullptr, std::move(Reason)});
+  Findings.push_back({Current->Name.str(), Where, std::move(Message), nullptr, std::move(Reason)});
 }
 
 } // namespace cuda_migrate

@@ -8,8 +8,7 @@ namespace cuda_migrate {
 class StatementEdits {
 public:
   /// The definition is invalid for a macro, whose new code stays on its line.
-  StatementEdits(const Program &Project, Span Function)
-      : P(Project), Definition(std::move(Function)) {}
+  StatementEdits(const Program &Project, Span Function) : P(Project), Definition(Function) {}
 
   /// Makes a block of a statement, once.
   void enclose(const Span &Statement);

@@ -59,11 +59,11 @@ bool Divergence::resultVaries(const FunctionDecl *Callee) const {
     Trusting[Function].insert(outermostFunction(Current));
     return false;
   };
-  auto Others = Namesakes.find(Callee->getIdentifier());
-  return Varies(Callee) ||
-         (Others != Namesakes.end() && llvm::any_of(Others->second, [&](const auto &Other) {
-            return mayStandIn(Other.first, Callee) && llvm::any_of(Other.second, Varies);
-          }));
+  if (auto Others = Namesakes.find(Callee->getIdentifier()); Others != Namesakes.end())
+    for (const auto &[Written, Instances] : Others->second)
+      if (mayStandIn(Written, Callee) && llvm::any_of(Instances, Varies))
+        return true;
+  return Varies(Callee);
 }
 
 bool Divergence::trustsArgumentsOf(const FunctionDecl *Function) const {

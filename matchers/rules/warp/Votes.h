@@ -16,7 +16,7 @@ struct VoteNames {
 class Votes {
 public:
   Votes(const Program &Project, Span Function, VoteNames Own)
-      : P(Project), Edits(P, std::move(Function)), Stems(Own) {}
+      : P(Project), Edits(P, Function), Stems(Own) {}
 
   /// A name that neither the file nor an earlier call has taken.
   std::string freshName(const std::string &File, llvm::StringRef Stem);
