@@ -105,12 +105,15 @@ bool onlyInspects(const Unit &U, const CallExpr *Atomic) {
 bool mayHearFromKernel(const Unit &U, const Stmt *Read, const Stmt *Around) {
   if (const auto *Call = dyn_cast<CallExpr>(Read))
     return onlyInspects(U, Call);
-  const VarDecl *Memory = isa<Expr>(Read) ? memoryIn(cast<Expr>(Read)) : nullptr;
-  if (!Memory || !Memory->hasLocalStorage() || Memory->hasAttr<CUDASharedAttr>())
-    return !Memory || !Memory->hasAttr<CUDASharedAttr>();
-  if (!Memory->getType()->isPointerOrReferenceType() && !isa<ParmVarDecl>(Memory))
+  if (!isa<Expr>(Read))
+    return true;
+  const VarDecl *Memory = memoryIn(cast<Expr>(Read));
+  if (Memory && (Memory->hasAttr<CUDASharedAttr>() || !Memory->hasLocalStorage()))
+    return !Memory->hasAttr<CUDASharedAttr>();
+  const auto *Parameter = dyn_cast_if_present<ParmVarDecl>(Memory);
+  if (Memory && !Parameter && !Memory->getType()->isPointerOrReferenceType())
     return false;
-  return cast<Decl>(Memory->getDeclContext())->hasAttr<CUDAGlobalAttr>() ||
+  return (Parameter && cast<Decl>(Parameter->getDeclContext())->hasAttr<CUDAGlobalAttr>()) ||
          llvm::none_of(descendants(Around), [&](const Stmt *Node) {
            const Expr *Element = filledElement(U, Node);
            return Element && memoryIn(Element) == Memory;
