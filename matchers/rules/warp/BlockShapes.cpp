@@ -47,9 +47,21 @@ private:
       return false;
     const auto *Variable = dyn_cast<VarDecl>(Holder);
     return (Variable && isRagged(Variable->getAnyInitializer())) || isPassedRagged(Holder) ||
+           startsRagged(dyn_cast<FieldDecl>(Holder)) ||
            llvm::any_of(U.usesOf(Holder->getName()), [&](const NameUse &Use) {
              return Use.Target == Holder && makesRagged(userOf(U, Use.Node), Use.Node);
            });
+  }
+
+  bool startsRagged(const FieldDecl *Field) {
+    if (!Field)
+      return false;
+    for (const FunctionDecl *Function : U.code().Definitions)
+      if (const auto *Constructor = dyn_cast<CXXConstructorDecl>(Function))
+        for (const CXXCtorInitializer *Part : Constructor->inits())
+          if (Part->getMember() == Field && isRagged(Part->getInit()))
+            return true;
+    return isRagged(Field->getInClassInitializer());
   }
 
   bool isPassedRagged(const ValueDecl *Holder) {

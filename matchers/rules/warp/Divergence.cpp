@@ -101,6 +101,7 @@ Divergence::Divergence(const Unit &Parsed, const ImplicitCallees &CalledImplicit
     if (!U.index().Errors.empty())
       distrustDroppedCode(Function);
     distrustSkippedCode(Function);
+    distrustDiscardedCode(Function);
     findChangedMemory(Function);
   }
   BlocksAreLinear = warpsFollowFirstAxis(U);
@@ -172,6 +173,26 @@ void Divergence::distrustSkippedCode(const FunctionDecl *Function) {
           Reassigned.insert(Local);
         }
       }
+    }
+}
+
+/// And so may the arm of an `if constexpr` that this instance lacks, and another build's has.
+void Divergence::distrustDiscardedCode(const FunctionDecl *Function) {
+  if (asWritten(Function) == Function)
+    return;
+  llvm::DenseSet<SourceLocation> Written;
+  for (const Stmt *Node : nodesOf(U, asWritten(Function)))
+    if (const auto *Choice = dyn_cast<IfStmt>(Node); Choice && Choice->isConstexpr())
+      for (const Stmt *Part : descendants(Choice)) {
+        if (isa<ReturnStmt>(Part))
+          Varying.insert(Function);
+        else if (const auto *Use = dyn_cast<DeclRefExpr>(Part); Use && mayWrite(U, Use))
+          Written.insert(Use->getDecl()->getLocation());
+      }
+  for (const Decl *Declared : Function->decls())
+    if (Written.contains(Declared->getLocation())) {
+      Varying.insert(Declared);
+      Reassigned.insert(Declared);
     }
 }
 

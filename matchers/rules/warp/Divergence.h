@@ -51,6 +51,7 @@ private:
   void learnAll();
   void distrustDroppedCode(const clang::FunctionDecl *Function);
   void distrustSkippedCode(const clang::FunctionDecl *Function);
+  void distrustDiscardedCode(const clang::FunctionDecl *Function);
   void findChangedMemory(const clang::FunctionDecl *Function);
   bool mayChange(const clang::Expr *Place) const;
   void learn(const clang::Stmt *Node);

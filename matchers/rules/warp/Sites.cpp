@@ -47,8 +47,24 @@ bool returnsOnlyAtEnd(const Unit &U, const FunctionDecl *Function) {
   return llvm::count_if(Rest, [](const RawToken &Token) { return Token.is(tok::semi); }) == 1;
 }
 
+/// Whether an `if constexpr` holds a jump under a test, which another build's instance may keep.
+bool mayDiscardJump(const Unit &U, const FunctionDecl *Function) {
+  auto JumpsAtRunTime = [](const Stmt *Node) {
+    return isa<IfStmt>(Node) && !cast<IfStmt>(Node)->isConstexpr() &&
+           llvm::any_of(descendants(Node),
+                        llvm::IsaPred<BreakStmt, ContinueStmt, GotoStmt, ReturnStmt>);
+  };
+  return asWritten(Function) != Function &&
+         llvm::any_of(nodesOf(U, asWritten(Function)), [&](const Stmt *Node) {
+           return isa<IfStmt>(Node) && cast<IfStmt>(Node)->isConstexpr() &&
+                  llvm::any_of(descendants(Node), JumpsAtRunTime);
+         });
+}
+
 /// Code that may part the lanes of the function, and that its AST lacks.
 bool mayHideBranch(const Unit &U, const FunctionDecl *Function) {
+  if (mayDiscardJump(U, Function))
+    return true;
   if (U.index().Errors.empty() || !Function->getBody())
     return false;
   // A lane that leaves a kernel has ended, and no mask waits for it.
