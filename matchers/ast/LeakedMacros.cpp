@@ -14,8 +14,11 @@ bool LeakedMacros::leaks(const Token &Name, const clang::MacroDefinition &Defini
 }
 
 void LeakedMacros::noteTest(const Token &Name, const clang::MacroDefinition &Definition) {
-  if (leaks(Name, Definition))
-    Tested.insert(Name.getIdentifierInfo()->getName());
+  if (!leaks(Name, Definition))
+    return;
+  Tested.insert(Name.getIdentifierInfo()->getName());
+  if (const MacroInfo *Macro = Definition.getMacroInfo(); Macro->isUsedForHeaderGuard())
+    Copies.insert(U.sources().getFileID(Macro->getDefinitionLoc()));
 }
 
 void LeakedMacros::MacroExpands(const Token &Name, const clang::MacroDefinition &Definition,
@@ -53,6 +56,7 @@ std::vector<LeakedMacros::Expansion> LeakedMacros::harmful() const {
                       return Next.is(tok::numeric_constant);
                     });
     if (!Tested.contains(Name) &&
+        !Copies.contains(U.sources().getFileID(Macro->getDefinitionLoc())) &&
         ((IsNumber && U.sources().getFilename(Where).contains("/cccl/")) ||
          (!LinesWithErrors.empty() && LinesWithErrors.contains(lineAt(Where)))))
       Names.insert(Name);
