@@ -94,11 +94,18 @@ UseMatcher toolkitCall(ArrayRef<StringRef> Names) {
 }
 
 UseMatcher undeclaredCall() {
-  return usesOfAny(Searched->code().Names.callableNames(), &NameUse::Call, [](const NameUse &Use) {
+  auto IsUndeclared = [](const NameUse &Use) {
     const auto *Implicit = dyn_cast_if_present<FunctionDecl>(Use.Node->getReferencedDeclOfCallee());
     return isa<DeclRefExpr, UnresolvedLookupExpr>(Use.Node) && candidatesOf(Use).empty() &&
            !(Implicit && Implicit->getBuiltinID());
+  };
+  llvm::DenseSet<const Stmt *> Calls;
+  Searched->code().Names.visitCallable(*Searched, [&](ArrayRef<NameUse> Uses) {
+    for (const NameUse &Use : Uses)
+      if (Use.Call && !Use.Target && IsUndeclared(Use))
+        Calls.insert(Use.Call);
   });
+  return oneOf(std::move(Calls));
 }
 
 Matcher<Stmt> hasWrittenArgument(unsigned Position, const Matcher<Expr> &Inner) {

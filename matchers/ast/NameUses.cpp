@@ -1,6 +1,7 @@
 #include "matchers/ast/Syntax.h"
 
 #include "clang/Lex/Lexer.h"
+#include "llvm/ADT/SmallVectorExtras.h"
 #include "llvm/Support/SaveAndRestore.h"
 
 using namespace clang;
@@ -145,11 +146,24 @@ void NameUses::add(const Unit &U, const Expr *Node, const FunctionDecl *In, cons
   NameUse Use = nameAt(U, Node);
   if (Use.Identifier.empty())
     return;
-  Uses &Its = ByName[Use.Identifier];
-  Its.Pending.push_back({Node, In, Call});
-  if ((Call || !isa_and_present<VarDecl, FieldDecl>(Use.Target)) &&
-      !std::exchange(Its.IsCallable, true))
-    Callable.push_back(Use.Identifier);
+  ByName[Use.Identifier].Pending.push_back({Node, In, Call});
+  if (Call || !isa_and_present<VarDecl, FieldDecl>(Use.Target))
+    Callable[Use.Identifier].push_back({Node, In, Call});
+}
+
+NameUse NameUses::Mention::describe(const Unit &U) const {
+  NameUse Use = nameAt(U, Node);
+  Use.In = In;
+  Use.Call = Call;
+  if (Call)
+    Use.Arguments = writtenArguments(Call);
+  return Use;
+}
+
+void NameUses::visitCallable(const Unit &U,
+                             llvm::function_ref<void(ArrayRef<NameUse>)> Visit) const {
+  for (const std::vector<Mention> &Mentions : llvm::make_second_range(Callable))
+    Visit(llvm::map_to_vector<0>(Mentions, [&](const Mention &Next) { return Next.describe(U); }));
 }
 
 ArrayRef<NameUse> NameUses::of(const Unit &U, StringRef Name) const {
@@ -158,15 +172,11 @@ ArrayRef<NameUse> NameUses::of(const Unit &U, StringRef Name) const {
     return {};
   Uses &Its = Found->second;
   Its.Described.reserve(Its.Pending.size());
-  for (auto [Node, In, Call] : std::exchange(Its.Pending, {})) {
-    NameUse &Use = Its.Described.emplace_back(nameAt(U, Node));
-    Use.In = In;
-    ByNode[Node] = &Use;
-    if (Call) {
-      Use.Call = Call;
-      Use.Arguments = writtenArguments(Call);
-      ByNode[Call] = &Use;
-    }
+  for (const Mention &Next : std::exchange(Its.Pending, {})) {
+    const NameUse &Use = Its.Described.emplace_back(Next.describe(U));
+    ByNode[Use.Node] = &Use;
+    if (Use.Call)
+      ByNode[Use.Call] = &Use;
   }
   return Its.Described;
 }

@@ -3,6 +3,7 @@
 #include "matchers/model/Span.h"
 
 #include "clang/AST/ExprCXX.h"
+#include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/StringMap.h"
 #include "llvm/ADT/StringSet.h"
 
@@ -54,8 +55,9 @@ public:
            const clang::Expr *Call);
 
   auto names() const { return ByName.keys(); }
-  /// Without those that only stand for variables and fields, and are not called.
-  llvm::ArrayRef<llvm::StringRef> callableNames() const { return Callable; }
+  /// Gives the uses of each name in turn, without those of variables and fields that are not
+  /// called. They last only for the visit.
+  void visitCallable(const Unit &U, llvm::function_ref<void(llvm::ArrayRef<NameUse>)> Visit) const;
   llvm::ArrayRef<NameUse> of(const Unit &U, llvm::StringRef Name) const;
   const NameUse *at(const Unit &U, const clang::Stmt *Node) const;
 
@@ -64,15 +66,16 @@ private:
     const clang::Expr *Node;
     const clang::FunctionDecl *In;
     const clang::Expr *Call;
+
+    NameUse describe(const Unit &U) const;
   };
   struct Uses {
     std::vector<Mention> Pending;
     std::vector<NameUse> Described;
-    bool IsCallable = false;
   };
 
   mutable llvm::StringMap<Uses> ByName;
-  std::vector<llvm::StringRef> Callable;
+  llvm::MapVector<llvm::StringRef, std::vector<Mention>> Callable;
   /// By the name's node and by the call's.
   mutable llvm::DenseMap<const clang::Stmt *, const NameUse *> ByNode;
 };

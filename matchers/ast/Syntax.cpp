@@ -192,8 +192,10 @@ std::vector<const Stmt *> descendants(const Stmt *Node) {
 
 ArrayRef<const Stmt *> nodesOf(const Unit &U, const FunctionDecl *Function) {
   auto [Entry, IsNew] = U.code().NodesOfBody.try_emplace(Function->getBody());
-  if (IsNew)
+  if (IsNew) {
     Entry->second = descendants(Entry->first);
+    Entry->second.shrink_to_fit();
+  }
   return Entry->second;
 }
 

@@ -67,12 +67,13 @@ public:
   }
 
   void finish() {
-    for (StringRef Name : U.code().Names.callableNames()) {
+    U.code().Names.visitCallable(U, [&](ArrayRef<NameUse> Uses) {
+      StringRef Name = Uses[0].Identifier;
       bool IsCopy = llvm::is_contained(Copies, Name);
       bool IsSized = IsCopy || llvm::is_contained(Allocations, Name);
       bool IsTransfer = llvm::is_contained(Transfers, Name);
       bool IsScan = llvm::is_contained(Scans, Name);
-      for (const NameUse &Use : U.usesOf(Name)) {
+      for (const NameUse &Use : Uses) {
         if (!Use.Call)
           continue;
         if (IsSized)
@@ -86,7 +87,7 @@ public:
         else if (mayTransfer(Use))
           checkTransfer(Use, Widening::Size);
       }
-    }
+    });
   }
 
 private:

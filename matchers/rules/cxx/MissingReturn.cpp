@@ -182,16 +182,16 @@ bool mayTakeResult(const Unit &U, const NameUse &Use) {
 }
 
 void collectMissingReturn(Unit &U) {
-  for (StringRef Name : U.code().Names.callableNames()) {
-    auto Own = llvm::make_filter_range(U.usesOf(Name), [&](const NameUse &Use) {
+  U.code().Names.visitCallable(U, [&](ArrayRef<NameUse> Uses) {
+    auto Own = llvm::make_filter_range(Uses, [&](const NameUse &Use) {
       return !Use.Target ||
              (isa<FunctionDecl>(Use.Target) && U.inProject(Use.Target->getLocation()));
     });
     if (!Own.empty())
-      U.record(FunctionUse{Name.str(), llvm::any_of(Own, [&](const NameUse &Use) {
+      U.record(FunctionUse{Uses[0].Identifier.str(), llvm::any_of(Own, [&](const NameUse &Use) {
                              return mayTakeResult(U, Use);
                            })});
-  }
+  });
   for (const FunctionDecl *Function : U.code().Definitions) {
     if (Function->isExternallyVisible() && neverReturns(Function))
       U.record(Fatal{Function->getNameAsString()});

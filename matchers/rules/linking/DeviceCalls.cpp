@@ -76,7 +76,7 @@ public:
     // A template calls nothing until it is instantiated.
     if (!Declared->isTemplated())
       DynamicRecursiveASTVisitor::TraverseDecl(Declared);
-    U.record(Body);
+    U.recordOnce(Body);
     return true;
   }
 

@@ -130,7 +130,7 @@ public:
     if (hasOrigin(Used, Origin::Status) || IsShared)
       if (isa_and_present<SubstNonTypeTemplateParmExpr>(parentOf(U, Written)))
         Found.Reason = "it is a template argument; give the template " + oldNameOf(*Number);
-    U.record(StatusUse{std::move(Found), std::move(Used), *Number, IsShared});
+    U.recordOnce(StatusUse{std::move(Found), std::move(Used), *Number, IsShared});
   }
 
   /// `return (cudaError_t)11`. A comparison with it is judged by what is compared.
@@ -147,7 +147,7 @@ public:
       return;
     Proposal Found = naming(writtenSpan(U, Written), *Number);
     assume(Found, "it is a CUDA error code, not one of the project's own");
-    U.record(StatusUse{std::move(Found), {{Origin::Status}}, *Number});
+    U.recordOnce(StatusUse{std::move(Found), {{Origin::Status}}, *Number});
   }
 
   /// A bound above the codes that kept their numbers parts the errors in another way now.
@@ -180,11 +180,11 @@ private:
 
   void leave(const Expr *Status, const Expr *At, StringRef Message, StringRef Reason) {
     if (Origins Used = Values.originsOf(Status); mayBeStatus(Used))
-      U.record(StatusUse{{.Where = writtenSpan(U, At),
-                          .Message = Message.str(),
-                          .Versions = ChangedErrorCodeVersions,
-                          .Reason = Reason.str()},
-                         std::move(Used)});
+      U.recordOnce(StatusUse{{.Where = writtenSpan(U, At),
+                              .Message = Message.str(),
+                              .Versions = ChangedErrorCodeVersions,
+                              .Reason = Reason.str()},
+                             std::move(Used)});
   }
 
   Unit &U;

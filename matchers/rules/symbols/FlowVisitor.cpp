@@ -74,7 +74,7 @@ void FlowVisitor::flow(const std::string &Into, QualType Type, const Expr *Value
     if (From.What == Source::Symbol && (!Type->isReferenceType() || isAddressContainer(Type)))
       From.What = Decays || From.InChoice ? Source::Address : Source::Opaque;
     if (From.What == Source::Carrier && !Carries)
-      U.record(CarrierRead{From.Value});
+      U.recordOnce(CarrierRead{From.Value});
   }
   // Other pointers matter only if they hold a symbol's address.
   if (!Carries)
@@ -210,7 +210,7 @@ bool FlowVisitor::VisitBinaryOperator(BinaryOperator *Operator) {
   const Stmt *User = Ancestors.size() > 1 ? Ancestors[Ancestors.size() - 2] : nullptr;
   if (const ValueDecl *Target = accessedDecl(Operator->getLHS()).first;
       Target && isa_and_present<Expr, ReturnStmt, DeclStmt>(User) && !isa<FullExpr>(User))
-    U.record(CarrierRead{carrierId(U, Target)});
+    U.recordOnce(CarrierRead{carrierId(U, Target)});
   return true;
 }
 
@@ -299,7 +299,7 @@ void FlowVisitor::takeAddress(const FunctionDecl *Function) {
   if (!U.inProject(Function->getLocation()))
     return;
   openToAnyCaller(Function);
-  U.record(CarrierRead{carrierId(U, Function)});
+  U.recordOnce(CarrierRead{carrierId(U, Function)});
 }
 
 bool FlowVisitor::VisitDeclRefExpr(DeclRefExpr *Use) {

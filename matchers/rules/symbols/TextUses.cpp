@@ -95,7 +95,7 @@ bool FlowVisitor::visitTextFunction(const CallExpr *Call) {
   if (Skipped || Known->Does == TextFunction::Append) {
     U.record(CarrierWrite{Id, Skipped.value_or(KeepsAll)});
   } else if (Known->Does == TextFunction::Copy) {
-    U.record(CarrierRead{Id});
+    U.recordOnce(CarrierRead{Id});
     U.record(Flow{Id, Finder.sourcesOf(Text)});
   } else {
     flowFrom(Id, Source::Pattern,
@@ -110,7 +110,7 @@ void FlowVisitor::visitContainerCall(const CallExpr *Call) {
     return Declared ? carrierId(U, Declared) : "";
   };
   auto LoseTrack = [&](const std::string &Id) {
-    U.record(CarrierRead{Id});
+    U.recordOnce(CarrierRead{Id});
     flowFrom(Id, Source::Opaque);
   };
   if (const Expr *Container = containerOf(Call)) {
@@ -182,14 +182,14 @@ void FlowVisitor::visitOtherUse(const Expr *Use) {
   bool IsBuffer = isText(Type) && !Type->isPointerType();
   if (isa_and_present<UnaryExprOrTypeTraitExpr>(User())) {
     if (IsBuffer)
-      U.record(CarrierRead{Id});
+      U.recordOnce(CarrierRead{Id});
     return;
   }
   if (isCast(User(), CK_LValueToRValue))
     Climb();
   if (!IsBuffer && isNullTest(User(), U.context()))
     return;
-  U.record(CarrierRead{Id});
+  U.recordOnce(CarrierRead{Id});
 
   // Clang adds no conversions in code that it cannot resolve.
   const auto *Whole = dyn_cast_if_present<Expr>(User());

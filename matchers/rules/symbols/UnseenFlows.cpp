@@ -104,7 +104,7 @@ void FlowVisitor::openField(const FieldDecl *Field) {
   if (!canCarryName(Field->getType()) || !U.inProject(Field->getLocation()))
     return;
   flowFrom(carrierId(U, Field), isText(Field->getType()) ? Source::Pattern : Source::Opaque, "*");
-  U.record(CarrierRead{carrierId(U, Field)});
+  U.recordOnce(CarrierRead{carrierId(U, Field)});
 }
 
 void FlowVisitor::openFields(const RecordDecl *Record) {
@@ -141,7 +141,7 @@ void FlowVisitor::reinterpret(QualType Type) {
   for (const FieldDecl *Field : Record->fields()) {
     // Structs with a `void *` are cast all the time, and hardly ever get a name that way.
     if (Field->getType()->getBaseElementTypeUnsafe()->isVoidPointerType())
-      U.record(CarrierRead{carrierId(U, Field)});
+      U.recordOnce(CarrierRead{carrierId(U, Field)});
     else
       openField(Field);
     reinterpret(Field->getType());
