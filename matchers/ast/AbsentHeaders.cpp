@@ -33,10 +33,13 @@ public:
 
   bool FileNotFound(StringRef Name) override {
     // GCC has an omp.h, which declares only its own names.
-    if (PreprocessorLexer *Current = U.preprocessor().getCurrentFileLexer();
-        Current && Name != "omp.h")
-      Index.AbsentHeaders.try_emplace(Name.str(),
-                                      U.place(static_cast<Lexer *>(Current)->getSourceLocation()));
+    PreprocessorLexer *Current = U.preprocessor().getCurrentFileLexer();
+    if (!Current || Name == "omp.h")
+      return false;
+    SourceLocation Asked = static_cast<Lexer *>(Current)->getSourceLocation();
+    Index.AbsentHeaders.try_emplace(Name.str(), U.place(Asked));
+    if (!U.inProject(Asked))
+      Index.IncompleteHeaders.emplace(U.sources().getFilename(Asked));
     return false;
   }
 

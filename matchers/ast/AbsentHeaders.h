@@ -6,7 +6,7 @@
 /// follows from the lack of one.
 namespace cuda_migrate {
 
-/// Fills `AbsentHeaders` and `GuessedBranches` of the unit's index.
+/// Fills `AbsentHeaders`, `IncompleteHeaders` and `GuessedBranches` of the unit's index.
 std::unique_ptr<clang::PPCallbacks> watchAbsentHeaders(Unit &U);
 
 /// The name of a header that was not found before this point. Empty if there is none.

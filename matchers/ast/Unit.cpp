@@ -50,6 +50,7 @@ public:
                    FileID) override {
     FileID File = U.sources().getFileID(Where);
     const std::string &Path = U.pathOf(File);
+    U.ReadsProject = !Path.empty();
     if (Reason != EnterFile || Path.empty() || Readings.contains(File))
       return;
     Readings[File] = U.Index.Files[Path].size();
@@ -105,7 +106,7 @@ public:
     if (U.inProject(Macro->getDefinitionLoc())) {
       OwnExpanded.insert(Macro);
       U.Index.ExpandedMacros.insert(Spelled.str());
-    } else if (Macro->isObjectLike() && U.inProject(Name.getLocation())) {
+    } else if (U.ReadsProject && Macro->isObjectLike() && U.inProject(Name.getLocation())) {
       U.ToolkitMacros[Name.getLocation()] = Spelled;
       U.ToolkitMacroNames.insert(Spelled);
     }
@@ -137,7 +138,7 @@ Unit::Unit(Preprocessor &Preprocessing, const Program &Project, std::string Stan
 void Unit::noteToken(const Token &Next) {
   if (Next.is(tok::string_literal) && Next.getLocation().isMacroID())
     MacroStrings.push_back(Next.getLocation());
-  if (!Next.is(tok::identifier) || !inProject(Next.getLocation()))
+  if (!Next.is(tok::identifier) || !ReadsProject || !inProject(Next.getLocation()))
     return;
   auto [Name, Where] = beforeToolkitMacros(Next.getIdentifierInfo()->getName(), Next.getLocation());
   Identifier::Lead Follows = Identifier::None;
@@ -220,13 +221,16 @@ void Unit::indexAST(ASTContext &Parsed, bool IsForRules) {
     SymbolDecls = indexDeviceSymbols(*this);
   }
   ResolvedNames Uses = indexUses(*this, /*WithFunctions=*/IsForRules);
+  llvm::DenseMap<StringRef, std::set<Span>> Lost;
   for (const auto &[Where, Name, Follows] : Identifiers) {
     if (Pasted->behind(Where) && nameSpan(Where).valid())
       Index.PastedNames[Name.str()].insert(nameSpan(Where));
     if ((!Index.Errors.empty() || Uses.Dependent.contains(Where)) && !Uses.Resolved.contains(Where))
       if (Span Spelled = spelling(Where); Spelled.valid())
-        Index.LostNames[Name.str()].insert(Spelled.start());
+        Lost[Name].insert(Spelled.start());
   }
+  for (const auto &[Name, Spellings] : Lost)
+    Index.LostNames[Name.str()].assign(Spellings.begin(), Spellings.end());
   // What was asked so far was answered without the lost names.
   Code.UnderstoodText.clear();
   Code.LostWords.clear();
@@ -291,8 +295,17 @@ const SourceFile &Unit::file(const std::string &Path) const {
 }
 
 bool Unit::inProject(SourceLocation Where) const {
-  return Where.isValid() && sources().isLocalSourceLocation(Where) &&
-         !pathOf(sources().getFileID(sources().getExpansionLoc(Where))).empty();
+  if (Where.isInvalid() || !sources().isLocalSourceLocation(Where))
+    return false;
+  Where = sources().getExpansionLoc(Where);
+  auto Known = llvm::partition_point(Extents, [&](const Extent &File) { return File.End < Where; });
+  if (Known != Extents.end() && Known->Begin <= Where)
+    return Known->IsInProject;
+  FileID File = sources().getFileID(Where);
+  return Extents
+      .insert(Known, {sources().getLocForStartOfFile(File), sources().getLocForEndOfFile(File),
+                      !pathOf(File).empty()})
+      ->IsInProject;
 }
 
 Span Unit::spelling(SourceRange Tokens) const {

@@ -100,6 +100,10 @@ public:
 
 private:
   class Observer;
+  struct Extent {
+    clang::SourceLocation Begin, End;
+    bool IsInProject;
+  };
 
   void noteToken(const clang::Token &Next);
   FilePath storedPathOf(clang::FileID File) const;
@@ -126,7 +130,11 @@ private:
   std::array<clang::tok::TokenKind, 2> LastTokens{};
   Pastes *Pasted = nullptr;
   LeakedMacros *Leaked = nullptr;
+  /// Whether the file that the preprocessor is in is the project's.
+  bool ReadsProject = false;
   mutable llvm::DenseMap<clang::FileID, FilePath> Paths;
+  /// Of the files that were asked about, in order. Clang would search all macro expansions too.
+  mutable std::vector<Extent> Extents;
   /// Project files that only the preprocessor found, through `#include MACRO`.
   mutable std::map<std::string, std::unique_ptr<SourceFile>> Unlisted;
 };

@@ -94,6 +94,11 @@ struct FactStore {
   }
 };
 
+/// A set that takes a quarter of the memory of a `std::set`.
+struct SortedSpans : std::vector<Span> {
+  bool contains(const Span &Wanted) const { return std::ranges::binary_search(*this, Wanted); }
+};
+
 /// Results of costly analyses, by a hash of all that each depends on.
 using Memos = std::map<uint64_t, std::string>;
 
@@ -110,6 +115,8 @@ struct UnitIndex {
   std::set<Span> MissingIncludes;
   /// The missing headers that have no stand-in, with where each was first asked for.
   std::map<std::string, Place> AbsentHeaders;
+  /// The headers of libraries that lack one of their own, as Boost.Python does without Python's.
+  std::set<std::string> IncompleteHeaders;
   /// Each whole `#if` that tests a macro which one of those may define.
   std::vector<Span> GuessedBranches;
   std::set<std::string> ExpandedMacros;
@@ -127,7 +134,7 @@ struct UnitIndex {
   /// Uses of a toolkit's names that rest on declarations which were not found.
   std::set<Span> Unchecked;
   /// Identifiers that reached the parser and are not in the AST, or have no meaning there yet.
-  std::map<std::string, std::set<Span>> LostNames;
+  std::map<std::string, SortedSpans> LostNames;
   /// The identifiers that macros pasted, with the part of each that is written.
   std::map<std::string, std::set<Span>> PastedNames;
   FactStore Facts;

@@ -44,6 +44,7 @@ public:
     std::optional<std::string> Bytes = getPacked(Key);
     return Bytes ? std::optional(valueOf<T>(*Bytes)) : std::nullopt;
   }
+  std::optional<std::string> getPacked(llvm::StringRef Key) const;
   void putPacked(llvm::StringRef Key, llvm::StringRef Serialized) const;
 
   /// To be called after writing about so many bytes. Drops what was used longest ago.
@@ -51,7 +52,6 @@ public:
 
 private:
   std::string pathOf(llvm::StringRef Key) const;
-  std::optional<std::string> getPacked(llvm::StringRef Key) const;
 
   std::string Folder, Salt;
   uint64_t MaxBytes, UntilTrim = 0;

@@ -47,11 +47,11 @@ public:
     if (First.empty())
       Info.FormatDiagnostic(First);
     if (Listening)
-      Listening->noteError(Info);
+      Listening(Info);
   }
 
   llvm::SmallString<128> First;
-  Unit *Listening = nullptr;
+  std::function<void(const Diagnostic &)> Listening;
   bool EndlessIncludeIsFatal = false;
 };
 
@@ -70,7 +70,7 @@ private:
       PP.addPPCallbacks(cutIncludeCycles(PP));
     Parsed = std::make_unique<Unit>(Compiler.getPreprocessor(), P, Tools.standIns());
     Parsed->HasDeadCode = forcesConstant(Command.Assumed);
-    Errors.Listening = Parsed.get();
+    Errors.Listening = [this](const Diagnostic &Error) { Parsed->noteError(Error); };
     Compiler.getPreprocessor().addPPCallbacks(std::make_unique<ExpansionCounter>());
     auto Check = std::make_unique<HoistingCheck>(*Parsed, How.Start.Steps,
                                                  Compiler.getLangOpts().CUDA ? 1 : 0, How.Refuse);
@@ -127,7 +127,17 @@ private:
 
 class PrecompileAction : public ASTFrontendAction {
 public:
+  explicit PrecompileAction(bool MayLack) : MayLackHeaders(MayLack) {}
+
   Precompilation Made;
+
+  void noteError(const Diagnostic &Error) {
+    // A unit that parses the library itself reads a template's body only if it needs that.
+    const CompilerInstance &Compiler = getCompilerInstance();
+    const DeclContext *Scope = Compiler.hasSema() ? Compiler.getSema().CurContext : nullptr;
+    if (!Scope || !Scope->isFunctionOrMethod() || !Scope->isDependentContext())
+      Made.Contents.noteError(Error);
+  }
 
 private:
   TranslationUnitKind getTranslationUnitKind() override { return TU_Prefix; }
@@ -136,7 +146,7 @@ private:
     Compiler.getLangOpts().CompilingPCH = true;
     Compiler.getFrontendOpts().SkipFunctionBodies = true;
     Compiler.getPreprocessor().addPPCallbacks(
-        Made.Contents.watchFiles(Compiler.getSourceManager()));
+        Made.Contents.watchFiles(Compiler.getPreprocessor(), MayLackHeaders));
     std::vector<std::unique_ptr<ASTConsumer>> Both;
     Both.push_back(std::make_unique<PreludeTrimmer>(Made.Contents));
     Both.push_back(std::make_unique<PCHGenerator>(
@@ -151,6 +161,7 @@ private:
     Made.Bytes.assign(Buffer->Data.data(), Buffer->Data.size());
   }
 
+  bool MayLackHeaders;
   std::shared_ptr<PCHBuffer> Buffer = std::make_shared<PCHBuffer>();
 };
 
@@ -179,7 +190,7 @@ std::shared_ptr<CompilerInvocation> prepare(const Toolchain &Tools, const UnitCo
       Options.addMacroDef(Define);
   // `Preludes` has checked it.
   Options.DisablePCHOrModuleValidation = DisableValidationForModuleKind::PCH;
-  // Its only errors are those that `ErrorListener` lets pass.
+  // Its only errors are those that `ErrorListener` lets pass, and those that the unit takes over.
   Options.AllowPCHWithCompilerErrors = true;
   Options.ImplicitPCHInclude = Start.Path;
   if (!Start.Path.empty())
@@ -231,10 +242,17 @@ Precompilation precompile(const Toolchain &Tools, FileView &View, const UnitComm
   TimedStep Timing("clang", "precompile");
   auto Invocation = prepare(Tools, Command, Start);
   Invocation->getFrontendOpts().ProgramAction = frontend::GeneratePCH;
-  PrecompileAction Action;
+  // No unit includes the CUDA headers, and so none would take over what they lack.
+  PrecompileAction Action(/*MayLack=*/Command.File != Tools.prelude());
   ErrorListener Errors;
+  const auto &Missing = Action.Made.Contents.MissingHeaders;
+  Errors.Listening = [&](const Diagnostic &Error) {
+    if (!Missing.empty())
+      Action.noteError(Error);
+    else if (Action.Made.Problem.empty())
+      Action.Made.Problem = Errors.First.str();
+  };
   execute(Invocation, Action, Errors, View.fileSystem(Command, Start.Files, Action.Made.Tried));
-  Action.Made.Problem = Errors.First.str();
   return std::move(Action.Made);
 }
 

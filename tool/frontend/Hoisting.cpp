@@ -57,6 +57,14 @@ public:
       Errors.insert(Error.Where);
   }
 
+  /// The project may include a system header inside an `extern "C"`.
+  bool TraverseDecl(Decl *Declared) override {
+    return !Declared ||
+           (isa<LinkageSpecDecl>(Declared->getLexicalDeclContext()) &&
+            Check.isInSystem(Declared->getLocation())) ||
+           DynamicRecursiveASTVisitor::TraverseDecl(Declared);
+  }
+
   bool VisitDeclRefExpr(DeclRefExpr *Use) override {
     // Without a qualifier, the C library's function is found without its alias in std.
     return reaches(Use->hasQualifier() ? Use->getFoundDecl() : Use->getDecl(), Use->getLocation());
@@ -68,7 +76,8 @@ public:
     return reaches(Use->getConstructor(), Use->getBeginLoc(), /*IsNamed=*/false);
   }
   bool VisitOverloadExpr(OverloadExpr *Use) override {
-    return reachesAny(Use->decls(), Use->getNameLoc());
+    // An operator needs no candidate yet, and an instance shows which it takes.
+    return Use->getName().getCXXOverloadedOperator() || reachesAny(Use->decls(), Use->getNameLoc());
   }
   bool VisitUsingDecl(UsingDecl *Using) override {
     return reachesAny(
@@ -123,7 +132,9 @@ public:
     if (isa<TypedefNameDecl, NamespaceDecl>(Declared) && Declared->getPreviousDecl() &&
         !Declared->isInvalidDecl())
       return true;
-    if (Declared->getDeclContext()->getRedeclContext()->isFileContext() ||
+    // The parameters of a function's type count as members of the scope around it.
+    if ((Declared->getDeclContext()->getRedeclContext()->isFileContext() &&
+         !isa<ParmVarDecl>(Declared)) ||
         Declared->isLocalExternDecl())
       refuseIfEarly(Declared);
     return true;
@@ -212,8 +223,8 @@ private:
   std::set<Span> Errors;
 };
 
-HoistingCheck::HoistingCheck(const Unit &Parsed, ArrayRef<const PreludeContents *> Chain,
-                             size_t Forced, Refusal Refusing)
+HoistingCheck::HoistingCheck(Unit &Parsed, ArrayRef<const PreludeContents *> Chain, size_t Forced,
+                             Refusal Refusing)
     : U(Parsed), SM(U.sources()), Steps(Chain), Refuse(std::move(Refusing)) {
   for (size_t Step = Forced; Step < Steps.size(); ++Step)
     for (uint64_t File : llvm::make_first_range(Steps[Step]->Files))
@@ -265,7 +276,27 @@ void HoistingCheck::InclusionDirective(SourceLocation Hash, const Token &, Strin
   if (Reached.empty())
     return;
   checkChangedMacros(Reached);
+  for (uint64_t Next : Reached)
+    takeOverFaults(Next, Hash);
   Inclusions.push_back({Hash, Reached[0], Name.ends_with(".h")});
+}
+
+void HoistingCheck::takeOverFaults(uint64_t File, SourceLocation Hash) {
+  Preprocessor &PP = U.preprocessor();
+  for (const PreludeContents *Step : Steps) {
+    if (auto Missing = Step->MissingHeaders.find(File); Missing != Step->MissingHeaders.end())
+      for (const std::string &Name : Missing->second) {
+        // The unit has more folders than the prelude had.
+        if (PP.LookupFile(Hash, Name, /*isAngled=*/true, nullptr, nullptr, nullptr, nullptr,
+                          nullptr, nullptr, nullptr, nullptr))
+          Refuse({File});
+        PP.getPPCallbacks()->FileNotFound(Name);
+        if (U.index().AbsentHeaders.contains(Name))
+          U.index().IncompleteHeaders.insert(Step->Files.at(File));
+      }
+    if (auto Errors = Step->Errors.find(File); Errors != Step->Errors.end())
+      llvm::append_range(U.index().Errors, Errors->second);
+  }
 }
 
 void HoistingCheck::checkChangedMacros(ArrayRef<uint64_t> Reached) {

@@ -14,7 +14,7 @@ public:
   using Refusal = std::function<void(const std::set<uint64_t> &Files)>;
 
   /// `Chain` starts with `Forced` preludes that precede the unit in any case.
-  HoistingCheck(const Unit &Parsed, llvm::ArrayRef<const PreludeContents *> Chain, size_t Forced,
+  HoistingCheck(Unit &Parsed, llvm::ArrayRef<const PreludeContents *> Chain, size_t Forced,
                 Refusal Refusing);
 
   /// Once the unit is indexed.
@@ -58,6 +58,7 @@ private:
   }
 
   void include(uint64_t File, clang::SourceLocation Hash, std::vector<uint64_t> &Reached);
+  void takeOverFaults(uint64_t File, clang::SourceLocation Hash);
   void checkMacro(const clang::Token &Name, const clang::MacroDefinition &Macro);
   void checkChangedMacros(llvm::ArrayRef<uint64_t> Reached);
   void checkNesting();
@@ -66,7 +67,7 @@ private:
   uint64_t early(uint64_t File, clang::SourceLocation At) const;
   uint64_t early(clang::SourceLocation InHeader, clang::SourceLocation At) const;
 
-  const Unit &U;
+  Unit &U;
   const clang::SourceManager &SM;
   llvm::ArrayRef<const PreludeContents *> Steps;
   Refusal Refuse;

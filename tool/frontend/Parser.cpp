@@ -75,12 +75,13 @@ Parser::Parser(const Toolchain &Chain, std::vector<const Rule *> Chosen, WorkerL
 
 Parser::~Parser() = default;
 
-void Parser::remember(const UnitIndex &Index) {
+std::shared_ptr<const UnitIndex> Parser::adopt(UnitIndex Index) {
   // An editor's session would else grow with each edit.
   constexpr size_t MostMemos = 20'000;
   if (Remembered.size() > MostMemos)
     Remembered.clear();
-  Remembered.insert(Index.Remembered.begin(), Index.Remembered.end());
+  Remembered.merge(std::exchange(Index.Remembered, {}));
+  return std::make_shared<UnitIndex>(std::move(Index));
 }
 
 Expected<std::vector<Parse *>> Parser::run(Program &P, FileView &View, Results &Earlier,
@@ -109,12 +110,14 @@ Expected<std::vector<Parse *>> Parser::run(Program &P, FileView &View, Results &
                                 {startFrom(Starts[Task].get()), Rules, Depth,
                                  [](const FileIds &Files) { finishWith(bytesOf(Outcome{Files})); }},
                                 Tried);
-    std::string Bytes = bytesOf(Index);
     P.Asked = nullptr;
-    Earlier.keep(Command, Starts[Task].get(), Tried, Asked, Bytes);
+    std::string Bytes = bytesOf(Outcome{{}, Tried});
+    size_t Head = Bytes.size();
+    serialize(Index, Bytes);
+    Earlier.keep(Command, Starts[Task].get(), Tried, Asked, StringRef(Bytes).drop_front(Head));
     if (isLastTask())
       BuryPointer(std::make_unique<UnitIndex>(std::move(Index)));
-    return bytesOf(Outcome{{}, std::move(Tried)}) + Bytes;
+    return Bytes;
   };
   std::vector<Parse *> Refusing;
   auto Refuse = [&](size_t Task, const FileIds &Files) {
@@ -143,9 +146,7 @@ Expected<std::vector<Parse *>> Parser::run(Program &P, FileView &View, Results &
       return Refuse(Task, How.Refused);
     Ended.Failure = Result ? "" : toString(Result.takeError());
     Written += Bytes.size();
-    Ended.Index =
-        std::make_shared<UnitIndex>(Bytes.empty() ? UnitIndex() : valueOf<UnitIndex>(Bytes));
-    remember(*Ended.Index);
+    Ended.Index = adopt(Bytes.empty() ? UnitIndex() : valueOf<UnitIndex>(Bytes));
     ++Parsed;
   };
   runInWorkers(Named, Limits, Work, Take, IsStale);
@@ -167,8 +168,8 @@ Error Parser::complete(Program &P, const std::function<bool()> &IsStale) {
   Results Earlier(P, View, *Store, *Compiled, Rules, Depth);
   for (Parse *Next : Wanted) {
     Next->Failure.clear();
-    if ((Next->Index = Earlier.find(Next->Command)))
-      remember(*Next->Index);
+    if (std::optional<UnitIndex> Kept = Earlier.find(Next->Command))
+      Next->Index = adopt(std::move(*Kept));
     else
       Pending.push_back(Next);
   }

@@ -38,7 +38,8 @@ private:
   llvm::Expected<std::vector<Parse *>> run(Program &P, FileView &View, Results &Earlier,
                                            llvm::ArrayRef<Parse *> Pending,
                                            const std::function<bool()> &IsStale);
-  void remember(const UnitIndex &Index);
+  /// Its memos go to `Remembered`.
+  std::shared_ptr<const UnitIndex> adopt(UnitIndex Index);
 
   const Toolchain &Tools;
   std::vector<const Rule *> Rules;

@@ -2,7 +2,7 @@
 
 #include "clang/AST/ASTContext.h"
 #include "clang/Lex/MacroInfo.h"
-#include "clang/Lex/PPCallbacks.h"
+#include "clang/Lex/Preprocessor.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/xxhash.h"
 
@@ -13,20 +13,40 @@ namespace {
 
 class FileLister : public PPCallbacks {
 public:
-  FileLister(const SourceManager &Sources, PreludeContents &Into) : SM(Sources), Contents(Into) {}
+  FileLister(const Preprocessor &Reading, PreludeContents &Into, bool MayLack)
+      : PP(Reading), SM(PP.getSourceManager()), Contents(Into), MayLackHeaders(MayLack) {}
 
 private:
-  void InclusionDirective(SourceLocation Hash, const Token &, StringRef, bool, CharSourceRange,
-                          OptionalFileEntryRef File, StringRef, StringRef, const Module *, bool,
-                          SrcMgr::CharacteristicKind) override {
+  void InclusionDirective(SourceLocation Hash, const Token &, StringRef, bool,
+                          CharSourceRange Named, OptionalFileEntryRef File, StringRef, StringRef,
+                          const Module *, bool, SrcMgr::CharacteristicKind) override {
     FileID Holder = SM.getFileID(Hash);
     if (givesWhatIsAsked(SM.getFileEntryRefForID(Holder)))
       Holder = SM.getFileID(SM.getIncludeLoc(Holder));
+    // Boost repeats any header through a few files, which include whatever a macro names.
+    if (Named.getBegin().isMacroID())
+      while (NamedByMacro.contains(Holder))
+        Holder = SM.getFileID(SM.getIncludeLoc(Holder));
+    LastWasMacro = Named.getBegin().isMacroID();
     if (!File)
       return;
     Contents.Files.try_emplace(File->getUniqueID().getFile(), File->getName());
     if (OptionalFileEntryRef From = SM.getFileEntryRefForID(Holder))
       Contents.Includes.emplace_back(From->getUniqueID().getFile(), File->getUniqueID().getFile());
+  }
+
+  void FileChanged(SourceLocation Where, FileChangeReason Reason, SrcMgr::CharacteristicKind,
+                   FileID) override {
+    if (Reason == EnterFile && std::exchange(LastWasMacro, false))
+      NamedByMacro.insert(SM.getFileID(Where));
+  }
+
+  bool FileNotFound(StringRef Name) override {
+    OptionalFileEntryRef From = PP.getCurrentFileLexer()->getFileEntry();
+    if (!MayLackHeaders || !From || !Contents.has(From->getUniqueID().getFile()))
+      return false;
+    Contents.MissingHeaders[From->getUniqueID().getFile()].insert(Name.str());
+    return true;
   }
 
   void MacroDefined(const Token &Defined, const MacroDirective *Made) override {
@@ -44,8 +64,12 @@ private:
            llvm::is_contained({"stddef.h", "stdarg.h"}, llvm::sys::path::filename(File->getName()));
   }
 
+  const Preprocessor &PP;
   const SourceManager &SM;
   PreludeContents &Contents;
+  bool MayLackHeaders;
+  bool LastWasMacro = false;
+  llvm::DenseSet<FileID> NamedByMacro;
 };
 
 void listDeclared(const SourceManager &SM, const DeclContext *Scope, PreludeContents &Into) {
@@ -64,6 +88,14 @@ void listDeclared(const SourceManager &SM, const DeclContext *Scope, PreludeCont
     if (!outermostNamespace(Named))
       Into.Global.push_back(Into.Declared.back());
   }
+}
+
+const IdentifierInfo *identifierAt(const Diagnostic &Error, unsigned Index) {
+  if (Error.getArgKind(Index) == DiagnosticsEngine::ak_declarationname)
+    return DeclarationName::getFromOpaqueInteger(Error.getRawArg(Index)).getAsIdentifierInfo();
+  return Error.getArgKind(Index) == DiagnosticsEngine::ak_identifierinfo
+             ? Error.getArgIdentifier(Index)
+             : nullptr;
 }
 
 ArrayRef<PreludeContents::Pair> pairsFrom(ArrayRef<PreludeContents::Pair> All, uint64_t First) {
@@ -107,8 +139,28 @@ ArrayRef<PreludeContents::Pair> PreludeContents::globalDeclarationsOf(StringRef 
   return pairsFrom(Global, llvm::xxh3_64bits(Name));
 }
 
-std::unique_ptr<PPCallbacks> PreludeContents::watchFiles(const SourceManager &SM) {
-  return std::make_unique<FileLister>(SM, *this);
+std::unique_ptr<PPCallbacks> PreludeContents::watchFiles(const Preprocessor &PP,
+                                                         bool MayLackHeaders) {
+  return std::make_unique<FileLister>(PP, *this, MayLackHeaders);
+}
+
+void PreludeContents::noteError(const Diagnostic &Error) {
+  if (Error.getLocation().isInvalid())
+    return;
+  const SourceManager &SM = Error.getSourceManager();
+  OptionalFileEntryRef File =
+      SM.getFileEntryRefForID(SM.getFileID(SM.getExpansionLoc(Error.getLocation())));
+  if (!File)
+    return;
+  // The unit may declare the name before its `#include`, which is a clash like any other.
+  for (unsigned Index = 0; Index < Error.getNumArgs(); ++Index)
+    if (const IdentifierInfo *Name = identifierAt(Error, Index))
+      for (std::vector<Pair> *Names : {&Declared, &Global})
+        Names->emplace_back(llvm::xxh3_64bits(Name->getName()), File->getUniqueID().getFile());
+  llvm::SmallString<128> Message;
+  Error.FormatDiagnostic(Message);
+  Errors[File->getUniqueID().getFile()].push_back(
+      {{File->getName().str()}, Error.getID(), std::string(Message)});
 }
 
 void PreludeContents::finish(ASTContext &Context) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "matchers/model/Index.h"
+
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/StringRef.h"
 
@@ -10,9 +12,10 @@
 namespace clang {
 class ASTContext;
 class Decl;
+class Diagnostic;
 class NamespaceDecl;
 class PPCallbacks;
-class SourceManager;
+class Preprocessor;
 } // namespace clang
 
 namespace cuda_migrate {
@@ -33,6 +36,10 @@ struct PreludeContents {
   std::vector<Pair> Declared;
   /// Those of them that are in no named namespace.
   std::vector<Pair> Global;
+  /// By file: the headers that it lacks, as Boost.Python does without Python's, and the errors
+  /// that this gives. A unit takes them over where it includes the file.
+  std::map<uint64_t, std::set<std::string>> MissingHeaders;
+  std::map<uint64_t, std::vector<ParseError>> Errors;
 
   bool mentions(llvm::StringRef Identifier) const;
   llvm::ArrayRef<Pair> macrosWith(uint64_t Identifier) const;
@@ -42,7 +49,9 @@ struct PreludeContents {
   llvm::ArrayRef<Pair> globalDeclarationsOf(llvm::StringRef Name) const;
 
   /// To be added to the preprocessor that reads the headers.
-  std::unique_ptr<clang::PPCallbacks> watchFiles(const clang::SourceManager &SM);
+  std::unique_ptr<clang::PPCallbacks> watchFiles(const clang::Preprocessor &PP,
+                                                 bool MayLackHeaders);
+  void noteError(const clang::Diagnostic &Error);
   /// Once they are parsed.
   void finish(clang::ASTContext &Context);
 };

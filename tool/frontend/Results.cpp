@@ -125,15 +125,15 @@ bool Results::holds(const Inputs &Past) {
          View.confirms(Past.Tried);
 }
 
-std::shared_ptr<const UnitIndex> Results::find(const UnitCommand &Command) {
+std::optional<UnitIndex> Results::find(const UnitCommand &Command) {
   if (!Store.isOn())
-    return nullptr;
+    return std::nullopt;
   std::string Key = keyOf(Command);
   for (unsigned Slot = 0; Slot < Slots; ++Slot)
-    if (auto Past = Store.load<std::pair<Inputs, std::string>>(bytesOf(Key, Slot));
-        Past && holds(Past->first))
-      return std::make_shared<UnitIndex>(valueOf<UnitIndex>(Past->second));
-  return nullptr;
+    if (std::optional<std::string> Past = Store.getPacked(bytesOf(Key, Slot)))
+      if (StringRef Rest = *Past; holds(deserialize<Inputs>(Rest)))
+        return valueOf<UnitIndex>(Rest);
+  return std::nullopt;
 }
 
 void Results::keep(const UnitCommand &Command, const Prelude *Start, const Lookups &Tried,
@@ -154,7 +154,7 @@ void Results::keep(const UnitCommand &Command, const Prelude *Start, const Looku
   while (Slot < Slots && Store.get(bytesOf(Key, Slot)))
     ++Slot;
   Store.putPacked(bytesOf(Key, Slot < Slots ? Slot : unsigned(hashOf(Now) % Slots)),
-                  bytesOf(Now, Index.str()));
+                  bytesOf(Now).append(Index));
 }
 
 } // namespace cuda_migrate

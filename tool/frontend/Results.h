@@ -13,8 +13,8 @@ public:
   Results(const Program &Project, FileView &Disk, const Cache &Kept, Preludes &Compiled,
           llvm::ArrayRef<const Rule *> Rules, LibraryDepth Depth);
 
-  /// Null if there is none that still holds.
-  std::shared_ptr<const UnitIndex> find(const UnitCommand &Command);
+  /// Nothing if there is none that still holds.
+  std::optional<UnitIndex> find(const UnitCommand &Command);
   /// For a worker, with its serialised index.
   void keep(const UnitCommand &Command, const Prelude *Start, const Lookups &Tried,
             const Questions &Asked, llvm::StringRef Index);
