@@ -28,6 +28,18 @@ const VarDecl *variableOf(const Expr *Node) {
   return Use ? dyn_cast<VarDecl>(Use->getDecl()) : nullptr;
 }
 
+const VarDecl *memoryOf(const Expr *Place) {
+  for (;;) {
+    Place = Place->IgnoreParenCasts();
+    const auto *Unary = dyn_cast<UnaryOperator>(Place);
+    const auto *Binary = dyn_cast<BinaryOperator>(Place);
+    if (!isa<ArraySubscriptExpr, MemberExpr>(Place) && !(Unary && !Unary->isArithmeticOp()) &&
+        !(Binary && Binary->isAdditiveOp()))
+      return variableOf(Place);
+    Place = cast<Expr>(*Place->child_begin());
+  }
+}
+
 const Expr *addressed(const Expr *Node) {
   const auto *Address = dyn_cast<UnaryOperator>(Node->IgnoreParenCasts());
   return Address && Address->getOpcode() == UO_AddrOf ? bare(Address->getSubExpr()) : nullptr;

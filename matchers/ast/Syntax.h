@@ -10,6 +10,9 @@ namespace cuda_migrate {
 const clang::Expr *bare(const clang::Expr *Node);
 /// The variable that an expression is, if it is one.
 const clang::VarDecl *variableOf(const clang::Expr *Node);
+/// The `p` of `p[i].x`, `*(p + 1)`, `&p->x` and `*p++`. Null if the memory is reached in another
+/// way.
+const clang::VarDecl *memoryOf(const clang::Expr *Place);
 /// The `x` of `&x`, under any casts.
 const clang::Expr *addressed(const clang::Expr *Node);
 /// Nothing if the value rests on a declaration that was not understood.

@@ -20,7 +20,8 @@ bool mentions(const Stmt *Code, const Variables &Any) {
 }
 
 /// The variables that the loop sets from such a value, or from one another.
-Variables setFrom(const Stmt *Loop, llvm::function_ref<bool(const Stmt *)> IsSource) {
+Variables setFrom(const Stmt *Loop, llvm::function_ref<bool(const Stmt *)> IsSource,
+                  bool CountsConditions = false) {
   std::vector<std::pair<const ValueDecl *, const Stmt *>> Stores;
   for (const Stmt *Node : descendants(Loop)) {
     if (const auto *Store = dyn_cast<BinaryOperator>(Node); Store && Store->isAssignmentOp()) {
@@ -32,6 +33,10 @@ Variables setFrom(const Stmt *Loop, llvm::function_ref<bool(const Stmt *)> IsSou
       for (const Decl *Declared : Declaration->decls())
         if (const auto *Local = dyn_cast<VarDecl>(Declared))
           Stores.emplace_back(Local, Local->getInit());
+    } else if (const auto *Branch = dyn_cast<IfStmt>(Node); Branch && CountsConditions) {
+      for (const Stmt *Part : descendants(Branch))
+        if (const auto *Raise = dyn_cast<BinaryOperator>(Part); Raise && Raise->isAssignmentOp())
+          Stores.emplace_back(variableAt(bare(Raise->getLHS())), Branch->getCond());
     } else if (const auto *Assembly = dyn_cast<GCCAsmStmt>(Node)) {
       for (const Expr *Output : Assembly->outputs())
         Stores.emplace_back(variableOf(Output), Assembly);
@@ -61,20 +66,38 @@ bool readsWhatOthersWrite(const Unit &U, const Stmt *Node) {
           !U.inProject(calledBy(Node)->getLocation()));
 }
 
-/// The `a` of `a[i]`, `*(a + i)` and `a->b`, past local pointers and references.
-const VarDecl *memoryIn(const Expr *Place) {
-  llvm::SmallPtrSet<const VarDecl *, 4> Followed;
-  for (;;) {
-    Place = Place->IgnoreParenCasts();
-    const VarDecl *Named = variableOf(Place);
-    if (isa<ArraySubscriptExpr, MemberExpr, UnaryOperator, BinaryOperator>(Place))
-      Place = cast<Expr>(*Place->child_begin());
-    else if (Named && Named->isLocalVarDecl() && Named->getType()->isPointerOrReferenceType() &&
-             Named->getInit() && Followed.insert(Named).second)
-      Place = Named->getInit();
-    else
-      return Named;
+/// The variables that a pointer or a reference gets its memory from, through locals and the
+/// parameters of device functions. Null stands for one that is not known.
+llvm::SetVector<const VarDecl *> sourcesOf(const Unit &U, const Expr *Place) {
+  llvm::SetVector<const VarDecl *> Found;
+  Found.insert(memoryOf(Place));
+  for (size_t Done = 0; Done < Found.size();) {
+    const VarDecl *Pointer = Found[Done++];
+    const auto *Owner =
+        Pointer ? dyn_cast_if_present<FunctionDecl>(Pointer->getParentFunctionOrMethod()) : nullptr;
+    if (!Owner || !Pointer->hasLocalStorage() || !Pointer->getType()->isPointerOrReferenceType())
+      continue;
+    if (Pointer->getInit())
+      Found.insert(memoryOf(Pointer->getInit()));
+    for (const Stmt *Node : nodesOf(U, Owner))
+      if (const auto *Store = dyn_cast<BinaryOperator>(Node);
+          Store && Store->getOpcode() == BO_Assign && variableOf(Store->getLHS()) == Pointer &&
+          Pointer->getType()->isPointerType())
+        Found.insert(memoryOf(Store->getRHS()));
+    const auto *Parameter = dyn_cast<ParmVarDecl>(Pointer);
+    if (Parameter && Owner->getIdentifier() && !Owner->hasAttr<CUDAGlobalAttr>())
+      for (const NameUse &Use : U.usesOf(Owner->getName()))
+        if (Use.Call && calledBy(Use.Call) == Owner &&
+            Parameter->getFunctionScopeIndex() < Use.Arguments.size())
+          Found.insert(memoryOf(Use.Arguments[Parameter->getFunctionScopeIndex()]));
   }
+  return Found;
+}
+
+bool isGlobalMemory(const VarDecl *Source) {
+  if (isa_and_present<ParmVarDecl>(Source))
+    return cast<Decl>(Source->getDeclContext())->hasAttr<CUDAGlobalAttr>();
+  return Source && !Source->hasLocalStorage() && !Source->hasAttr<CUDASharedAttr>();
 }
 
 /// The `a[i]` of `a[i] = b`, unless `b` is a constant, which only raises or resets a flag.
@@ -107,17 +130,17 @@ bool mayHearFromKernel(const Unit &U, const Stmt *Read, const Stmt *Around) {
     return onlyInspects(U, Call);
   if (!isa<Expr>(Read))
     return true;
-  const VarDecl *Memory = memoryIn(cast<Expr>(Read));
-  if (Memory && (Memory->hasAttr<CUDASharedAttr>() || !Memory->hasLocalStorage()))
-    return !Memory->hasAttr<CUDASharedAttr>();
-  const auto *Parameter = dyn_cast_if_present<ParmVarDecl>(Memory);
-  if (Memory && !Parameter && !Memory->getType()->isPointerOrReferenceType())
-    return false;
-  return (Parameter && cast<Decl>(Parameter->getDeclContext())->hasAttr<CUDAGlobalAttr>()) ||
-         llvm::none_of(descendants(Around), [&](const Stmt *Node) {
-           const Expr *Element = filledElement(U, Node);
-           return Element && memoryIn(Element) == Memory;
-         });
+  llvm::SetVector<const VarDecl *> Sources = sourcesOf(U, cast<Expr>(Read));
+  if (llvm::any_of(Sources, isGlobalMemory))
+    return true;
+  auto IsOfBlock = [](const VarDecl *Source) {
+    return Source && (Source->hasAttr<CUDASharedAttr>() ||
+                      (Source->isLocalVarDecl() && !Source->getType()->isPointerOrReferenceType()));
+  };
+  return !IsOfBlock(Sources.back()) && llvm::none_of(descendants(Around), [&](const Stmt *Node) {
+    const Expr *Element = filledElement(U, Node);
+    return Element && Sources.contains(sourcesOf(U, Element).back());
+  });
 }
 
 /// The conditions of the `if` statements that may leave the loop. An inner loop answers for itself.
@@ -146,7 +169,8 @@ public:
         return true;
     if (!polls(Loop, Loop))
       return false;
-    Variables Polled = setFrom(Loop, [&](const Stmt *Value) { return polls(Value, Loop); });
+    Variables Polled = setFrom(
+        Loop, [&](const Stmt *Value) { return polls(Value, Loop); }, /*CountsConditions=*/true);
     return llvm::any_of(
         Tests, [&](const Expr *Test) { return polls(Test, Loop) || mentions(Test, Polled); });
   }

@@ -6,18 +6,6 @@ using namespace clang;
 
 namespace cuda_migrate {
 
-const VarDecl *memoryOf(const Expr *Place) {
-  for (;;) {
-    Place = Place->IgnoreParenCasts();
-    const auto *Unary = dyn_cast<UnaryOperator>(Place);
-    const auto *Binary = dyn_cast<BinaryOperator>(Place);
-    if (!isa<ArraySubscriptExpr, MemberExpr>(Place) && !(Unary && Unary->getOpcode() == UO_Deref) &&
-        !(Binary && Binary->isAdditiveOp()))
-      return variableOf(Place);
-    Place = cast<Expr>(*Place->child_begin());
-  }
-}
-
 bool alwaysJumps(const Stmt *Arm) {
   if (const auto *Block = dyn_cast_if_present<CompoundStmt>(Arm))
     return !Block->body_empty() && alwaysJumps(Block->body_back());

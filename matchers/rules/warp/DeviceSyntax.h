@@ -6,8 +6,6 @@ namespace cuda_migrate {
 
 /// Whether a statement ends in `return`, `break` or `continue`.
 bool alwaysJumps(const clang::Stmt *Arm);
-/// The `p` of `p[i].x`, `*(p + 1)` and `p->x`. Null if the memory is reached in another way.
-const clang::VarDecl *memoryOf(const clang::Expr *Place);
 bool isBuiltinVariable(llvm::StringRef Name);
 /// The two names of `threadIdx.x` or `blockDim.y`; empty for anything else.
 std::pair<llvm::StringRef, llvm::StringRef> builtinAxis(const clang::Expr *Value);

@@ -26,6 +26,28 @@ bool readsMemory(const Expr *Value) {
           (Variable && (!Variable->hasLocalStorage() || Variable->getType()->isReferenceType())));
 }
 
+/// What is read through the new pointer seems not to change.
+bool addsConst(const Expr *Value) {
+  const auto *Cast = dyn_cast<CastExpr>(Value);
+  if (!Cast || !Cast->getType()->isPointerType() || Cast->getSubExpr()->getType().isNull())
+    return false;
+  QualType From = Cast->getSubExpr()->getType()->getPointeeType();
+  return !From.isNull() && !From.isConstQualified() &&
+         Cast->getType()->getPointeeType().isConstQualified();
+}
+
+/// Whether memory can be written through a part of the object, even if that is `const`.
+bool holdsPointer(QualType Type) {
+  if (Type->isPointerOrReferenceType())
+    return !Type->getPointeeType().isConstQualified();
+  const CXXRecordDecl *Class = Type->getBaseElementTypeUnsafe()->getAsCXXRecordDecl();
+  return Class && Class->hasDefinition() &&
+         (llvm::any_of(Class->fields(),
+                       [](const FieldDecl *Field) { return holdsPointer(Field->getType()); }) ||
+          llvm::any_of(Class->bases(),
+                       [](const CXXBaseSpecifier &Base) { return holdsPointer(Base.getType()); }));
+}
+
 /// The `a` of `a.b.c`, of `++a` and of `(a = b)`.
 const DeclRefExpr *rootOf(const Expr *Place) {
   Place = bare(Place);
@@ -83,8 +105,8 @@ Divergence::Divergence(const Unit &Parsed, const ImplicitCallees &CalledImplicit
     if (!runsOnDevice(Function) || Instantiated.contains(Function))
       continue;
     Functions.push_back(Function);
-    if (Function->getIdentifier() && !Function->hasAttr<CUDAGlobalAttr>())
-      Namesakes[Function->getIdentifier()][asWritten(Function)].push_back(Function);
+    if (!Function->hasAttr<CUDAGlobalAttr>())
+      Namesakes[Function->getDeclName()][asWritten(Function)].push_back(Function);
     for (const Stmt *Node : nodesOf(U, Function)) {
       if (const FunctionDecl *Callee = calledBy(Node))
         Called.insert(Callee);
@@ -106,6 +128,8 @@ Divergence::Divergence(const Unit &Parsed, const ImplicitCallees &CalledImplicit
   }
   BlocksAreLinear = warpsFollowFirstAxis(U);
   learnAll();
+  for (const FunctionDecl *Function : Functions)
+    findSplitBarriers(Function);
 }
 
 void Divergence::learnAll() {
@@ -213,16 +237,14 @@ void Divergence::findChangedMemory(const FunctionDecl *Function) {
       if (const auto *Given = dyn_cast_if_present<Expr>(Part); Given && !Given->getType().isNull())
         if (QualType Type =
                 Given->isGLValue() ? Given->getType() : Given->getType()->getPointeeType();
-            !Type.isNull() && !Type.isConstQualified() && !(Binary && Given == Binary->getLHS()))
+            !Type.isNull() && (!Type.isConstQualified() || holdsPointer(Type)) &&
+            !(Binary && Given == Binary->getLHS()))
           WrittenThrough.insert(memoryOf(Given));
   }
 }
 
 /// Lanes that read at different times, or their own write, may see different values.
-bool Divergence::mayChange(const Expr *Place) const {
-  if (Place->getType().isConstQualified())
-    return false;
-  const VarDecl *Memory = memoryOf(Place);
+bool Divergence::mayChange(const VarDecl *Memory) const {
   if (!Memory || Memory->hasAttr<CUDASharedAttr>())
     return true;
   if (Memory->hasLocalStorage() && !isa<ParmVarDecl>(Memory))
@@ -283,8 +305,9 @@ bool Divergence::varies(const Expr *Value) const {
       isa<CXXThisExpr, RecoveryExpr, StmtExpr, LambdaExpr, OpaqueValueExpr, CXXNewExpr,
           CXXDependentScopeMemberExpr>(Value))
     return true;
-  if (readsMemory(Value) && mayChange(Value))
-    return true;
+  if ((readsMemory(Value) && !Value->getType().isConstQualified()) || addsConst(Value))
+    if (mayChange(memoryOf(Value)))
+      return true;
   if (const auto *Use = dyn_cast<DeclRefExpr>(Value)) {
     if (isa<BindingDecl>(Use->getDecl()))
       return true;
@@ -338,6 +361,8 @@ void Divergence::learn(const Stmt *Node) {
              Callee && !Callee->hasAttr<CUDAGlobalAttr>()) {
     learnCall(Node, Callee);
   }
+  if (const auto *Call = dyn_cast<CallExpr>(Node))
+    learnOtherTargets(Call);
 }
 
 } // namespace cuda_migrate

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "matchers/rules/warp/CallTargets.h"
 #include "matchers/rules/warp/DeviceSyntax.h"
 #include "matchers/rules/warp/ImplicitCalls.h"
 
@@ -30,6 +31,7 @@ public:
   /// The device functions. A template is there only if none of its instances is.
   llvm::ArrayRef<const clang::FunctionDecl *> functions() const { return Functions; }
   bool isCalled(const clang::FunctionDecl *Function) const { return Called.contains(Function); }
+  const CallTargets &targets() const { return Targets; }
   bool varies(const clang::Expr *Value) const;
   /// Whether it takes a parameter for uniform, by the calls in this unit.
   bool trustsArgumentsOf(const clang::FunctionDecl *Function) const;
@@ -43,6 +45,9 @@ private:
     unsigned Any = 0, ByOnlySome = 0;
   };
 
+  /// Whether a function reaches a barrier of the block, and whether with a part of a warp.
+  enum class BarrierUse { None, Whole, Split };
+
   /// Null outside all functions.
   static const clang::Decl *outermostFunction(const clang::Decl *Declared);
   bool isThreadNumber(const clang::Expr *Value) const;
@@ -53,13 +58,18 @@ private:
   void distrustSkippedCode(const clang::FunctionDecl *Function);
   void distrustDiscardedCode(const clang::FunctionDecl *Function);
   void findChangedMemory(const clang::FunctionDecl *Function);
-  bool mayChange(const clang::Expr *Place) const;
+  bool mayChange(const clang::VarDecl *Memory) const;
   void learn(const clang::Stmt *Node);
 
   // VaryingCalls.cpp
   bool callVaries(const clang::Stmt *Call) const;
   bool resultVaries(const clang::FunctionDecl *Callee) const;
   void learnCall(const clang::Stmt *Call, const clang::FunctionDecl *Callee);
+  void learnOtherTargets(const clang::CallExpr *Call);
+
+  // SplitBarriers.cpp
+  bool countsThreads(const clang::Stmt *Value) const;
+  BarrierUse findSplitBarriers(const clang::FunctionDecl *Function);
 
   // Forks.cpp
   Jumps visit(const clang::Stmt *Node);
@@ -70,12 +80,12 @@ private:
                   const clang::Stmt *Step);
 
   const Unit &U;
+  CallTargets Targets{U};
   std::vector<const clang::FunctionDecl *> Functions;
   llvm::DenseSet<const clang::FunctionDecl *> Called;
   /// By the name, each function as it is written with its instances.
-  llvm::DenseMap<
-      const clang::IdentifierInfo *,
-      llvm::MapVector<const clang::FunctionDecl *, std::vector<const clang::FunctionDecl *>>>
+  llvm::DenseMap<clang::DeclarationName, llvm::MapVector<const clang::FunctionDecl *,
+                                                         std::vector<const clang::FunctionDecl *>>>
       Namesakes;
   /// Variables, and functions by their results.
   llvm::DenseSet<const clang::Decl *> Varying, Reassigned;
@@ -85,6 +95,11 @@ private:
   llvm::DenseMap<const clang::Decl *, size_t> DepthOf;
   llvm::DenseMap<const clang::Stmt *, Jumps> JumpsOf;
   llvm::DenseSet<const clang::Stmt *> Assigned;
+  /// Parameters, as they are written, that vary in every instance.
+  llvm::DenseSet<const clang::ParmVarDecl *> VaryingInAll;
+  llvm::DenseMap<const clang::FunctionDecl *, BarrierUse> BarrierUses;
+  /// What some lanes may leave while others of their warp wait in it, at a barrier of the block.
+  llvm::DenseSet<const clang::Stmt *> Splitting;
   bool BlocksAreLinear = true;
   /// The functions that may have more to learn. A lambda counts as the function around it, and
   /// null stands for all.

@@ -48,6 +48,10 @@ Divergence::Jumps Divergence::visitBlock(const CompoundStmt *Block) {
     Jumps Made = visit(Statement);
     All.Any |= Made.Any;
     All.ByOnlySome |= All.ByOnlySome ? Made.Any : Made.ByOnlySome;
+    if (Splitting.contains(Statement)) {
+      Around.push_back({.Owner = Statement, .Understood = false});
+      continue;
+    }
     if (!Made.ByOnlySome ||
         (!Around.empty() &&
          llvm::is_contained(llvm::make_first_range(Around.back().Exits), Statement)))
@@ -82,8 +86,9 @@ Divergence::Jumps Divergence::visitLoop(const Stmt *Loop, const Expr *Condition,
         Turns.Understood = false;
     }
   }
-  bool Uneven = Turns.Condition || (Partial & (Break | Return)) || isa<CXXForRangeStmt>(Loop);
-  Turns.Understood &= !isa<CXXForRangeStmt>(Loop);
+  bool IsUnknown = isa<CXXForRangeStmt>(Loop) || Splitting.contains(Body);
+  bool Uneven = Turns.Condition || (Partial & (Break | Return)) || IsUnknown;
+  Turns.Understood &= !IsUnknown;
   if (Uneven)
     Around.push_back(Turns);
   visit(Condition);

@@ -59,7 +59,8 @@ bool Divergence::resultVaries(const FunctionDecl *Callee) const {
     Trusting[Function].insert(outermostFunction(Current));
     return false;
   };
-  if (auto Others = Namesakes.find(Callee->getIdentifier()); Others != Namesakes.end())
+  if (auto Others = Namesakes.find(Callee->getDeclName());
+      Callee->getIdentifier() && Others != Namesakes.end())
     for (const auto &[Written, Instances] : Others->second)
       if (mayStandIn(Written, Callee) && llvm::any_of(Instances, Varies))
         return true;
@@ -106,6 +107,36 @@ void Divergence::learnCall(const Stmt *Call, const FunctionDecl *Callee) {
        llvm::zip(Callee->parameters(), argumentsOf(Call).take_back(Callee->getNumParams())))
     if (!Varying.contains(Parameter) && varies(Given))
       mark(Parameter);
+}
+
+void Divergence::learnOtherTargets(const CallExpr *Call) {
+  SmallVector<const FunctionDecl *> Others = Targets.othersOf(Call);
+  // A template's call shows no conversions, and so not what it takes by reference.
+  bool IsOpen = !calledBy(Call) && Call->isTypeDependent();
+  for (const FunctionDecl *Other : Others) {
+    ArrayRef<const Expr *> Arguments = argumentsOf(Call);
+    if (isa<CXXOperatorCallExpr>(Call))
+      Arguments = Arguments.take_back(Other->getNumParams());
+    for (auto [Index, Given] : llvm::enumerate(Arguments)) {
+      if (Other->param_empty())
+        break;
+      // The last parameter may be a pack.
+      unsigned Position = std::min<unsigned>(Index, Other->getNumParams() - 1);
+      const ParmVarDecl *Parameter = Other->getParamDecl(Position);
+      QualType Type = Parameter->getType().getNonPackExpansionType();
+      if (const VarDecl *Object = memoryOf(Given);
+          IsOpen && Object && Object->hasLocalStorage() && !Object->getType()->isPointerType() &&
+          Type->isReferenceType() && !Type->getPointeeType().isConstQualified())
+        mark(Object);
+      if (VaryingInAll.contains(Parameter) || !varies(Given))
+        continue;
+      VaryingInAll.insert(Parameter);
+      for (const FunctionDecl *Instance : Namesakes[Other->getDeclName()].lookup(Other))
+        for (const ParmVarDecl *Its : Instance->parameters())
+          if (Its->getLocation() == Parameter->getLocation())
+            mark(Its);
+    }
+  }
 }
 
 } // namespace cuda_migrate
