@@ -17,8 +17,8 @@ void LeakedMacros::noteTest(const Token &Name, const clang::MacroDefinition &Def
   if (!leaks(Name, Definition))
     return;
   Tested.insert(Name.getIdentifierInfo()->getName());
-  if (const MacroInfo *Macro = Definition.getMacroInfo(); Macro->isUsedForHeaderGuard())
-    Copies.insert(U.sources().getFileID(Macro->getDefinitionLoc()));
+  if (Definition.getMacroInfo()->isUsedForHeaderGuard())
+    Replaced.insert(U.sources().getFileID(U.sources().getExpansionLoc(Name.getLocation())));
 }
 
 void LeakedMacros::MacroExpands(const Token &Name, const clang::MacroDefinition &Definition,
@@ -56,11 +56,15 @@ std::vector<LeakedMacros::Expansion> LeakedMacros::harmful() const {
                       return Next.is(tok::numeric_constant);
                     });
     if (!Tested.contains(Name) &&
-        !Copies.contains(U.sources().getFileID(Macro->getDefinitionLoc())) &&
         ((IsNumber && U.sources().getFilename(Where).contains("/cccl/")) ||
          (!LinesWithErrors.empty() && LinesWithErrors.contains(lineAt(Where)))))
       Names.insert(Name);
   }
+  // To hide one of these would also undo the library's own definition.
+  for (FileID Header : Names.empty() ? llvm::DenseSet<FileID>() : Replaced)
+    for (SourceFile Text("", U.sources().getBufferData(Header).str());
+         const cuda_migrate::MacroDefinition &Own : Text.macros())
+      Names.erase(Own.Name);
   std::vector<Expansion> Harmful;
   llvm::copy_if(Expansions, std::back_inserter(Harmful),
                 [&](const Expansion &Next) { return Names.contains(Next.Name); });

@@ -46,8 +46,8 @@ private:
   const Unit &U;
   std::vector<Expansion> Expansions;
   llvm::StringSet<> Tested;
-  /// The project's headers that have the include guard of a library's, and so take its place.
-  llvm::DenseSet<clang::FileID> Copies;
+  /// The headers of libraries whose include guards the project's copies have set.
+  llvm::DenseSet<clang::FileID> Replaced;
   llvm::DenseSet<std::pair<clang::FileID, unsigned>> LinesWithErrors;
 };
 

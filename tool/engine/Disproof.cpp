@@ -1,6 +1,7 @@
 #include "tool/engine/Disproof.h"
 
 #include "tool/engine/Culprits.h"
+#include "tool/frontend/LibraryHeaders.h"
 
 #include "clang/Basic/DiagnosticLex.h"
 #include "clang/Basic/DiagnosticParse.h"
@@ -106,16 +107,6 @@ private:
     return is_contained(Before.SystemDirs, Folder) && !Before.has(Path.str());
   }
 
-  /// The folder of its own in which a library has this header. Empty if it has none.
-  StringRef libraryOf(StringRef Header) const {
-    size_t Top = 0;
-    for (StringRef Dir : Before.SystemDirs)
-      if (isWithin(Header, Dir))
-        Top = std::max(Top, Dir.size() + 1);
-    size_t End = Header.find('/', Top);
-    return Top && End != StringRef::npos ? Header.take_front(End) : "";
-  }
-
   /// Whether an error is a new sign of something that was broken before.
   bool wasLatent(ParseId Id, const ParseError &Error) const {
     const UnitIndex &Old = Before.index(Id);
@@ -123,10 +114,9 @@ private:
     if (Error.Id == clang::diag::err_pp_hash_error && !Before.command(Id).Assumed.empty())
       return true;
     // Which errors a library has for lack of a header depends on how much of it was precompiled.
-    if (StringRef Library = libraryOf(Error.Where.File);
-        !Library.empty() && !After.has(Error.Where.File) &&
-        any_of(Old.IncompleteHeaders,
-               [&](StringRef Header) { return libraryOf(Header) == Library; }))
+    if (!After.has(Error.Where.File) && any_of(Old.IncompleteHeaders, [&](StringRef Header) {
+          return isInComponentOf(Error.Where.File, Header, Before.SystemDirs);
+        }))
       return true;
     // A library's header that was broken fails in new ways. A new header, or one that only a new
     // header includes, cannot parse where the toolkit's own did not.

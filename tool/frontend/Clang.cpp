@@ -131,12 +131,23 @@ public:
 
   Precompilation Made;
 
-  void noteError(const Diagnostic &Error) {
+  /// Whether the error is one of a library that lacks a header. Any other may come from the order
+  /// of the prelude's headers.
+  bool takeError(const Diagnostic &Error, ArrayRef<std::string> SystemDirs) {
+    PreludeContents &Contents = Made.Contents;
+    if (Contents.MissingHeaders.empty() || Error.getLocation().isInvalid())
+      return false;
     // A unit that parses the library itself reads a template's body only if it needs that.
     const CompilerInstance &Compiler = getCompilerInstance();
     const DeclContext *Scope = Compiler.hasSema() ? Compiler.getSema().CurContext : nullptr;
-    if (!Scope || !Scope->isFunctionOrMethod() || !Scope->isDependentContext())
-      Made.Contents.noteError(Error);
+    if (Scope && Scope->isFunctionOrMethod() && Scope->isDependentContext())
+      return true;
+    const SourceManager &SM = Error.getSourceManager();
+    StringRef File = SM.getFilename(SM.getExpansionLoc(Error.getLocation()));
+    Contents.noteError(Error);
+    return llvm::any_of(llvm::make_first_range(Contents.MissingHeaders), [&](uint64_t Lacking) {
+      return isInComponentOf(File, Contents.Files.at(Lacking), SystemDirs);
+    });
   }
 
 private:
@@ -245,12 +256,13 @@ Precompilation precompile(const Toolchain &Tools, FileView &View, const UnitComm
   // No unit includes the CUDA headers, and so none would take over what they lack.
   PrecompileAction Action(/*MayLack=*/Command.File != Tools.prelude());
   ErrorListener Errors;
-  const auto &Missing = Action.Made.Contents.MissingHeaders;
+  std::vector<std::string> SystemDirs = Tools.systemDirs();
   Errors.Listening = [&](const Diagnostic &Error) {
-    if (!Missing.empty())
-      Action.noteError(Error);
-    else if (Action.Made.Problem.empty())
-      Action.Made.Problem = Errors.First.str();
+    if (SmallString<128> Message;
+        !Action.takeError(Error, SystemDirs) && Action.Made.Problem.empty()) {
+      Error.FormatDiagnostic(Message);
+      Action.Made.Problem = Message.str();
+    }
   };
   execute(Invocation, Action, Errors, View.fileSystem(Command, Start.Files, Action.Made.Tried));
   return std::move(Action.Made);

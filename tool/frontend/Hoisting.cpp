@@ -57,11 +57,11 @@ public:
       Errors.insert(Error.Where);
   }
 
-  /// The project may include a system header inside an `extern "C"`.
+  /// The project may include a header of the C library inside an `extern "C"`.
   bool TraverseDecl(Decl *Declared) override {
     return !Declared ||
-           (isa<LinkageSpecDecl>(Declared->getLexicalDeclContext()) &&
-            Check.isInSystem(Declared->getLocation())) ||
+           Check.Deferring.contains(
+               Check.SM.getFileID(Check.SM.getExpansionLoc(Declared->getLocation()))) ||
            DynamicRecursiveASTVisitor::TraverseDecl(Declared);
   }
 
@@ -295,7 +295,11 @@ void HoistingCheck::takeOverFaults(uint64_t File, SourceLocation Hash) {
           U.index().IncompleteHeaders.insert(Step->Files.at(File));
       }
     if (auto Errors = Step->Errors.find(File); Errors != Step->Errors.end())
-      llvm::append_range(U.index().Errors, Errors->second);
+      for (const ParseError &Error : Errors->second) {
+        U.index().Errors.push_back(Error);
+        if (!Error.Name.empty())
+          Lacked.try_emplace(PP.getIdentifierInfo(Error.Name), File);
+      }
   }
 }
 
@@ -344,9 +348,14 @@ void HoistingCheck::MacroUndefined(const Token &Name, const clang::MacroDefiniti
 
 void HoistingCheck::checkMacro(const Token &Name, const clang::MacroDefinition &Macro) {
   const MacroInfo *Definition = Macro.getMacroInfo();
-  if (!NotIncluded || !Definition || !SM.isLoadedSourceLocation(Definition->getDefinitionLoc()) ||
-      (isCLibraryGuard(Name.getIdentifierInfo()->getName()) && isInSystem(Name.getLocation())))
+  if (!NotIncluded || !Definition || !SM.isLoadedSourceLocation(Definition->getDefinitionLoc()))
     return;
+  if (StringRef Tested = Name.getIdentifierInfo()->getName();
+      isCLibraryGuard(Tested) && isInSystem(Name.getLocation())) {
+    if (Tested.ends_with("_defined"))
+      Deferring.insert(SM.getFileID(Name.getLocation()));
+    return;
+  }
   uint64_t Early = early(Definition->getDefinitionLoc(), Name.getLocation());
   if (!Early)
     return;
@@ -370,11 +379,22 @@ void HoistingCheck::checkNesting() {
   }
 }
 
+/// The unit, or a header that is not hoisted, may declare what a library lacked in the prelude.
+void HoistingCheck::checkLackedNames() {
+  for (auto [Name, File] : Lacked)
+    if (llvm::any_of(U.context().getTranslationUnitDecl()->lookup(Name),
+                     [](const NamedDecl *Declared) {
+                       return !Declared->isFromASTFile() && !Declared->isImplicit();
+                     }))
+      Unfit.insert(File);
+}
+
 void HoistingCheck::checkAST() {
   if (Hoisted.empty())
     return;
   TimedStep Timing("hoisting");
   checkNesting();
+  checkLackedNames();
   auto IsAfterAll = [&](SourceLocation At) {
     return !NotIncluded && At.isValid() &&
            SM.isBeforeInTranslationUnit(LastInclude, SM.getExpansionLoc(At));

@@ -62,6 +62,7 @@ private:
   void checkMacro(const clang::Token &Name, const clang::MacroDefinition &Macro);
   void checkChangedMacros(llvm::ArrayRef<uint64_t> Reached);
   void checkNesting();
+  void checkLackedNames();
   bool isInSystem(clang::SourceLocation Where) const;
   /// The file, if the unit has yet to include it at this point, and else 0.
   uint64_t early(uint64_t File, clang::SourceLocation At) const;
@@ -84,6 +85,10 @@ private:
     bool IsCHeader = false;
   };
   std::vector<Inclusion> Inclusions;
+  /// The names in the errors that were taken over, each with a file that has one.
+  llvm::DenseMap<const clang::IdentifierInfo *, uint64_t> Lacked;
+  /// Headers that left a declaration to a hoisted one, as those of the C library do.
+  llvm::DenseSet<clang::FileID> Deferring;
   /// The macros that differ from what the preludes were compiled with.
   llvm::DenseSet<const clang::IdentifierInfo *> Changed;
 };

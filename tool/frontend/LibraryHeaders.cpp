@@ -119,6 +119,16 @@ LibraryHeaders readLibraryHeaders(Preprocessor &PP, FileView &View,
   return Found;
 }
 
+bool isInComponentOf(StringRef File, StringRef Header, ArrayRef<std::string> SystemDirs) {
+  size_t Top = 0;
+  for (StringRef Dir : SystemDirs)
+    if (isWithin(Header, Dir))
+      Top = std::max(Top, Dir.size() + 1);
+  size_t Library = Top ? Header.find('/', Top) : StringRef::npos;
+  return isWithin(File, Header.take_front(
+                            Library == StringRef::npos ? Library : Header.find('/', Library + 1)));
+}
+
 unsigned parsingCost(const LibraryHeaders &Headers, const LibraryHeaders &Earlier) {
   SmallPtrSet<const HeaderFamily *, 8> Paid;
   for (const LibraryHeader &Header : Earlier)

@@ -25,4 +25,8 @@ LibraryHeaders readLibraryHeaders(clang::Preprocessor &PP, FileView &View,
 /// About how many milliseconds Clang takes to parse the headers, once it has the earlier ones.
 unsigned parsingCost(const LibraryHeaders &Headers, const LibraryHeaders &Earlier);
 
+/// Whether a file is the header, or belongs to the same part of a library, such as `boost/python`.
+bool isInComponentOf(llvm::StringRef File, llvm::StringRef Header,
+                     llvm::ArrayRef<std::string> SystemDirs);
+
 } // namespace cuda_migrate

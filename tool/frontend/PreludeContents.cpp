@@ -1,6 +1,7 @@
 #include "tool/frontend/PreludeContents.h"
 
 #include "clang/AST/ASTContext.h"
+#include "clang/Lex/HeaderSearch.h"
 #include "clang/Lex/MacroInfo.h"
 #include "clang/Lex/Preprocessor.h"
 #include "llvm/Support/Path.h"
@@ -23,22 +24,36 @@ private:
     FileID Holder = SM.getFileID(Hash);
     if (givesWhatIsAsked(SM.getFileEntryRefForID(Holder)))
       Holder = SM.getFileID(SM.getIncludeLoc(Holder));
-    // Boost repeats any header through a few files, which include whatever a macro names.
-    if (Named.getBegin().isMacroID())
-      while (NamedByMacro.contains(Holder))
-        Holder = SM.getFileID(SM.getIncludeLoc(Holder));
     LastWasMacro = Named.getBegin().isMacroID();
     if (!File)
       return;
     Contents.Files.try_emplace(File->getUniqueID().getFile(), File->getName());
+    if (LastWasMacro)
+      Computed[Holder].push_back(*File);
+    else
+      addInclude(Holder, *File);
+  }
+
+  void addInclude(FileID Holder, FileEntryRef File) {
     if (OptionalFileEntryRef From = SM.getFileEntryRefForID(Holder))
-      Contents.Includes.emplace_back(From->getUniqueID().getFile(), File->getUniqueID().getFile());
+      Contents.Includes.emplace_back(From->getUniqueID().getFile(), File.getUniqueID().getFile());
   }
 
   void FileChanged(SourceLocation Where, FileChangeReason Reason, SrcMgr::CharacteristicKind,
-                   FileID) override {
+                   FileID Left) override {
     if (Reason == EnterFile && std::exchange(LastWasMacro, false))
       NamedByMacro.insert(SM.getFileID(Where));
+    if (Reason != ExitFile)
+      return;
+    // Boost repeats any header through a few files, which include whatever their includer names.
+    bool IsRepeater =
+        NamedByMacro.contains(Left) &&
+        !PP.getHeaderSearchInfo().isFileMultipleIncludeGuarded(*SM.getFileEntryRefForID(Left));
+    for (FileEntryRef File : Computed.lookup(Left))
+      if (IsRepeater)
+        Computed[SM.getFileID(Where)].push_back(File);
+      else
+        addInclude(Left, File);
   }
 
   bool FileNotFound(StringRef Name) override {
@@ -70,6 +85,8 @@ private:
   bool MayLackHeaders;
   bool LastWasMacro = false;
   llvm::DenseSet<FileID> NamedByMacro;
+  /// What each file has included by `#include MACRO`.
+  llvm::DenseMap<FileID, std::vector<FileEntryRef>> Computed;
 };
 
 void listDeclared(const SourceManager &SM, const DeclContext *Scope, PreludeContents &Into) {
@@ -152,15 +169,13 @@ void PreludeContents::noteError(const Diagnostic &Error) {
       SM.getFileEntryRefForID(SM.getFileID(SM.getExpansionLoc(Error.getLocation())));
   if (!File)
     return;
-  // The unit may declare the name before its `#include`, which is a clash like any other.
-  for (unsigned Index = 0; Index < Error.getNumArgs(); ++Index)
-    if (const IdentifierInfo *Name = identifierAt(Error, Index))
-      for (std::vector<Pair> *Names : {&Declared, &Global})
-        Names->emplace_back(llvm::xxh3_64bits(Name->getName()), File->getUniqueID().getFile());
   llvm::SmallString<128> Message;
   Error.FormatDiagnostic(Message);
-  Errors[File->getUniqueID().getFile()].push_back(
-      {{File->getName().str()}, Error.getID(), std::string(Message)});
+  ParseError Found{{File->getName()}, Error.getID(), std::string(Message)};
+  for (unsigned Index = 0; Index < Error.getNumArgs() && Found.Name.empty(); ++Index)
+    if (const IdentifierInfo *Name = identifierAt(Error, Index))
+      Found.Name = Name->getName();
+  Errors[File->getUniqueID().getFile()].push_back(std::move(Found));
 }
 
 void PreludeContents::finish(ASTContext &Context) {
