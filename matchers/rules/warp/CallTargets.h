@@ -8,17 +8,28 @@ namespace cuda_migrate {
 /// an instance of its template that is not made here, or in another build.
 class CallTargets {
 public:
+  struct Found {
+    /// Each as it is written.
+    llvm::SmallVector<const clang::FunctionDecl *> Functions;
+    /// The call runs no other function, and passes all their arguments, so it can pass one more.
+    bool AreCertain = true;
+  };
+
   explicit CallTargets(const Unit &Parsed);
 
-  /// Each as it is written. Empty for any node but a call.
-  llvm::SmallVector<const clang::FunctionDecl *> othersOf(const clang::Stmt *Node) const;
+  /// In a template, a use of an object also counts as a call of its constructors and operators.
+  Found othersOf(const clang::Stmt *Node) const;
 
 private:
+  Found ofOpenCall(const clang::CallExpr *Call) const;
+  Found ofObjectIn(const clang::Stmt *Node) const;
   bool mayResolveOtherwise(const clang::CallExpr *Call) const;
   bool mayReplace(const clang::FunctionDecl *Other, const clang::FunctionDecl *Callee) const;
 
   const Unit &U;
   llvm::DenseMap<clang::DeclarationName, llvm::SetVector<const clang::FunctionDecl *>> ByName;
+  /// By the class: its constructors, conversions and operators, but for `operator()`.
+  llvm::DenseMap<const clang::Decl *, llvm::SetVector<const clang::FunctionDecl *>> Unnamed;
   /// Where the calls end that a template leaves to its instances.
   llvm::DenseSet<clang::SourceLocation> Dependent;
   /// The identifiers in the branches of an `#if` that are off.

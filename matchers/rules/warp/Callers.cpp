@@ -218,7 +218,7 @@ void Callers::findNeeds() {
       return Declared.first.valid() && callAt(P.file(Declared.first.File), Declared.first) &&
              !Function.Declarations.contains({Declared.first, !Declared.second});
     });
-    if (!Function.CanTakeMask || !IsSpelled || Retried.contains(Id))
+    if (!Function.CanTakeMask || !IsSpelled || Function.Definitions.empty() || Retried.contains(Id))
       Closed.insert(Id);
     if (Function.IsCalledUnseen)
       Closed.insert(Id), Partial.insert(Id);

@@ -276,19 +276,21 @@ bool Divergence::picksWholeWarps(const BinaryOperator *Operation) const {
       Named && Named->getName() == "warpSize" && !U.inProject(Named->getLocation()) ? WarpSize
       : mayBeConfigured(U, Operation->getRHS())                                     ? std::nullopt
                                                 : constantOf(U, Operation->getRHS());
-  if (!Number)
-    return false;
-  switch (Operation->getOpcode()) {
+  return Number && keepsWarpsWhole(Operation->getOpcode(), *Number);
+}
+
+bool Divergence::keepsWarpsWhole(BinaryOperatorKind Operation, int64_t Right) {
+  switch (Operation) {
   case BO_Div:
   case BO_LT:
   case BO_GE:
   case BO_And:
-    return *Number % WarpSize == 0;
+    return Right % WarpSize == 0;
   case BO_LE:
   case BO_GT:
-    return *Number % WarpSize == WarpSize - 1;
+    return Right % WarpSize == WarpSize - 1;
   default:
-    return Operation->getOpcode() == BO_Shr && *Number >= WarpBits;
+    return Operation == BO_Shr && Right >= WarpBits;
   }
 }
 
@@ -361,8 +363,8 @@ void Divergence::learn(const Stmt *Node) {
              Callee && !Callee->hasAttr<CUDAGlobalAttr>()) {
     learnCall(Node, Callee);
   }
-  if (const auto *Call = dyn_cast<CallExpr>(Node))
-    learnOtherTargets(Call);
+  for (const FunctionDecl *Other : Targets.othersOf(Node).Functions)
+    learnOtherTarget(Node, Other);
 }
 
 } // namespace cuda_migrate

@@ -51,6 +51,8 @@ private:
   /// Null outside all functions.
   static const clang::Decl *outermostFunction(const clang::Decl *Declared);
   bool isThreadNumber(const clang::Expr *Value) const;
+  /// Whether the operator treats the numbers from one multiple of 32 to the next alike.
+  static bool keepsWarpsWhole(clang::BinaryOperatorKind Operation, int64_t Right);
   bool picksWholeWarps(const clang::BinaryOperator *Operation) const;
   void mark(const clang::Decl *Declared);
   void learnAll();
@@ -65,7 +67,8 @@ private:
   bool callVaries(const clang::Stmt *Call) const;
   bool resultVaries(const clang::FunctionDecl *Callee) const;
   void learnCall(const clang::Stmt *Call, const clang::FunctionDecl *Callee);
-  void learnOtherTargets(const clang::CallExpr *Call);
+  void markInAllInstances(const clang::FunctionDecl *Written, const clang::ParmVarDecl *Parameter);
+  void learnOtherTarget(const clang::Stmt *Node, const clang::FunctionDecl *Other);
 
   // SplitBarriers.cpp
   bool countsThreads(const clang::Stmt *Value) const;
@@ -98,6 +101,7 @@ private:
   /// Parameters, as they are written, that vary in every instance.
   llvm::DenseSet<const clang::ParmVarDecl *> VaryingInAll;
   llvm::DenseMap<const clang::FunctionDecl *, BarrierUse> BarrierUses;
+  mutable llvm::DenseMap<const clang::VarDecl *, bool> ThreadCounts;
   /// What some lanes may leave while others of their warp wait in it, at a barrier of the block.
   llvm::DenseSet<const clang::Stmt *> Splitting;
   bool BlocksAreLinear = true;

@@ -103,22 +103,6 @@ llvm::DenseSet<const Decl *> classesGivenToLibraries(const Unit &U) {
   return Classes;
 }
 
-/// A template without an instance does not show which constructors and operators of these it uses.
-void addDependentClasses(const Unit &U, const FunctionDecl *Pattern,
-                         llvm::DenseSet<const Decl *> &Classes) {
-  auto Add = [&](QualType Type) {
-    const auto *Named =
-        Type.isNull() ? nullptr : Type.getNonReferenceType()->getAs<TemplateSpecializationType>();
-    if (const TemplateDecl *Template =
-            Named ? Named->getTemplateName().getAsTemplateDecl() : nullptr;
-        isa_and_present<ClassTemplateDecl>(Template) && Type->isDependentType())
-      Classes.insert(Template->getTemplatedDecl()->getCanonicalDecl());
-  };
-  for (const Stmt *Node : nodesOf(U, Pattern))
-    if (isa<DeclRefExpr, CXXUnresolvedConstructExpr>(Node))
-      Add(cast<Expr>(Node)->getType());
-}
-
 bool isOperatorOf(const FunctionDecl *Function, const llvm::DenseSet<const Decl *> &Classes) {
   if (Function->getIdentifier())
     return false;
@@ -162,8 +146,8 @@ WarpFunction describe(const Unit &U, const FunctionDecl *Function, bool IsCalled
 }
 
 /// The project's functions that a call may run.
-std::vector<const FunctionDecl *> calleesOf(const Unit &U, const CallTargets &Targets,
-                                            const Stmt *Node) {
+std::vector<const FunctionDecl *> calleesOf(const Unit &U, const Stmt *Node,
+                                            ArrayRef<const FunctionDecl *> Others) {
   std::vector<const FunctionDecl *> Callees = {calledBy(Node)};
   if (!Callees[0] && !calleeName(Node).empty()) {
     const Expr *Named = bare(cast<Expr>(*Node->child_begin()));
@@ -173,19 +157,12 @@ std::vector<const FunctionDecl *> calleesOf(const Unit &U, const CallTargets &Ta
     else if (const auto *Direct = dyn_cast<DeclRefExpr>(Named))
       Callees.push_back(Direct->getDecl()->getAsFunction());
   }
-  llvm::append_range(Callees, Targets.othersOf(Node));
+  llvm::append_range(Callees, Others);
   std::erase_if(Callees, [&](const FunctionDecl *Callee) {
     return !Callee || Callee->isImplicit() || Callee->hasAttr<CUDAGlobalAttr>() ||
            !U.inProject(Callee->getLocation());
   });
   return Callees;
-}
-
-/// In a template, where no node stands for a default argument.
-bool leavesOutArgument(const Stmt *Call, const CallTargets &Targets) {
-  return !calledBy(Call) && llvm::any_of(Targets.othersOf(Call), [&](const FunctionDecl *Callee) {
-    return Callee->getNumParams() > cast<CallExpr>(Call)->getNumArgs();
-  });
 }
 
 /// The statements that a fork guards, given the first. Invalid if an expression or one use of a
@@ -241,17 +218,14 @@ const IfStmt *wholeWarpTestAround(const Unit &U, const FunctionDecl *Function,
 
 void recordCalls(Unit &U, Divergence &Lanes, lockstep::Traits &Code) {
   std::set<std::pair<SourceLocation, bool>> Seen;
-  std::set<WarpSite> Calls;
+  std::set<std::pair<WarpSite, SourceLocation>> Calls;
   llvm::DenseSet<const Decl *> GivenAway = classesGivenToLibraries(U);
-  llvm::DenseSet<const Decl *> Dependent;
-  for (const FunctionDecl *Function : Lanes.functions())
-    if (Function->isDependentContext())
-      addDependentClasses(U, Function, Dependent);
+  // Where a call of some instance goes to a library, which takes no mask.
+  llvm::DenseSet<SourceLocation> Outside;
   for (const FunctionDecl *Function : Lanes.functions()) {
     WarpFunction Described = describe(U, Function, Lanes.isCalled(Function));
     bool Runs = Described.IsCalled || Function->hasAttr<CUDAGlobalAttr>();
-    Described.IsCalledUnseen |=
-        isOperatorOf(Function, GivenAway) || isOperatorOf(asWritten(Function), Dependent);
+    Described.IsCalledUnseen |= isOperatorOf(Function, GivenAway);
     Described.TrustsArguments = Lanes.trustsArgumentsOf(Function);
     bool MayGetBarrier = Runs && Code.has(Function, lockstep::Traits::Memory);
     Lanes.walk(Function, [&](const Stmt *Node, ArrayRef<Fork> Around) {
@@ -259,13 +233,16 @@ void recordCalls(Unit &U, Divergence &Lanes, lockstep::Traits &Code) {
           Seen.emplace(Around.back().Owner->getBeginLoc(), Around.back().Taken).second)
         if (Span Under = codeUnder(U, Around.back(), Node); Under.valid())
           Described.Guarded.emplace(Under, guardOf(U, Around.back()));
-      std::vector<const FunctionDecl *> Callees = calleesOf(U, Lanes.targets(), Node);
+      CallTargets::Found Others = Lanes.targets().othersOf(Node);
+      std::vector<const FunctionDecl *> Callees = calleesOf(U, Node, Others.Functions);
+      if (Callees.empty() && isa<CallExpr>(Node) && Function->isTemplateInstantiation())
+        Outside.insert(Node->getEndLoc());
       if (Callees.empty())
         return;
       WarpSite Call = siteAt(U, WarpSite::Call, Node->getEndLoc(), Function, Around);
       if (isa<CXXOperatorCallExpr, CXXConstructExpr>(Node) ||
           llvm::any_of(Node->children(), llvm::IsaAndPresentPred<CXXDefaultArgExpr>) ||
-          leavesOutArgument(Node, Lanes.targets()))
+          !Others.AreCertain)
         Call.Where = {};
       for (const FunctionDecl *Callee : Callees) {
         Call.Callees.insert(functionId(U, Callee));
@@ -276,12 +253,15 @@ void recordCalls(Unit &U, Divergence &Lanes, lockstep::Traits &Code) {
             !asWritten(Callee)->isDefined() && Lanes.passesVaryingArgument(Node, Callee);
         U.recordOnce(Declared);
       }
-      Calls.insert(std::move(Call));
+      Calls.emplace(std::move(Call), Node->getEndLoc());
     });
     U.recordOnce(Described);
   }
-  for (const WarpSite &Call : Calls)
-    U.record(Call);
+  for (auto [Call, End] : Calls) {
+    if (Outside.contains(End))
+      Call.Where = {};
+    U.recordOnce(Call);
+  }
 }
 
 } // namespace

@@ -10,9 +10,20 @@ bool Divergence::countsThreads(const Stmt *Value) const {
     return false;
   if (auto [Variable, Axis] = builtinAxis(cast<Expr>(Value)); !Axis.empty())
     return Variable == "threadIdx" && Axis == "x";
-  if (const VarDecl *Local = variableOf(cast<Expr>(Value)))
-    return Local->isLocalVarDecl() && Local->getInit() && usesIn(Local->getInit(), Local).empty() &&
-           countsThreads(Local->getInit());
+  if (const VarDecl *Local = variableOf(cast<Expr>(Value))) {
+    if (auto [Entry, IsNew] = ThreadCounts.try_emplace(Local); !IsNew)
+      return Entry->second;
+    bool Counts = Local->isLocalVarDecl() && countsThreads(Local->getInit());
+    return ThreadCounts[Local] = Counts;
+  }
+  if (const auto *Operation = dyn_cast<BinaryOperator>(Value)) {
+    if (std::optional<int64_t> Step = constantOf(U, Operation->getRHS());
+        Step && keepsWarpsWhole(Operation->getOpcode(), *Step))
+      return false;
+    // `i - threadIdx.x` is where the block starts.
+    if (Operation->getOpcode() == BO_Sub)
+      return countsThreads(Operation->getLHS()) != countsThreads(Operation->getRHS());
+  }
   return !isa<ArraySubscriptExpr, MemberExpr, CallExpr>(Value) &&
          llvm::any_of(Value->children(), [&](const Stmt *Part) { return countsThreads(Part); });
 }

@@ -109,33 +109,36 @@ void Divergence::learnCall(const Stmt *Call, const FunctionDecl *Callee) {
       mark(Parameter);
 }
 
-void Divergence::learnOtherTargets(const CallExpr *Call) {
-  SmallVector<const FunctionDecl *> Others = Targets.othersOf(Call);
-  // A template's call shows no conversions, and so not what it takes by reference.
-  bool IsOpen = !calledBy(Call) && Call->isTypeDependent();
-  for (const FunctionDecl *Other : Others) {
-    ArrayRef<const Expr *> Arguments = argumentsOf(Call);
-    if (isa<CXXOperatorCallExpr>(Call))
-      Arguments = Arguments.take_back(Other->getNumParams());
-    for (auto [Index, Given] : llvm::enumerate(Arguments)) {
-      if (Other->param_empty())
-        break;
-      // The last parameter may be a pack.
-      unsigned Position = std::min<unsigned>(Index, Other->getNumParams() - 1);
-      const ParmVarDecl *Parameter = Other->getParamDecl(Position);
-      QualType Type = Parameter->getType().getNonPackExpansionType();
-      if (const VarDecl *Object = memoryOf(Given);
-          IsOpen && Object && Object->hasLocalStorage() && !Object->getType()->isPointerType() &&
-          Type->isReferenceType() && !Type->getPointeeType().isConstQualified())
-        mark(Object);
-      if (VaryingInAll.contains(Parameter) || !varies(Given))
-        continue;
-      VaryingInAll.insert(Parameter);
-      for (const FunctionDecl *Instance : Namesakes[Other->getDeclName()].lookup(Other))
-        for (const ParmVarDecl *Its : Instance->parameters())
-          if (Its->getLocation() == Parameter->getLocation())
-            mark(Its);
-    }
+void Divergence::markInAllInstances(const FunctionDecl *Written, const ParmVarDecl *Parameter) {
+  if (VaryingInAll.insert(Parameter).second)
+    for (const FunctionDecl *Instance : Namesakes[Written->getDeclName()].lookup(Written))
+      for (const ParmVarDecl *Its : Instance->parameters())
+        if (Its->getLocation() == Parameter->getLocation())
+          mark(Its);
+}
+
+void Divergence::learnOtherTarget(const Stmt *Node, const FunctionDecl *Other) {
+  if (!isa<CallExpr>(Node) || Other->param_empty()) {
+    for (const ParmVarDecl *Parameter : Other->parameters())
+      markInAllInstances(Other, Parameter);
+    return;
+  }
+  ArrayRef<const Expr *> Arguments = argumentsOf(Node);
+  if (isa<CXXOperatorCallExpr>(Node))
+    Arguments = Arguments.take_back(Other->getNumParams());
+  for (auto [Index, Given] : llvm::enumerate(Arguments)) {
+    // The last parameter may be a pack.
+    const ParmVarDecl *Parameter =
+        Other->getParamDecl(std::min<unsigned>(Index, Other->getNumParams() - 1));
+    QualType Type = Parameter->getType().getNonPackExpansionType();
+    // A template's call shows no conversions, and so not what it takes by reference.
+    if (const VarDecl *Object = memoryOf(Given);
+        !calledBy(Node) && Object && Object->hasLocalStorage() &&
+        !Object->getType()->isPointerType() && Type->isReferenceType() &&
+        !Type->getPointeeType().isConstQualified())
+      mark(Object);
+    if (!VaryingInAll.contains(Parameter) && varies(Given))
+      markInAllInstances(Other, Parameter);
   }
 }
 
