@@ -235,7 +235,7 @@ void recordCalls(Unit &U, Divergence &Lanes, lockstep::Traits &Code) {
           Described.Guarded.emplace(Under, guardOf(U, Around.back()));
       CallTargets::Found Others = Lanes.targets().othersOf(Node);
       std::vector<const FunctionDecl *> Callees = calleesOf(U, Node, Others.Functions);
-      if (Callees.empty() && isa<CallExpr>(Node) && Function->isTemplateInstantiation())
+      if (Callees.empty() && Function->isTemplateInstantiation() && !calleeName(Node).empty())
         Outside.insert(Node->getEndLoc());
       if (Callees.empty())
         return;
