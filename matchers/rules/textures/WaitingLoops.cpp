@@ -1,5 +1,7 @@
 #include "matchers/rules/textures/WaitingLoops.h"
 
+#include "matchers/ast/GivenValues.h"
+
 using namespace clang;
 
 namespace cuda_migrate {
@@ -71,26 +73,11 @@ bool readsWhatOthersWrite(const Unit &U, const Stmt *Node) {
 llvm::SetVector<const VarDecl *> sourcesOf(const Unit &U, const Expr *Place) {
   llvm::SetVector<const VarDecl *> Found;
   Found.insert(memoryOf(Place));
-  for (size_t Done = 0; Done < Found.size();) {
-    const VarDecl *Pointer = Found[Done++];
-    const auto *Owner =
-        Pointer ? dyn_cast_if_present<FunctionDecl>(Pointer->getParentFunctionOrMethod()) : nullptr;
-    if (!Owner || !Pointer->hasLocalStorage() || !Pointer->getType()->isPointerOrReferenceType())
-      continue;
-    if (Pointer->getInit())
-      Found.insert(memoryOf(Pointer->getInit()));
-    for (const Stmt *Node : nodesOf(U, Owner))
-      if (const auto *Store = dyn_cast<BinaryOperator>(Node);
-          Store && Store->getOpcode() == BO_Assign && variableOf(Store->getLHS()) == Pointer &&
-          Pointer->getType()->isPointerType())
-        Found.insert(memoryOf(Store->getRHS()));
-    const auto *Parameter = dyn_cast<ParmVarDecl>(Pointer);
-    if (Parameter && Owner->getIdentifier() && !Owner->hasAttr<CUDAGlobalAttr>())
-      for (const NameUse &Use : U.usesOf(Owner->getName()))
-        if (Use.Call && calledBy(Use.Call) == Owner &&
-            Parameter->getFunctionScopeIndex() < Use.Arguments.size())
-          Found.insert(memoryOf(Use.Arguments[Parameter->getFunctionScopeIndex()]));
-  }
+  for (size_t Done = 0; Done < Found.size();)
+    if (const VarDecl *Pointer = Found[Done++];
+        Pointer && Pointer->getType()->isPointerOrReferenceType())
+      for (const Expr *Given : valuesGivenTo(U, Pointer))
+        Found.insert(memoryOf(Given));
   return Found;
 }
 

@@ -199,7 +199,17 @@ CallTargets::Found CallTargets::othersOf(const Stmt *Node) const {
   Found Others;
   llvm::copy_if(Namesakes->second, std::back_inserter(Others.Functions),
                 [&](const FunctionDecl *Other) { return mayReplace(Other, asWritten(Callee)); });
-  return !Others.Functions.empty() && mayResolveOtherwise(Call) ? Others : Found();
+  auto IsLibrarysRival = [&](const NamedDecl *Other) {
+    const FunctionDecl *Rival = Other->getUnderlyingDecl()->getAsFunction();
+    return runsOnDevice(Rival) && !U.inProject(Rival->getLocation()) &&
+           takesArgumentsOf(Rival, Call);
+  };
+  Others.AreCertain =
+      !Callee->getIdentifier() ||
+      llvm::none_of(Callee->getDeclContext()->getRedeclContext()->lookup(Callee->getDeclName()),
+                    IsLibrarysRival);
+  return (!Others.Functions.empty() || !Others.AreCertain) && mayResolveOtherwise(Call) ? Others
+                                                                                        : Found();
 }
 
 } // namespace cuda_migrate

@@ -362,6 +362,9 @@ void Divergence::learn(const Stmt *Node) {
   } else if (const FunctionDecl *Callee = calledBy(Node);
              Callee && !Callee->hasAttr<CUDAGlobalAttr>()) {
     learnCall(Node, Callee);
+  } else if (const auto *Call = dyn_cast<CallExpr>(Node);
+             Call && !Callee && Call->isTypeDependent() && !Call->containsErrors()) {
+    learnOpenCall(Call);
   }
   for (const FunctionDecl *Other : Targets.othersOf(Node).Functions)
     learnOtherTarget(Node, Other);

@@ -67,6 +67,7 @@ private:
   bool callVaries(const clang::Stmt *Call) const;
   bool resultVaries(const clang::FunctionDecl *Callee) const;
   void learnCall(const clang::Stmt *Call, const clang::FunctionDecl *Callee);
+  void learnOpenCall(const clang::CallExpr *Call);
   void markInAllInstances(const clang::FunctionDecl *Written, const clang::ParmVarDecl *Parameter);
   void learnOtherTarget(const clang::Stmt *Node, const clang::FunctionDecl *Other);
 

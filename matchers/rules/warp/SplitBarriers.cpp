@@ -1,3 +1,4 @@
+#include "matchers/ast/GivenValues.h"
 #include "matchers/rules/warp/Divergence.h"
 
 using namespace clang;
@@ -13,12 +14,16 @@ bool Divergence::countsThreads(const Stmt *Value) const {
   if (const VarDecl *Local = variableOf(cast<Expr>(Value))) {
     if (auto [Entry, IsNew] = ThreadCounts.try_emplace(Local); !IsNew)
       return Entry->second;
-    bool Counts = Local->isLocalVarDecl() && countsThreads(Local->getInit());
+    bool Counts = llvm::any_of(valuesGivenTo(U, Local),
+                               [&](const Expr *Given) { return countsThreads(Given); });
     return ThreadCounts[Local] = Counts;
   }
   if (const auto *Operation = dyn_cast<BinaryOperator>(Value)) {
-    if (std::optional<int64_t> Step = constantOf(U, Operation->getRHS());
-        Step && keepsWarpsWhole(Operation->getOpcode(), *Step))
+    std::optional<int64_t> Step = constantOf(U, Operation->getRHS());
+    const auto *Left = dyn_cast<BinaryOperator>(bare(Operation->getLHS()));
+    // A number that is tested for its sign, or with an offset, does not start at a warp's edge.
+    bool IsShifted = Operation->isComparisonOp() && (Step == 0 || (Left && Left->isAdditiveOp()));
+    if (Step && !IsShifted && keepsWarpsWhole(Operation->getOpcode(), *Step))
       return false;
     // `i - threadIdx.x` is where the block starts.
     if (Operation->getOpcode() == BO_Sub)

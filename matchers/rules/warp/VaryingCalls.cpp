@@ -109,6 +109,25 @@ void Divergence::learnCall(const Stmt *Call, const FunctionDecl *Callee) {
       mark(Parameter);
 }
 
+/// A template's call shows no conversions, and so not what it takes by reference.
+void Divergence::learnOpenCall(const CallExpr *Call) {
+  auto TakesReference = [](const NamedDecl *Visible) {
+    const FunctionDecl *Function = Visible->getUnderlyingDecl()->getAsFunction();
+    return !Function || llvm::any_of(Function->parameters(), [](const ParmVarDecl *Parameter) {
+      QualType Type = Parameter->getType().getNonPackExpansionType();
+      return Type->isReferenceType() && !Type->getPointeeType().isConstQualified();
+    });
+  };
+  const auto *Overloads = dyn_cast<OverloadExpr>(bare(Call->getCallee()));
+  if (Overloads && Overloads->getNumDecls() && llvm::none_of(Overloads->decls(), TakesReference))
+    return;
+  for (const Expr *Given : Call->arguments())
+    if (const VarDecl *Object = Given->isLValue() ? memoryOf(Given) : nullptr;
+        Object && Object->hasLocalStorage() && !Object->getType()->isPointerType() &&
+        !Object->getType().isConstQualified())
+      mark(Object);
+}
+
 void Divergence::markInAllInstances(const FunctionDecl *Written, const ParmVarDecl *Parameter) {
   if (VaryingInAll.insert(Parameter).second)
     for (const FunctionDecl *Instance : Namesakes[Written->getDeclName()].lookup(Written))
@@ -130,13 +149,6 @@ void Divergence::learnOtherTarget(const Stmt *Node, const FunctionDecl *Other) {
     // The last parameter may be a pack.
     const ParmVarDecl *Parameter =
         Other->getParamDecl(std::min<unsigned>(Index, Other->getNumParams() - 1));
-    QualType Type = Parameter->getType().getNonPackExpansionType();
-    // A template's call shows no conversions, and so not what it takes by reference.
-    if (const VarDecl *Object = memoryOf(Given);
-        !calledBy(Node) && Object && Object->hasLocalStorage() &&
-        !Object->getType()->isPointerType() && Type->isReferenceType() &&
-        !Type->getPointeeType().isConstQualified())
-      mark(Object);
     if (!VaryingInAll.contains(Parameter) && varies(Given))
       markInAllInstances(Other, Parameter);
   }
